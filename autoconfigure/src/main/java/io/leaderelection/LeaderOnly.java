@@ -1,0 +1,25 @@
+package io.leaderelection;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Skips calls of a bean's method on followers. On a class, it covers every method that is
+ * neither private nor static.
+ * <p>
+ * A skipped call returns {@code null}, an empty {@code Optional}, a future completed with
+ * {@code null} or an empty publisher. A reactive method is checked at each subscription.
+ * A running call is leader work: a handover waits for it, and a loss interrupts it.
+ * <p>
+ * The check is made by a proxy, so a bean's calls to its own methods are not checked. A
+ * placement that a proxy cannot guard stops startup.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ ElementType.METHOD, ElementType.TYPE })
+public @interface LeaderOnly {
+
+}

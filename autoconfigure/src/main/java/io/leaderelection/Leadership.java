@@ -1,0 +1,39 @@
+package io.leaderelection;
+
+import java.util.Optional;
+
+/**
+ * This replica's part in the election. Available as a bean. No method does I/O or blocks.
+ */
+public interface Leadership {
+
+	/**
+	 * Whether this replica may start leader work now. Every call reads the clock, so the
+	 * answer is right straight after a long pause too.
+	 */
+	boolean isLeader();
+
+	/**
+	 * The term, present exactly when {@link #isLeader()} is true.
+	 */
+	Optional<Term> currentTerm();
+
+	/**
+	 * The identity of the leader as last seen. It can be out of date: show it, but decide
+	 * nothing by it.
+	 */
+	Optional<String> currentLeader();
+
+	/**
+	 * The name under which this process holds the Lease.
+	 */
+	String identity();
+
+	/**
+	 * Drains leader work, releases the Lease and lets another replica go first. If none
+	 * does, this replica leads again in a new term. {@link #isLeader()} is false when
+	 * this returns; the rest happens in the background. Does nothing on a follower.
+	 */
+	void stepDown();
+
+}

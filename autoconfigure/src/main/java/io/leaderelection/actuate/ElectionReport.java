@@ -1,0 +1,81 @@
+package io.leaderelection.actuate;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+import org.jspecify.annotations.Nullable;
+
+import io.leaderelection.Term;
+import io.leaderelection.election.ElectionStatus;
+import io.leaderelection.election.Failure;
+import io.leaderelection.runtime.Election;
+
+/**
+ * What the probes, the endpoint and the info entry say. It reads memory only.
+ */
+public final class ElectionReport {
+
+	private final Election election;
+
+	private final boolean followersReady;
+
+	private final Supplier<Optional<String>> unreadyBecause;
+
+	public ElectionReport(Election election, boolean followersReady, Supplier<Optional<String>> unreadyBecause) {
+		this.election = election;
+		this.followersReady = followersReady;
+		this.unreadyBecause = unreadyBecause;
+	}
+
+	/** The code of the liveness status. */
+	public String liveness() {
+		return (fault() == null) ? "UP" : "DOWN";
+	}
+
+	/** The code of the readiness status. */
+	public String readiness() {
+		ElectionStatus.Access access = this.election.status().access();
+		if (access == ElectionStatus.Access.REFUSED) {
+			return "DOWN";
+		}
+		boolean settled = access != ElectionStatus.Access.PENDING || this.election.isLoopBroken();
+		return (settled && this.unreadyBecause.get().isEmpty() && (this.followersReady || this.election.isLeader()))
+				? "UP" : "OUT_OF_SERVICE";
+	}
+
+	private @Nullable String fault() {
+		if (this.election.isLoopBroken()) {
+			return "The election loop is dead or stuck";
+		}
+		ElectionStatus status = this.election.status();
+		if (status.workOverdue()) {
+			return "Leader work did not stop within the drain timeout";
+		}
+		return status.lost() ? "Leadership was lost" : null;
+	}
+
+	public Map<String, Object> summary() {
+		Optional<Term> term = this.election.currentTerm();
+		Map<String, Object> summary = new LinkedHashMap<>();
+		summary.put("role", term.isPresent() ? "leader" : "follower");
+		summary.put("identity", this.election.identity());
+		this.election.currentLeader().ifPresent((holder) -> summary.put("holder", holder));
+		summary.put("lease", this.election.settings().lease());
+		term.ifPresent((current) -> summary.put("fencingToken", current.fencingToken()));
+		return summary;
+	}
+
+	public Map<String, Object> details() {
+		Map<String, Object> details = summary();
+		this.election.renewalAge().ifPresent((age) -> details.put("lastRenewalAgeMillis", age.toMillis()));
+		Optional.ofNullable(this.election.status().problem())
+			.map(Failure::message)
+			.or(this.unreadyBecause)
+			.ifPresent((error) -> details.put("lastError", error));
+		Optional.ofNullable(fault()).ifPresent((fault) -> details.put("fault", fault));
+		return details;
+	}
+
+}

@@ -1,0 +1,39 @@
+package io.leaderelection.actuate;
+
+import java.util.Map;
+
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+
+import io.leaderelection.Leadership;
+
+/**
+ * Shows the election and, once the user grants write access, steps down.
+ */
+@Endpoint(id = "leaderelection", defaultAccess = Access.READ_ONLY)
+public class LeaderElectionEndpoint {
+
+	private final Leadership leadership;
+
+	private final ElectionReport report;
+
+	public LeaderElectionEndpoint(Leadership leadership, ElectionReport report) {
+		this.leadership = leadership;
+		this.report = report;
+	}
+
+	@ReadOperation
+	public Map<String, Object> state() {
+		return this.report.details();
+	}
+
+	@WriteOperation
+	public Map<String, Object> stepDown() {
+		boolean wasLeader = this.leadership.isLeader();
+		this.leadership.stepDown();
+		return Map.of("steppedDown", wasLeader);
+	}
+
+}

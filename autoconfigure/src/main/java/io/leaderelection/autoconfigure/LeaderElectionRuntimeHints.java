@@ -1,0 +1,22 @@
+package io.leaderelection.autoconfigure;
+
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+
+/**
+ * What the starter reaches by reflection or as a service, including fabric8's kubeconfig
+ * model.
+ */
+class LeaderElectionRuntimeHints implements RuntimeHintsRegistrar {
+
+	@Override
+	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+		hints.reflection().registerTypeIfPresent(classLoader, ElectionPlan.SPRING_CLOUD_ELECTOR);
+		hints.resources().registerPattern("META-INF/services/io.fabric8.kubernetes.client.http.HttpClient$Factory");
+		new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(),
+				io.fabric8.kubernetes.api.model.Config.class);
+	}
+
+}

@@ -1,0 +1,51 @@
+package io.leaderelection.autoconfigure;
+
+import org.springframework.aop.config.AopConfigUtils;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.type.AnnotationMetadata;
+import org.springframework.util.function.SingletonSupplier;
+
+import io.leaderelection.LeaderOnly;
+import io.leaderelection.runtime.Election;
+import io.leaderelection.work.LeaderOnlyAdvisor;
+import io.leaderelection.work.LeaderOnlyPlacement;
+
+/**
+ * Wires {@link LeaderOnly}.
+ */
+@Configuration(proxyBeanMethods = false)
+@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+@Import(LeaderOnlyConfiguration.ProxyCreatorRegistrar.class)
+class LeaderOnlyConfiguration {
+
+	@Bean
+	@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+	LeaderOnlyAdvisor leaderOnlyAdvisor(ObjectProvider<Election> election) {
+		return new LeaderOnlyAdvisor(SingletonSupplier.of(election::getObject)::obtain);
+	}
+
+	@Bean
+	static LeaderOnlyPlacement leaderOnlyPlacement() {
+		return new LeaderOnlyPlacement();
+	}
+
+	/**
+	 * With {@code spring.aop.auto=false} nothing else might apply the advisor.
+	 */
+	static class ProxyCreatorRegistrar implements ImportBeanDefinitionRegistrar {
+
+		@Override
+		public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+			AopConfigUtils.registerAutoProxyCreatorIfNecessary(registry);
+		}
+
+	}
+
+}

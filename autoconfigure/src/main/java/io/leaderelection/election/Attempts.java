@@ -1,0 +1,129 @@
+package io.leaderelection.election;
+
+import java.util.Objects;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How requests have been faring: when the next may go, whether it must be a read, and
+ * what to tell an operator.
+ */
+final class Attempts {
+
+	private static final long SHORTEST_WAIT = Timings.SECOND / 20;
+
+	private final Timings timings;
+
+	private final long followerPause;
+
+	private ElectionStatus.Access access = ElectionStatus.Access.PENDING;
+
+	private long notBefore;
+
+	private boolean mustRead = true;
+
+	private @Nullable Request lastConflict;
+
+	private @Nullable Failure failure;
+
+	private boolean failedToWrite;
+
+	private long failures;
+
+	Attempts(Timings timings, String identity) {
+		this.timings = timings;
+		// Up to a fifth longer, so that followers do not all return from an outage at
+		// once.
+		this.followerPause = timings.retryPeriod()
+				+ timings.retryPeriod() / 500 * Math.floorMod(identity.hashCode(), 100);
+	}
+
+	/** A holder keeps half of its remaining time for another try on a new connection. */
+	long holderTimeout(long remaining) {
+		return Math.max(remaining / 2, Math.min(remaining, 10 * SHORTEST_WAIT));
+	}
+
+	void succeeded(Request request) {
+		this.mustRead = false;
+		boolean write = request.kind() != Request.Kind.READ;
+		if (write) {
+			this.access = ElectionStatus.Access.PERMITTED;
+		}
+		if (write || !this.failedToWrite) {
+			this.failure = null;
+		}
+	}
+
+	/** The watch has delivered the Lease, which makes a read needless. */
+	void refreshed(boolean anotherLeads) {
+		this.mustRead = false;
+		if (anotherLeads && this.access == ElectionStatus.Access.PERMITTED) {
+			this.failure = null;
+		}
+	}
+
+	/**
+	 * Whether a conflict is an ordinary lost race, to be followed up at once. A second
+	 * one on an unchanged record is not, and would otherwise spin.
+	 */
+	boolean lostRace(Request request, boolean newerKnown) {
+		this.access = ElectionStatus.Access.PERMITTED;
+		this.mustRead = !newerKnown;
+		boolean repeated = this.lastConflict != null && Objects.equals(this.lastConflict.base(), request.base());
+		this.lastConflict = request;
+		return !repeated;
+	}
+
+	/**
+	 * Schedules the retry.
+	 * @param remaining how long a holder has left to succeed, or 0 for a follower
+	 */
+	void failed(Request request, Failure failure, long remaining, long now) {
+		if (this.failure == null || request.kind() != Request.Kind.READ) {
+			this.failedToWrite = request.kind() != Request.Kind.READ;
+		}
+		this.failure = failure;
+		this.failures++;
+		if (failure.kind() == Failure.Kind.REFUSED && this.access != ElectionStatus.Access.PERMITTED) {
+			this.access = ElectionStatus.Access.REFUSED;
+		}
+		else if (this.access == ElectionStatus.Access.PENDING) {
+			this.access = ElectionStatus.Access.UNKNOWN;
+		}
+		if (remaining > 0) {
+			long pause = Math.max(SHORTEST_WAIT, Math.min(this.timings.retryPeriod(), remaining / 4));
+			this.notBefore = Math.max(request.sentAt() + pause, now + Math.min(failure.retryAfter(), remaining / 2));
+		}
+		else {
+			this.notBefore = now
+					+ Math.max(this.followerPause, Math.min(failure.retryAfter(), this.timings.leaseDuration()));
+		}
+		// A renewal or release is simply repeated: if it did land, the conflict says so.
+		this.mustRead |= request.kind() != Request.Kind.RENEW && request.kind() != Request.Kind.RELEASE;
+	}
+
+	void retryNow() {
+		this.notBefore = 0;
+	}
+
+	long notBefore() {
+		return this.notBefore;
+	}
+
+	boolean mustRead() {
+		return this.mustRead;
+	}
+
+	ElectionStatus.Access access() {
+		return this.access;
+	}
+
+	@Nullable Failure failure() {
+		return this.failure;
+	}
+
+	long failures() {
+		return this.failures;
+	}
+
+}

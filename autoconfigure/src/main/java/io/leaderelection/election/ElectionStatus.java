@@ -1,0 +1,49 @@
+package io.leaderelection.election;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A snapshot for everything that reports on the election.
+ *
+ * @param leader who leads, as far as this replica can tell
+ * @param leaderContainer where the holder says it runs
+ * @param candidate whether this replica has the Lease, leader work or a wish to get them
+ * @param lost whether a term was lost and this replica does not rejoin
+ * @param workOverdue whether leader work has outlasted the drain timeout
+ * @param renewedAt when the last renewal by any holder was seen, or -1
+ * @param problem what is wrong now
+ * @param failures how many requests have failed
+ * @param watchId changes whenever the watch is reopened
+ */
+public record ElectionStatus(Phase phase, Access access, @Nullable String leader,
+		@Nullable ContainerRef leaderContainer, boolean candidate, boolean lost, boolean workOverdue, long renewedAt,
+		@Nullable Failure problem, long failures, long watchId) {
+
+	public static final ElectionStatus NOT_STARTED = new ElectionStatus(Phase.STOPPED, Access.PENDING, null, null,
+			false, false, false, -1, null, 0, 0);
+
+	public enum Phase {
+
+		FOLLOWING, LEADING, DRAINING, RELEASING, STOPPED
+
+	}
+
+	/**
+	 * What is known of this replica's right to write the Lease.
+	 */
+	public enum Access {
+
+		/** The first attempt is not over. */
+		PENDING,
+
+		/** No attempt has had a clear answer. */
+		UNKNOWN,
+
+		/** Refused, and never yet permitted. */
+		REFUSED,
+
+		PERMITTED
+
+	}
+
+}

@@ -1,0 +1,33 @@
+package io.leaderelection.election;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version of the Lease.
+ *
+ * @param holder the holder's identity, or empty
+ * @param durationSeconds the record's own duration, or 0 if it has none
+ * @param signature what the last replica of this starter to write it left there
+ * @param fingerprint differs after any renewal, but not after a change of labels
+ * @param source the store's own form of the record, which a write starts from
+ */
+public record LeaseRecord(String holder, int durationSeconds, @Nullable Signature signature, Object fingerprint,
+		Object source) {
+
+	/** With no holder, this duration is how client-go and its ports mark a release. */
+	public static final int RELEASED_DURATION_SECONDS = 1;
+
+	boolean isHeld() {
+		return !this.holder.isEmpty();
+	}
+
+	boolean isReleased() {
+		return !isHeld() && this.durationSeconds == RELEASED_DURATION_SECONDS;
+	}
+
+	/** Other electors keep annotations, so a signature may be a former holder's. */
+	@Nullable Signature holderSignature() {
+		return (this.signature != null && this.signature.identity().equals(this.holder)) ? this.signature : null;
+	}
+
+}

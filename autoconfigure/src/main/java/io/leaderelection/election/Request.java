@@ -1,0 +1,30 @@
+package io.leaderelection.election;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call to the store. A write must fail with a conflict unless the Lease is still
+ * {@code base}, or still missing when that is {@code null}.
+ */
+public record Request(Kind kind, @Nullable LeaseRecord base, Signature signature, long sentAt, long deadline) {
+
+	public enum Kind {
+
+		/** A consistent read. */
+		READ,
+
+		/**
+		 * A dry run that changes nothing. It tests permission and warms up the write
+		 * path.
+		 */
+		REHEARSE,
+
+		ACQUIRE,
+
+		RENEW,
+
+		RELEASE
+
+	}
+
+}

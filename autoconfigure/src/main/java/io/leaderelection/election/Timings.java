@@ -1,0 +1,49 @@
+package io.leaderelection.election;
+
+import java.time.Duration;
+
+/**
+ * The election's timings in nanoseconds, and the waits that follow from them.
+ */
+public record Timings(long leaseDuration, long renewDeadline, long retryPeriod, long drainTimeout) {
+
+	public static final long SECOND = 1_000_000_000L;
+
+	public static final long NEVER = Long.MAX_VALUE;
+
+	public Timings {
+		if (retryPeriod <= 0 || renewDeadline <= retryPeriod || leaseDuration <= renewDeadline
+				|| leaseDuration % SECOND != 0) {
+			throw new IllegalArgumentException(
+					"Timings must be 0 < retry period < renew deadline < lease duration in whole seconds");
+		}
+	}
+
+	public static Timings of(Duration leaseDuration, Duration renewDeadline, Duration retryPeriod,
+			Duration drainTimeout) {
+		return new Timings(leaseDuration.toNanos(), renewDeadline.toNanos(), retryPeriod.toNanos(),
+				drainTimeout.toNanos());
+	}
+
+	public int leaseDurationSeconds() {
+		return Math.toIntExact(this.leaseDuration / SECOND);
+	}
+
+	/** The longest wait for one request, and for a release with all its retries. */
+	public long requestTimeout() {
+		return this.renewDeadline / 2;
+	}
+
+	/** A watch that reports nothing for this long is not trusted. */
+	long watchSilence() {
+		return Math.max(this.leaseDuration / 2, 2 * this.retryPeriod);
+	}
+
+	/**
+	 * The head start others get after a step-down. client-go polls at up to 2.2 periods.
+	 */
+	public long headStart() {
+		return 3 * this.retryPeriod;
+	}
+
+}

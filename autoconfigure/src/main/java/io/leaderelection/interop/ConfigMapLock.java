@@ -1,0 +1,208 @@
+package io.leaderelection.interop;
+
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.cloud.kubernetes.commons.leader.LeaderProperties;
+import org.springframework.cloud.kubernetes.fabric8.leader.Fabric8LeadershipController;
+import org.springframework.integration.leader.AbstractCandidate;
+import org.springframework.integration.leader.Candidate;
+import org.springframework.integration.leader.Context;
+import org.springframework.integration.leader.event.DefaultLeaderEventPublisher;
+
+import io.leaderelection.election.ElectionStatus;
+import io.leaderelection.election.Elector;
+import io.leaderelection.election.Timings;
+import io.leaderelection.runtime.ElectionObserver;
+import io.leaderelection.runtime.LogText;
+import io.leaderelection.runtime.Threads;
+
+/**
+ * Holds Spring Cloud Kubernetes' ConfigMap lock during a migration, and permits this
+ * replica to lead only while it does.
+ */
+public final class ConfigMapLock implements ElectionObserver {
+
+	private static final Logger logger = LoggerFactory.getLogger(ConfigMapLock.class);
+
+	/** Old replicas take the lock as soon as its holder is unready, so look often. */
+	private static final long HOLDER_CHECK_PERIOD = Timings.SECOND / 4;
+
+	private final Config config;
+
+	private final LeaderProperties properties;
+
+	private final Candidate candidate;
+
+	private final Timings timings;
+
+	private final LongSupplier clock;
+
+	private final ScheduledExecutorService executor = Threads.serial("config-map");
+
+	private volatile ElectionStatus status = ElectionStatus.NOT_STARTED;
+
+	private @Nullable Session session;
+
+	public ConfigMapLock(Config config, LeaderProperties properties, String podName, Timings timings,
+			LongSupplier clock) {
+		this.config = config;
+		this.properties = properties;
+		this.candidate = new SilentCandidate(podName, properties.getRole());
+		this.timings = timings;
+		this.clock = clock;
+	}
+
+	@Override
+	public void started(Consumer<Consumer<Elector>> elector) {
+		this.executor.execute(() -> {
+			this.session = new Session(elector);
+			this.session.check();
+		});
+	}
+
+	@Override
+	public void changed(ElectionStatus status) {
+		this.status = status;
+	}
+
+	@Override
+	public void stopped() {
+		this.executor.execute(() -> Objects.requireNonNull(this.session).close());
+		Threads.flush(this.executor, Duration.ofSeconds(2));
+	}
+
+	private final class Session {
+
+		private final Consumer<Consumer<Elector>> elector;
+
+		// The application's own client is closed before the election stops.
+		private final KubernetesClient client;
+
+		private final Controller controller;
+
+		private long heldSince = Timings.NEVER;
+
+		private boolean mayHold = true;
+
+		private boolean failing;
+
+		private @Nullable Future<?> nextCheck;
+
+		Session(Consumer<Consumer<Elector>> elector) {
+			this.elector = elector;
+			this.client = new KubernetesClientBuilder()
+				.withConfig(new ConfigBuilder(ConfigMapLock.this.config).withRequestRetryBackoffLimit(0)
+					.withRequestTimeout(
+							(int) TimeUnit.NANOSECONDS.toMillis(ConfigMapLock.this.timings.requestTimeout()))
+					.withHttp2Disable()
+					.build())
+				.build();
+			this.controller = new Controller(ConfigMapLock.this.candidate, ConfigMapLock.this.properties, this.client);
+		}
+
+		void check() {
+			long retryPeriod = ConfigMapLock.this.timings.retryPeriod();
+			attempt(ConfigMapLock.this.status.candidate() ? this::hold : this::letGo);
+			long pause = (this.heldSince != Timings.NEVER && !this.failing) ? Math.min(HOLDER_CHECK_PERIOD, retryPeriod)
+					: retryPeriod;
+			this.nextCheck = ConfigMapLock.this.executor.schedule(this::check, pause, TimeUnit.NANOSECONDS);
+		}
+
+		private void hold() {
+			long askedAt = ConfigMapLock.this.clock.getAsLong();
+			this.mayHold = true;
+			this.heldSince = this.controller.tryToHold()
+					? Math.min(this.heldSince, ConfigMapLock.this.clock.getAsLong()) : Timings.NEVER;
+			// The old elector frees the lock first and stops its work after, so give it
+			// time.
+			boolean settled = askedAt - ConfigMapLock.this.timings.retryPeriod() >= this.heldSince;
+			permitUntil(settled ? askedAt + ConfigMapLock.this.timings.renewDeadline() : 0);
+		}
+
+		private void letGo() {
+			this.heldSince = Timings.NEVER;
+			permitUntil(0);
+			if (this.mayHold && !ConfigMapLock.this.status.workOverdue()) {
+				this.controller.revoke();
+				this.mayHold = false;
+			}
+		}
+
+		private void permitUntil(long deadline) {
+			this.elector.accept((rules) -> rules.permitUntil(deadline));
+		}
+
+		private void attempt(Runnable step) {
+			try {
+				step.run();
+				this.failing = false;
+			}
+			catch (RuntimeException ex) {
+				if (!this.failing) {
+					logger.warn("Cannot check the ConfigMap lock, without which this replica does not lead: {}",
+							LogText.of(ex.toString()));
+				}
+				this.failing = true;
+			}
+		}
+
+		void close() {
+			if (this.nextCheck != null) {
+				this.nextCheck.cancel(false);
+			}
+			attempt(this::letGo);
+			this.client.close();
+		}
+
+	}
+
+	private static final class Controller extends Fabric8LeadershipController {
+
+		Controller(Candidate candidate, LeaderProperties properties, KubernetesClient client) {
+			super(candidate, properties, new DefaultLeaderEventPublisher(), client);
+		}
+
+		boolean tryToHold() {
+			// An update that fails to acquire leaves the last answer standing.
+			this.localLeader = null;
+			update();
+			return getLocalLeader().filter((leader) -> leader.isCandidate(this.candidate)).isPresent();
+		}
+
+		@Override
+		protected void restartLeaderReadinessWatcher() {
+			// Its updates would come from another thread, even while stepping down.
+		}
+
+	}
+
+	private static final class SilentCandidate extends AbstractCandidate {
+
+		SilentCandidate(String id, @Nullable String role) {
+			super(id, role);
+		}
+
+		@Override
+		public void onGranted(Context context) {
+		}
+
+		@Override
+		public void onRevoked(Context context) {
+		}
+
+	}
+
+}

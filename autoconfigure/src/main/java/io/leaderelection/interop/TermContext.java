@@ -1,0 +1,30 @@
+package io.leaderelection.interop;
+
+import org.springframework.integration.leader.Context;
+
+import io.leaderelection.Leadership;
+import io.leaderelection.Term;
+
+/**
+ * A term, as Spring Integration sees it. It never speaks for a later term.
+ */
+record TermContext(Leadership leadership, Term term, String role) implements Context {
+
+	@Override
+	public boolean isLeader() {
+		return this.leadership.currentTerm().filter(this.term::equals).isPresent();
+	}
+
+	@Override
+	public void yield() {
+		if (isLeader()) {
+			this.leadership.stepDown();
+		}
+	}
+
+	@Override
+	public String getRole() {
+		return this.role;
+	}
+
+}

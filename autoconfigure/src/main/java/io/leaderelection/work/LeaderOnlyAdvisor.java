@@ -1,0 +1,32 @@
+package io.leaderelection.work;
+
+import java.lang.reflect.Method;
+import java.util.function.Supplier;
+
+import org.springframework.aop.support.AopUtils;
+import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
+import org.springframework.core.Ordered;
+
+import io.leaderelection.runtime.Election;
+
+/**
+ * Applies {@link LeaderOnlyInterceptor}. It wraps transactions, so that a skipped call
+ * opens none and a drain waits for the commit. {@code @Async} puts itself outside, so the
+ * check is made on the thread that does the work.
+ */
+public final class LeaderOnlyAdvisor extends StaticMethodMatcherPointcutAdvisor {
+
+	private static final long serialVersionUID = 1L;
+
+	public LeaderOnlyAdvisor(Supplier<Election> election) {
+		super(new LeaderOnlyInterceptor(election));
+		setOrder(Ordered.HIGHEST_PRECEDENCE + 100);
+		setClassFilter(LeaderOnlyPlacement::mayBeAnnotated);
+	}
+
+	@Override
+	public boolean matches(Method method, Class<?> targetClass) {
+		return LeaderOnlyPlacement.covers(AopUtils.getMostSpecificMethod(method, targetClass), targetClass);
+	}
+
+}
