@@ -17,6 +17,8 @@
 	<modules>
 		<module>autoconfigure</module>
 		<module>starter</module>
+		<module>sample-app</module>
+		<module>integration-tests</module>
 	</modules>
 
 	<properties>

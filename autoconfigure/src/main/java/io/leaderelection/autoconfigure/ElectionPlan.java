@@ -51,6 +51,7 @@ final class ElectionPlan {
 	private final String identity;
 
 	ElectionPlan(LeaderElectionProperties properties, Environment environment, boolean springCloudPresent) {
+		KeyRules.check(environment);
 		this.properties = properties;
 		this.environment = environment;
 		this.springCloudPresent = springCloudPresent;

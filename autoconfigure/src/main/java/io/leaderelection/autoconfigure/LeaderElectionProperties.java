@@ -33,7 +33,7 @@ import org.springframework.boot.convert.DurationUnit;
  * role, or else "leader".
  * @param pod Settings for this replica's pod.
  */
-@ConfigurationProperties(prefix = LeaderElectionProperties.PREFIX, ignoreUnknownFields = false)
+@ConfigurationProperties(LeaderElectionProperties.PREFIX)
 public record LeaderElectionProperties(@Nullable Boolean enabled, @Nullable String leaseName,
 		@Nullable String namespace, @Nullable String identity,
 		@DefaultValue("15s") @DurationUnit(ChronoUnit.SECONDS) Duration leaseDuration,

@@ -1,0 +1,54 @@
+package io.leaderelection.autoconfigure;
+
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.core.env.Environment;
+
+/**
+ * Refuses misspelt keys. Boot's own check ignores the environment, and takes a known key
+ * with a blank value for an unknown one.
+ */
+final class KeyRules {
+
+	private KeyRules() {
+	}
+
+	static void check(Environment environment) {
+		ConfigurationPropertyName prefix = ConfigurationPropertyName.of(LeaderElectionProperties.PREFIX);
+		List<ConfigurationPropertyName> known = Stream.concat(Stream.of("pod"), keys()).map(prefix::append).toList();
+		for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
+			if (source instanceof IterableConfigurationPropertySource names) {
+				names.stream()
+					.filter((name) -> prefix.isAncestorOf(name) && !known.contains(name))
+					.findFirst()
+					.ifPresent((name) -> {
+						ConfigurationProperty property = source.getConfigurationProperty(name);
+						throw new InvalidElectionPropertyException(name.subName(1).toString(),
+								(property != null) ? property.getValue() : "", "but there is no such property",
+								"Remove it, or use one of: " + keys().collect(Collectors.joining(", ")) + ".");
+					});
+			}
+		}
+	}
+
+	private static Stream<String> keys() {
+		return keys(LeaderElectionProperties.class);
+	}
+
+	private static Stream<String> keys(Class<?> type) {
+		return Stream.of(type.getRecordComponents()).flatMap((component) -> {
+			String key = DataObjectPropertyName.toDashedForm(component.getName());
+			return component.getType().isRecord() ? keys(component.getType()).map((nested) -> key + "." + nested)
+					: Stream.of(key);
+		});
+	}
+
+}

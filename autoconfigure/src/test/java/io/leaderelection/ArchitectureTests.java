@@ -1,0 +1,41 @@
+package io.leaderelection;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
+
+class ArchitectureTests {
+
+	private static final JavaClasses SOURCE = new ClassFileImporter().importPath("target/classes");
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|',
+			textBlock = """
+					io.leaderelection | io.leaderelection
+					..election | ..election
+					..runtime | ..election ..runtime org.slf4j..
+					io.leaderelection.kubernetes | ..election ..runtime io.leaderelection.kubernetes org.slf4j.. io.fabric8.. com.fasterxml.jackson..
+					io.leaderelection.work | ..runtime ..work org.slf4j.. org.springframework.. org.aopalliance.. org.reactivestreams.. reactor..
+					io.leaderelection.actuate | ..election ..runtime ..actuate org.springframework.. io.micrometer..
+					io.leaderelection.interop | ..election ..runtime ..interop org.slf4j.. org.springframework.. io.fabric8..
+					""")
+	void aPackageDependsOnlyOnThoseAboveIt(String layer, String allowed) {
+		classes().that()
+			.resideInAPackage(layer)
+			.should()
+			.onlyDependOnClassesThat()
+			.resideInAnyPackage((allowed + " io.leaderelection java.. org.jspecify..").split(" "))
+			.check(SOURCE);
+	}
+
+	@Test
+	void thereIsNoStaticState() {
+		fields().that().areStatic().should().beFinal().check(SOURCE);
+	}
+
+}

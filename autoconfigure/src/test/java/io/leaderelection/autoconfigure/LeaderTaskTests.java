@@ -1,0 +1,105 @@
+package io.leaderelection.autoconfigure;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+
+import io.leaderelection.LeaderTask;
+import io.leaderelection.Leadership;
+import io.leaderelection.Term;
+import io.leaderelection.actuate.ElectionReport;
+import io.leaderelection.kubernetes.StubApiServer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class LeaderTaskTests {
+
+	@AutoClose
+	private final StubApiServer server = new StubApiServer();
+
+	private ApplicationContextRunner runner(boolean electionOn, LeaderTask task) {
+		return (electionOn ? Contexts.on(this.server) : Contexts.off()).withBean(LeaderTask.class, () -> task);
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void runsOncePerTermUntilInterrupted(boolean electionOn) {
+		List<String> runs = new CopyOnWriteArrayList<>();
+		runner(electionOn, (term) -> {
+			runs.add("start");
+			try {
+				new CountDownLatch(1).await();
+			}
+			finally {
+				runs.add("stop valid=" + term.isValid());
+			}
+		}).run((context) -> {
+			Contexts.await().until(() -> runs.size() == 1);
+			context.getBean(Leadership.class).stepDown();
+			Contexts.await().until(() -> runs.size() == 3);
+		});
+		assertThat(runs).containsExactly("start", "stop valid=true", "start", "stop valid=true");
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void aTaskThatThrowsStepsDownAndWaitsLongerEachTime(boolean electionOn) {
+		List<Long> starts = new CopyOnWriteArrayList<>();
+		runner(electionOn, (term) -> {
+			starts.add(System.nanoTime());
+			throw new IOException("pretended");
+		}).run((context) -> Contexts.await().until(() -> starts.size() >= 4));
+		for (int i = 0; i < 3; i++) {
+			assertThat(Duration.ofNanos(starts.get(i + 1) - starts.get(i)))
+				.isGreaterThanOrEqualTo(Duration.ofMillis(300L << i));
+		}
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void workThatWillNotStopBlocksTheReleaseAndFailsLiveness(boolean electionOn) {
+		CompletableFuture<Void> freed = new CompletableFuture<>();
+		List<Term> runs = new CopyOnWriteArrayList<>();
+		runner(electionOn, (term) -> {
+			runs.add(term);
+			freed.join();
+		}).withPropertyValues("leader-election.drain-timeout=200ms").run((context) -> {
+			Contexts.await().until(() -> !runs.isEmpty());
+			context.getBean(Leadership.class).stepDown();
+			Contexts.await().until(() -> context.getBean(ElectionReport.class).liveness().equals("DOWN"));
+			assertThat(runs).singleElement().returns(false, Term::isValid);
+		});
+		freed.complete(null);
+		assertThat(this.server.holder()).isNotEqualTo("");
+	}
+
+	@Test
+	void aNewTermWaitsForTheLostOnesRun() {
+		Semaphore mayStop = new Semaphore(0);
+		AtomicInteger runs = new AtomicInteger();
+		runner(true, (term) -> {
+			runs.incrementAndGet();
+			mayStop.acquireUninterruptibly();
+		}).run((context) -> {
+			Contexts.await().until(() -> runs.get() == 1);
+			this.server.setHolder("", 1);
+			int requests = this.server.requests().size();
+			Contexts.await().until(() -> this.server.requests().size() > requests + 6);
+			assertThat(runs).hasValue(1);
+			mayStop.release(2);
+			Contexts.await().until(() -> runs.get() == 2);
+		});
+	}
+
+}

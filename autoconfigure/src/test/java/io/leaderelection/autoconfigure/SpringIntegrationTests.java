@@ -1,0 +1,114 @@
+package io.leaderelection.autoconfigure;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.integration.channel.DirectChannel;
+import org.springframework.integration.config.EnableIntegration;
+import org.springframework.integration.endpoint.EventDrivenConsumer;
+import org.springframework.integration.leader.AbstractCandidate;
+import org.springframework.integration.leader.Candidate;
+import org.springframework.integration.leader.Context;
+import org.springframework.integration.leader.event.AbstractLeaderEvent;
+import org.springframework.integration.leader.event.OnGrantedEvent;
+import org.springframework.integration.leader.event.OnRevokedEvent;
+
+import io.leaderelection.Leadership;
+import io.leaderelection.TestLeadership;
+import io.leaderelection.interop.IntegrationBridge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class SpringIntegrationTests {
+
+	private final List<String> heard = new CopyOnWriteArrayList<>();
+
+	@Test
+	void listenersGetAContextThatKnowsItsTermAndCanYield() {
+		List<AbstractLeaderEvent> events = new CopyOnWriteArrayList<>();
+		Contexts.off()
+			.withPropertyValues("spring.cloud.kubernetes.leader.role=world")
+			.withInitializer((context) -> context.addApplicationListener((event) -> {
+				if (event instanceof AbstractLeaderEvent leaderEvent) {
+					events.add(leaderEvent);
+				}
+			}))
+			.run((context) -> {
+				context.getBean(TestLeadership.class).grant();
+				Context first = events.get(0).getContext();
+				assertThat(first).returns(true, Context::isLeader).returns("world", Context::getRole);
+				first.yield();
+				Contexts.await().until(() -> events.size() == 3);
+				assertThat(events).hasExactlyElementsOfTypes(OnGrantedEvent.class, OnRevokedEvent.class,
+						OnGrantedEvent.class);
+				first.yield();
+				assertThat(first.isLeader()).isFalse();
+				assertThat(events.get(2).getContext().isLeader()).isTrue();
+			});
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void aCandidateMayReturnOrWorkUntilInterrupted(boolean works) {
+		Contexts.off().withBean(Candidate.class, () -> new AbstractCandidate("id", "jobs") {
+
+			@Override
+			public void onGranted(Context context) throws InterruptedException {
+				SpringIntegrationTests.this.heard.add("granted " + context.getRole());
+				new CountDownLatch(works ? 1 : 0).await();
+			}
+
+			@Override
+			public void onRevoked(Context context) {
+				SpringIntegrationTests.this.heard.add("revoked " + context.isLeader());
+			}
+
+		}).run((context) -> {
+			Contexts.await().until(() -> !this.heard.isEmpty());
+			context.getBean(TestLeadership.class).revoke();
+			assertThat(this.heard).containsExactly("granted jobs", "revoked false");
+		});
+	}
+
+	@Test
+	void endpointsStartAndStopByRole() {
+		Contexts.off().withUserConfiguration(Flow.class).run((context) -> {
+			EventDrivenConsumer endpoint = context.getBean("endpoint", EventDrivenConsumer.class);
+			context.getBean(TestLeadership.class).grant();
+			assertThat(endpoint.isRunning()).isTrue();
+			context.getBean(TestLeadership.class).revoke();
+			assertThat(endpoint.isRunning()).isFalse();
+		});
+	}
+
+	@Test
+	void anApplicationWithoutItGetsNoBridge() {
+		Contexts.off()
+			.withClassLoader(new FilteredClassLoader("org.springframework.integration", "org.springframework.cloud"))
+			.run((context) -> assertThat(context).hasSingleBean(Leadership.class)
+				.doesNotHaveBean(IntegrationBridge.class));
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@EnableIntegration
+	static class Flow {
+
+		@Bean
+		EventDrivenConsumer endpoint() {
+			EventDrivenConsumer endpoint = new EventDrivenConsumer(new DirectChannel(), (message) -> {
+			});
+			endpoint.setAutoStartup(false);
+			endpoint.setRole("leader");
+			return endpoint;
+		}
+
+	}
+
+}

@@ -1,0 +1,130 @@
+package io.leaderelection.simulation;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+
+import io.leaderelection.election.ContainerExit;
+import io.leaderelection.election.Timings;
+
+/**
+ * A machine with one pod: its clocks, its link to the API server, and what its kubelet
+ * reports.
+ */
+final class Node {
+
+	final String name;
+
+	final Timings timings;
+
+	final double clockRate;
+
+	final boolean runsClientGo;
+
+	Replica replica;
+
+	long requestsDroppedUntil;
+
+	long repliesDroppedUntil;
+
+	long flakyUntil;
+
+	long kubeletSilentUntil;
+
+	long wallOffset;
+
+	long wallStuckUntil;
+
+	/** The pod's status as the API server has it. */
+	String reportedContainer;
+
+	List<ContainerExit> reportedExits = List.of();
+
+	private final World world;
+
+	private String container;
+
+	private Instant containerStartedAt;
+
+	private List<ContainerExit> exits = List.of();
+
+	private int containers;
+
+	private Instant latestExit = Instant.MIN;
+
+	Node(World world, String name, Timings timings, double clockRate, boolean runsClientGo) {
+		this.world = world;
+		this.name = name;
+		this.timings = timings;
+		this.clockRate = clockRate;
+		this.runsClientGo = runsClientGo;
+	}
+
+	Instant wallClock() {
+		return Instant.ofEpochSecond(1_000_000, this.wallOffset + Math.max(this.world.now(), this.wallStuckUntil));
+	}
+
+	/** Whether the wall clock has been set back to before an earlier container's exit. */
+	boolean isWallClockBehindAnExit() {
+		return !wallClock().isAfter(this.latestExit);
+	}
+
+	String startContainer() {
+		this.container = this.name + "#" + ++this.containers;
+		this.containerStartedAt = wallClock();
+		return this.container;
+	}
+
+	void containerExited() {
+		ContainerExit exit = exit(this.container, "Error");
+		this.latestExit = exit.finishedAt().isAfter(this.latestExit) ? exit.finishedAt() : this.latestExit;
+		this.exits = List.of(exit);
+		this.container = null;
+	}
+
+	/** Adds a terminated state that is no death of the running container. */
+	void misleadingExit(boolean sidecar) {
+		if (this.container != null) {
+			this.exits = List.of(sidecar ? exit("sidecar", "Error") : exit(this.container, "ContainerStatusUnknown"));
+		}
+	}
+
+	private ContainerExit exit(String id, String reason) {
+		return new ContainerExit(this.name, id, reason, this.containerStartedAt.truncatedTo(ChronoUnit.SECONDS),
+				wallClock().truncatedTo(ChronoUnit.SECONDS));
+	}
+
+	void report() {
+		this.reportedContainer = this.container;
+		this.reportedExits = this.exits;
+		this.world.note(this.name, "kubelet reports", this.exits);
+	}
+
+	void sendRequest(Runnable arrival) {
+		transmit(this.requestsDroppedUntil, arrival);
+	}
+
+	void sendReply(Runnable arrival) {
+		transmit(this.repliesDroppedUntil, arrival);
+	}
+
+	private void transmit(long droppedUntil, Runnable arrival) {
+		if (this.world.now() >= droppedUntil && !flakes()) {
+			this.world.after(latency(), arrival);
+		}
+	}
+
+	long latency() {
+		return this.world.between(World.MILLI, 20 * World.MILLI) + (flakes() ? this.world.faultLength() : 0);
+	}
+
+	boolean flakes() {
+		return this.world.now() < this.flakyUntil && this.world.chance(0.15);
+	}
+
+	@Override
+	public String toString() {
+		return this.name;
+	}
+
+}

@@ -1,0 +1,102 @@
+package io.leaderelection.simulation;
+
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.SplittableRandom;
+
+import io.leaderelection.election.Timings;
+
+/**
+ * Virtual time, the one source of randomness, and the history of a run.
+ */
+final class World {
+
+	static final long SECOND = Timings.SECOND;
+
+	static final long MILLI = SECOND / 1000;
+
+	/** No fault begins or lasts beyond this time. */
+	static final long CALM_AT = 100 * SECOND;
+
+	private final PriorityQueue<Event> events = new PriorityQueue<>();
+
+	private final SplittableRandom random;
+
+	private final StringBuilder history;
+
+	private long now;
+
+	private long sequence;
+
+	World(long seed, StringBuilder history) {
+		this.random = new SplittableRandom(seed);
+		this.history = history;
+	}
+
+	long now() {
+		return this.now;
+	}
+
+	boolean isCalm() {
+		return this.now >= CALM_AT;
+	}
+
+	void after(long delay, Runnable action) {
+		this.events.add(new Event(this.now + Math.max(delay, 0), this.sequence++, action));
+	}
+
+	void runUntil(long end) {
+		while (!this.events.isEmpty() && this.events.peek().at() <= end) {
+			Event event = this.events.poll();
+			this.now = event.at();
+			event.action().run();
+			if (this.sequence > 1_000_000) {
+				throw new Violation("a replica spins");
+			}
+		}
+		this.now = end;
+	}
+
+	boolean chance(double probability) {
+		return this.random.nextDouble() < probability;
+	}
+
+	long between(long low, long high) {
+		return this.random.nextLong(low, high + 1);
+	}
+
+	/** How long a fault lasts: often short, sometimes beyond any lease. */
+	long faultLength() {
+		long longest = pick(List.of(SECOND, 6 * SECOND, 40 * SECOND));
+		return Math.max(0, Math.min(between(0, longest), CALM_AT - this.now));
+	}
+
+	<T> T pick(List<T> choices) {
+		return choices.get(this.random.nextInt(choices.size()));
+	}
+
+	void note(Object who, String what, Object detail) {
+		if (this.history != null) {
+			this.history.append("%9.4f  %-10s %s %s%n".formatted(this.now / 1e9, who, what, detail));
+		}
+	}
+
+	private record Event(long at, long sequence, Runnable action) implements Comparable<Event> {
+
+		@Override
+		public int compareTo(Event other) {
+			return (this.at != other.at) ? Long.compare(this.at, other.at)
+					: Long.compare(this.sequence, other.sequence);
+		}
+
+	}
+
+	static final class Violation extends RuntimeException {
+
+		Violation(String message) {
+			super(message);
+		}
+
+	}
+
+}

@@ -1,0 +1,12 @@
+{{- /* With only the leader Ready, a budget would refuse every eviction. */ -}}
+{{- if and .Values.podDisruptionBudget.enabled (gt (int .Values.replicaCount) 1) (include "leader-elected-app.election" . | fromJson).followersReady -}}
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+{{ include "leader-elected-app.metadata" (list . (include "leader-elected-app.fullname" .) dict) }}
+spec:
+  maxUnavailable: {{ .Values.podDisruptionBudget.maxUnavailable }}
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      {{- include "leader-elected-app.selector" . | nindent 6 }}
+{{- end }}

@@ -1,0 +1,106 @@
+replicaCount: 2
+
+image:
+  # Required: an image whose application has the starter and a web server.
+  repository: ""
+  # Required. Quote a tag with a dot: YAML reads 1.0 as the number 1.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# A key set here wins over the same key in global.leaderElection, which wins over the default shown.
+leaderElection: {}
+#  enabled: true
+#  # Must be true to turn the election off with several replicas, since each then leads.
+#  allowMultipleLeaders: false
+#  # The name of the Lease. By default, that of the Deployment. Not in global.
+#  id: ""
+#  leaseDuration: 15s
+#  renewDeadline: 10s
+#  retryPeriod: 2s
+#  drainTimeout: 10s
+#  # false keeps followers out of the Service, at a price. Prefer leaderService.
+#  followersReady: true
+#  # exit, fail-liveness or rejoin.
+#  onLost: exit
+#  # Takes over as soon as the leader's container is reported dead. Grants list and watch on pods.
+#  fastFailover: true
+#  # Records changes of leader as Kubernetes Events. Grants create on events.
+#  events: true
+#  # A second Service, NAME-leader, that selects the leader alone. Grants list, watch and patch on pods.
+#  leaderService:
+#    enabled: false
+#    label: leaderelection.io/leader
+#  # Makes a scale-down remove followers first. 0 is off; 1000 by default with leaderService. Grants patch on pods.
+#  deletionCost: 0
+
+global: {}
+
+# Objects are named after the release, plus this name or the chart's alias.
+nameOverride: ""
+fullnameOverride: ""
+
+containerPort: 8080
+# Actuator's port, which no Service exposes.
+managementPort: 8081
+
+service:
+  type: ClusterIP
+  port: 80
+  annotations: {}
+
+probes:
+  # Where the application serves Actuator's health endpoint on the management port.
+  healthPath: /actuator/health
+  startup: {periodSeconds: 2, timeoutSeconds: 3, failureThreshold: 150}
+  liveness: {periodSeconds: 5, timeoutSeconds: 3, failureThreshold: 3}
+  readiness: {periodSeconds: 2, timeoutSeconds: 3, failureThreshold: 2}
+
+# How long a deleted pod keeps serving while Services drop it. Left out before Kubernetes 1.30.
+preStopSeconds: 5
+# By default, the pre-stop wait, the drain, the release, and 30 s for the web server.
+terminationGracePeriodSeconds: null
+# By default, a rolling update that suits followersReady.
+strategy: {}
+
+# Rendered with more than one replica, unless followersReady is false.
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+serviceAccount:
+  create: true
+  name: ""
+  annotations: {}
+
+rbac:
+  create: true
+  # What the application itself needs, in the same Role.
+  extraRules: []
+
+env: []
+envFrom: []
+resources: {}
+# For the Deployment.
+annotations: {}
+podAnnotations: {}
+podLabels: {}
+volumes: []
+volumeMounts: []
+
+nodeSelector: {}
+tolerations: []
+# Added to the preferred anti-affinity. A podAntiAffinity here replaces it.
+affinity: {}
+topologySpreadConstraints: []
+priorityClassName: ""
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}

@@ -1,0 +1,111 @@
+package io.leaderelection.harness;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+import org.springframework.util.FileSystemUtils;
+
+import io.leaderelection.recorder.RecordedWork;
+import io.leaderelection.recorder.Recorder;
+import io.leaderelection.recorder.Saboteur;
+
+/**
+ * A Java program that a {@link Replica} can run.
+ */
+public record Application(String classpath, String mainClass, List<String> jvmOptions, List<String> arguments) {
+
+	public static final String RECORDERS = "--spring.main.sources=" + RecordedWork.class.getName() + ","
+			+ Saboteur.class.getName();
+
+	private static final List<String> QUICK_START = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m");
+
+	private static Application sample;
+
+	/**
+	 * The sample's jar, with the recorders added and a class archive for a quick start.
+	 */
+	public static synchronized Application sample() {
+		if (sample == null) {
+			Path directory = Project.newDirectory("sample");
+			Child.run(Project.java("java"), "-Djarmode=tools", "-jar",
+					Project.ROOT.resolve("sample-app/target/sample-app.jar").toString(), "extract", "--destination",
+					directory.toString());
+			String jar = directory.resolve("sample-app.jar").toString();
+			String archive = directory.resolve("classes.jsa").toString();
+			Child.run(Project.java("java"), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
+					"-XX:ArchiveClassesAtExit=" + archive, "-Dspring.context.exit=onRefresh", "-jar", jar,
+					"--leader-election.enabled=false");
+			sample = new Application(jar + File.pathSeparator + recorderClasses(),
+					"io.leaderelection.sample.SampleApplication", QUICK_START, List.of(RECORDERS))
+				.withJvmOptions("-XX:SharedArchiveFile=" + archive);
+		}
+		return sample;
+	}
+
+	/** A directory with the recorder package alone. */
+	public static Path recorderClasses() {
+		Path directory = Project.newDirectory("recorder");
+		copyPackage(Project.TARGET.resolve("test-classes"), directory, Recorder.class);
+		return directory;
+	}
+
+	/**
+	 * Builds the package of a main class as a Maven project of its own, outside this
+	 * build.
+	 */
+	public static Application outside(Class<?> main, String bootVersion, String profiles) {
+		Path project = Project.newDirectory("outside");
+		copyPackage(Project.ROOT.resolve("integration-tests/src/test/java"), project.resolve("src/main/java"), main);
+		Waits.run(() -> Files.copy(Project.TARGET.resolve("test-classes/outside-pom.xml"), project.resolve("pom.xml")));
+		Path recorders = recorderClasses();
+		List<String> command = new ArrayList<>(
+				List.of("mvn", "-B", "-q", "-f", project.toString(), "-Dboot.version=" + bootVersion, "-P" + profiles,
+						"compile", "dependency:build-classpath", "-Dmdep.outputFile=classpath.txt"));
+		Optional.ofNullable(System.getProperty("localRepository"))
+			.ifPresent((repository) -> command.add("-Dmaven.repo.local=" + repository));
+		Child.run(command.toArray(String[]::new));
+		String classpath = String.join(File.pathSeparator, project.resolve("target/classes").toString(),
+				recorders.toString(), Waits.get(() -> Files.readString(project.resolve("classpath.txt"))));
+		return new Application(classpath, main.getName(), QUICK_START, List.of());
+	}
+
+	/** A main class of this module. */
+	public static Application of(Class<?> main) {
+		return new Application(System.getProperty("java.class.path"), main.getName(), QUICK_START, List.of());
+	}
+
+	private static void copyPackage(Path from, Path to, Class<?> member) {
+		String folder = member.getPackageName().replace('.', '/');
+		Waits.run(() -> FileSystemUtils.copyRecursively(from.resolve(folder), to.resolve(folder)));
+	}
+
+	public Application withJvmOptions(String... more) {
+		return new Application(this.classpath, this.mainClass,
+				Stream.concat(this.jvmOptions.stream(), Stream.of(more)).toList(), this.arguments);
+	}
+
+	public Application with(String... more) {
+		return new Application(this.classpath, this.mainClass, this.jvmOptions,
+				Stream.concat(this.arguments.stream(), Stream.of(more)).toList());
+	}
+
+	/** The process, with nothing in its environment but the given variables. */
+	public ProcessBuilder process(Map<String, String> environment) {
+		ProcessBuilder builder = new ProcessBuilder(Stream
+			.of(List.of(Project.java("java")), this.jvmOptions, List.of("-cp", this.classpath, this.mainClass),
+					this.arguments)
+			.flatMap(List::stream)
+			.toList());
+		builder.environment().clear();
+		builder.environment().putAll(Map.of("SERVER_ADDRESS", "127.0.0.1", "SERVER_PORT", "0"));
+		builder.environment().putAll(environment);
+		return builder;
+	}
+
+}

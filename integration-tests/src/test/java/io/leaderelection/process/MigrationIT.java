@@ -1,0 +1,121 @@
+package io.leaderelection.process;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodConditionBuilder;
+import org.junit.jupiter.api.Test;
+import org.springframework.util.function.SingletonSupplier;
+
+import io.leaderelection.apps.springcloud.SpringCloudApplication;
+import io.leaderelection.harness.Application;
+import io.leaderelection.harness.Arena;
+import io.leaderelection.harness.ArenaSuite;
+import io.leaderelection.harness.Replica;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class MigrationIT extends ArenaSuite {
+
+	private static final String[] OLD_SETTINGS = { "--spring.main.cloud-platform=kubernetes",
+			"--spring.cloud.kubernetes.leader.role=world",
+			"--spring.cloud.kubernetes.leader.config-map-name=old-lock" };
+
+	private static final Supplier<Application> WITH_STARTER = SingletonSupplier
+		.of(() -> Application.outside(SpringCloudApplication.class, "3.5.16", "spring-cloud,mvc,starter")
+			.with(OLD_SETTINGS)
+			.with(Arena.QUICK));
+
+	@Test
+	void oldListenersRunOnALeaseWithTheOldSettingsAndAWarning() {
+		Map<String, String> environment = new HashMap<>(this.arena.environment("new", null));
+		String server = environment.put("KUBERNETES_MASTER", "https://127.0.0.1:1");
+		environment.put("KUBERNETES_NAMESPACE", "elsewhere");
+		Replica replica = this.arena.start("new",
+				WITH_STARTER.get()
+					.with("--spring.cloud.kubernetes.client.master-url=" + server,
+							"--spring.cloud.kubernetes.leader.namespace=" + this.arena.namespace)
+					.process(environment),
+				null);
+		replica.awaitOutput("Granted the role world");
+		assertThat(this.arena.holder()).startsWith("new_");
+		replica.terminate();
+		this.arena.ledger.awaitRevoked(1);
+		replica.awaitExit();
+		assertThat(this.arena.holder()).isEmpty();
+		assertThat(replica.output()).contains("a rolling upgrade from one has two leaders")
+			.doesNotContain("configmaps");
+	}
+
+	@Test
+	void aRollingMigrationNeverHasTwoLeaders() {
+		this.arena.allow("", "configmaps", "get", "list", "watch", "create", "update");
+		this.arena.allow("", "pods", "get", "list", "watch");
+		Application old = Application.outside(SpringCloudApplication.class, "3.5.16", "spring-cloud,mvc,actuator")
+			.with(OLD_SETTINGS);
+		Application migrating = WITH_STARTER.get()
+			.with("--leader-election.migrate-from-config-map=true", "--leader-election.on-lost=rejoin");
+
+		Replica old1 = startPod("old-1", old);
+		assertThat(this.arena.leader()).isSameAs(old1);
+		Replica new1 = startPod("new-1", migrating);
+		this.arena.ledger.awaitWorkAfter(Duration.ofSeconds(4));
+		assertThat(this.arena.holder()).as("the Lease, while an old replica leads").isEmpty();
+
+		deletePod(old1);
+		assertThat(this.arena.ledger.awaitReign(2).name()).isEqualTo("new-1");
+		assertThat(this.arena.holder()).startsWith("new-1_");
+		Replica old2 = startPod("old-2", old);
+		assertThat(this.arena.ledger.awaitWorkAfter(Duration.ofSeconds(2)).name()).isEqualTo("new-1");
+
+		deletePod(new1);
+		assertThat(this.arena.ledger.awaitReign(3).name()).as("a rollback").isEqualTo("old-2");
+		startPod("new-2", migrating);
+		deletePod(old2);
+		assertThat(this.arena.ledger.awaitReign(4).name()).isEqualTo("new-2");
+
+		startPod("done", WITH_STARTER.get().with("--leader-election.migrate-from-config-map=false")).awaitRole();
+		setReady("new-2", false);
+		assertThat(this.arena.ledger.awaitReign(5).name()).as("after the old lock is lost").isEqualTo("done");
+	}
+
+	// There is no kubelet here, so the test keeps the Pod objects that the old lock looks
+	// at.
+	private Replica startPod(String name, Application application) {
+		this.arena.create(new PodBuilder().withMetadata(Arena.named(name))
+			.withNewSpec()
+			.withServiceAccountName("app")
+			.withSchedulerName("none")
+			.addNewContainer()
+			.withName("app")
+			.withImage("none")
+			.endContainer()
+			.endSpec()
+			.build());
+		Replica replica = this.arena.start(name, application, null);
+		replica.awaitOutput("Started SpringCloudApplication");
+		setReady(name, true);
+		return replica;
+	}
+
+	private void setReady(String name, boolean ready) {
+		this.arena.admin.pods()
+			.inNamespace(this.arena.namespace)
+			.withName(name)
+			.editStatus((pod) -> new PodBuilder(pod).editStatus()
+				.withConditions(
+						new PodConditionBuilder().withType("Ready").withStatus(ready ? "True" : "False").build())
+				.endStatus()
+				.build());
+	}
+
+	private void deletePod(Replica replica) {
+		replica.terminate();
+		replica.awaitExit();
+		setReady(replica.name(), false);
+	}
+
+}

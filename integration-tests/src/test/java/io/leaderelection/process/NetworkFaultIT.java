@@ -1,0 +1,105 @@
+package io.leaderelection.process;
+
+import java.time.Duration;
+import java.util.List;
+
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import org.junit.jupiter.api.Test;
+
+import io.leaderelection.harness.Application;
+import io.leaderelection.harness.Arena;
+import io.leaderelection.harness.ArenaSuite;
+import io.leaderelection.harness.FaultProxy.Mode;
+import io.leaderelection.harness.Ledger;
+import io.leaderelection.harness.Replica;
+import io.leaderelection.harness.Waits;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+class NetworkFaultIT extends ArenaSuite {
+
+	private static final String REJOIN = "--leader-election.on-lost=rejoin";
+
+	@Test
+	void aLeaderThatIsCutOffIsRevokedBeforeItsSuccessorIsGranted() {
+		this.arena.startSample(3, REJOIN);
+		for (Mode fault : List.of(Mode.DROP, Mode.RESET, Mode.DROP_REPLIES)) {
+			Replica leader = this.arena.leader();
+			int term = this.arena.ledger.reigns().size();
+			leader.proxy().set(fault);
+			Ledger.Reign successor = this.arena.ledger.awaitReign(term + 1);
+			assertThat(this.arena.ledger.awaitRevoked(term).revokedAt()).as(fault.name()).isLessThan(successor.start());
+			leader.proxy().set(Mode.PASS);
+		}
+	}
+
+	@Test
+	void aLeaderWokenFromAPauseDoesNoWork() {
+		this.arena.startSample(2, REJOIN);
+		Replica leader = this.arena.leader();
+		leader.signal("STOP");
+		Ledger.Reign successor = this.arena.ledger.awaitReign(2);
+		leader.signal("CONT");
+		assertThat(this.arena.ledger.awaitRevoked(1).lastWork()).isLessThan(successor.start());
+	}
+
+	@Test
+	void slowTimingsSurviveARenewalOnAConnectionThatDiedSilently() {
+		Replica leader = this.arena
+			.startAll(1,
+					Application.sample()
+						.with("--leader-election.lease-duration=30s", "--leader-election.renew-deadline=25s",
+								"--leader-election.retry-period=10s"))
+			.get(0);
+		Ledger.Reign term = this.arena.ledger.awaitReign(1);
+		leader.proxy().silenceConnections();
+		assertThat(this.arena.ledger.awaitWorkAfter(Duration.ofSeconds(25)).token()).isEqualTo(term.token());
+		assertThat(leader.get("/actuator/metrics/leader.election.renewal.failures").at("/measurements/0/value").asInt())
+			.isEqualTo(1);
+	}
+
+	@Test
+	void aFollowerWhoseWatchFellSilentReopensItAndTakesOver() {
+		this.arena.startSample(2);
+		Replica leader = this.arena.leader();
+		Replica follower = this.arena.others(leader).get(0);
+		follower.proxy().silenceConnections();
+		follower.awaitOutput("works again");
+		assertThat(this.arena.ledger.reigns()).hasSize(1);
+		leader.terminate();
+		assertThat(this.arena.ledger.awaitReign(2).name()).isEqualTo(follower.name());
+	}
+
+	@Test
+	void aLeaderEmergesAfterTheApiServerRestartsAndNoFollowerSuffers() {
+		this.arena.startSample(3);
+		List<Replica> followers = this.arena.others(this.arena.leader());
+		this.arena.server.restart();
+		this.arena.leader();
+		assertThat(followers).allSatisfy((follower) -> assertThat(follower.probes()).isEqualTo("200 200"));
+	}
+
+	@Test
+	void theTokenCanRotate() {
+		String old = this.arena.issueToken("old");
+		this.arena.startAll(1, Application.sample());
+		this.arena.issueToken("new");
+		this.arena.admin.secrets().inNamespace(this.arena.namespace).withName("old").delete();
+		try (KubernetesClient stale = new KubernetesClientBuilder()
+			.withConfig(new ConfigBuilder(
+					io.fabric8.kubernetes.client.Config.fromKubeconfig(this.arena.kubeconfig(null).toFile()))
+				.withOauthToken(old)
+				.build())
+			.build()) {
+			Waits.await("the old token to die")
+				.untilAsserted(() -> assertThatThrownBy(() -> stale.leases().withName(Arena.LEASE).get())
+					.hasMessageContaining("Unauthorized"));
+		}
+		this.arena.awaitRenewals(2);
+		assertThat(this.arena.ledger.reigns()).singleElement().returns(null, Ledger.Reign::reason);
+	}
+
+}

@@ -1,0 +1,56 @@
+package io.leaderelection.process;
+
+import java.util.stream.Stream;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import io.leaderelection.apps.consumer.ConsumerApplication;
+import io.leaderelection.harness.Application;
+import io.leaderelection.harness.ArenaSuite;
+import io.leaderelection.harness.Replica;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class OutsideApplicationIT extends ArenaSuite {
+
+	@ParameterizedTest(name = "Boot {0} with {1}")
+	@CsvSource(delimiter = '|', textBlock = """
+			3.5.16 | starter,mvc
+			3.5.16 | starter,webflux
+			3.5.16 | starter
+			4.2.0 | starter,mvc,integration
+			4.2.0 | starter,webflux
+			4.2.0 | starter
+			""")
+	void theInstalledStarterWorks(String boot, String profiles) {
+		Application application = Application.outside(ConsumerApplication.class, boot, profiles)
+			.with(Application.RECORDERS, "--leader-election.followers-ready=false",
+					"--management.endpoints.web.exposure.include=*",
+					"--management.endpoint.health.probes.add-additional-paths=true");
+		this.arena.startAll(2, application);
+		Replica leader = this.arena.leader();
+		Replica follower = this.arena.others(leader).get(0);
+		leader.awaitOutput("The job ran");
+		assertThat(leader.output()).contains("(v" + boot + ")");
+		if (profiles.contains(",")) {
+			leader.awaitProbes("200 200");
+			assertThat(follower.probes()).isEqualTo("200 503");
+			assertThat(Stream.of("/livez", "/readyz", "/actuator/health")
+				.map((path) -> follower.send("GET", path).statusCode())).containsExactly(200, 503, 200);
+			assertThat(follower.get("/actuator/leaderelection").path("role").asText()).isEqualTo("follower");
+			assertThat(follower.get("/actuator/info").at("/leaderElection/holder").asText())
+				.isEqualTo(this.arena.holder());
+			assertThat(leader.get("/actuator/metrics/leader.election.leader").at("/measurements/0/value").asInt())
+				.isEqualTo(1);
+			assertThat(leader.send("POST", "/actuator/leaderelection").statusCode()).isEqualTo(405);
+		}
+		assertThat(follower.output()).doesNotContain("The job ran");
+		leader.terminate();
+		follower.awaitOutput("The job ran");
+		leader.awaitExit();
+		assertThat(leader.output().contains("Heard OnGrantedEvent")).isEqualTo(profiles.contains("integration"));
+		assertThat(leader.output()).doesNotContain("WARN", "ERROR");
+	}
+
+}

@@ -1,0 +1,121 @@
+package io.leaderelection.process;
+
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.coordination.v1.LeaseBuilder;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import io.leaderelection.harness.Application;
+import io.leaderelection.harness.Arena;
+import io.leaderelection.harness.ArenaSuite;
+import io.leaderelection.harness.FaultProxy;
+import io.leaderelection.harness.FaultProxy.Mode;
+import io.leaderelection.harness.Replica;
+import io.leaderelection.harness.Waits;
+import io.leaderelection.peers.Fabric8Peer;
+import io.leaderelection.peers.KubeScheduler;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class SharedLeaseIT extends ArenaSuite {
+
+	@Test
+	void theLeaderKeepsItsTermThroughEditsAndDeletions() {
+		ObjectMeta metadata = new ObjectMetaBuilder().withName(Arena.LEASE)
+			.addToLabels("team", "a")
+			.addNewOwnerReference()
+			.withApiVersion("v1")
+			.withKind("Namespace")
+			.withName(this.arena.namespace)
+			.withUid(this.arena.admin.namespaces().withName(this.arena.namespace).get().getMetadata().getUid())
+			.endOwnerReference()
+			.build();
+		this.arena.create(new LeaseBuilder().withMetadata(metadata).withNewSpec().endSpec().build());
+		this.arena.startSample(3);
+		String holder = this.arena.ledger.awaitReign(1).identity();
+		for (int i = 0; i < 20; i++) {
+			this.arena.patchLease("{\"metadata\":{\"annotations\":{\"note\":\"" + i + "\"}}}");
+		}
+		this.arena.awaitRenewals(2);
+		ObjectMeta renewed = this.arena.lease().get().getMetadata();
+		assertThat(renewed.getAnnotations()).containsEntry("note", "19");
+		assertThat(renewed).returns(metadata.getLabels(), ObjectMeta::getLabels)
+			.returns(metadata.getOwnerReferences(), ObjectMeta::getOwnerReferences);
+
+		for (int i = 0; i < 5; i++) {
+			this.arena.lease().delete();
+			Waits.await("the recreated Lease").until(() -> this.arena.holder().equals(holder));
+			this.arena.patchLease("{\"spec\":null}");
+			Waits.await("the restored spec").until(() -> this.arena.holder().equals(holder));
+		}
+		assertThat(this.arena.ledger.reigns()).hasSize(1);
+
+		Replica leader = this.arena.leader();
+		leader.proxy().set(Mode.DROP);
+		this.arena.lease().delete();
+		assertThat(this.arena.ledger.awaitReign(2).name()).isNotEqualTo(leader.name());
+	}
+
+	@Test
+	void aHolderWhoseClockIsFarBehindKeepsItsLease() {
+		ZonedDateTime anHourAgo = ZonedDateTime.now(ZoneOffset.UTC).minusHours(1);
+		this.arena.create(new LeaseBuilder().withMetadata(Arena.named(Arena.LEASE))
+			.withNewSpec()
+			.withHolderIdentity("slow")
+			.withLeaseDurationSeconds(3)
+			.withRenewTime(anHourAgo)
+			.endSpec()
+			.build());
+		Replica follower = this.arena.start(Application.sample().with(Arena.QUICK));
+		Waits.await("renewals that the follower sees")
+			.pollInterval(Duration.ofMillis(300))
+			.during(Duration.ofSeconds(7))
+			.until(() -> {
+				this.arena.patchLease(
+						"{\"spec\":{\"renewTime\":\"" + DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSSX")
+							.format(ZonedDateTime.now(ZoneOffset.UTC).minusHours(1)) + "\"}}");
+				return follower.output().contains("Following slow");
+			});
+		assertThat(this.arena.ledger.reigns()).isEmpty();
+		assertThat(this.arena.leader()).isSameAs(follower);
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "client-go", "fabric8" })
+	void aForeignElectorSharesTheLeaseInBothDirections(String peer) {
+		Replica ours = this.arena
+			.startSample(1, "--leader-election.on-lost=rejoin",
+					"--management.endpoint.leaderelection.access=unrestricted")
+			.get(0);
+		Replica theirs = start(peer);
+		assertThat(this.arena.ledger.awaitWorkAfter(Arena.QUICK_LEASE.plusSeconds(2)).name()).isEqualTo(ours.name());
+
+		ours.send("POST", "/actuator/leaderelection");
+		assertThat(this.arena.ledger.awaitReign(2).name()).isEqualTo(theirs.name());
+		this.arena.awaitRenewals(8);
+		assertThat(this.arena.ledger.reigns()).hasSize(2);
+		theirs.terminate();
+		assertThat(this.arena.ledger.awaitReign(3).name()).isEqualTo(ours.name());
+
+		Replica again = start(peer);
+		ours.proxy().set(Mode.DROP);
+		assertThat(this.arena.ledger.awaitReign(4).name()).isEqualTo(again.name());
+		ours.proxy().set(Mode.PASS);
+		again.kill();
+		assertThat(this.arena.ledger.awaitReign(5).name()).isEqualTo(ours.name());
+	}
+
+	private Replica start(String peer) {
+		return peer.equals("client-go")
+				? KubeScheduler.start(this.arena, new FaultProxy(this.arena.server.port()), 6, 4, 1)
+				: this.arena.startAll(1, Application.of(Fabric8Peer.class).with("6", "4", "1")).get(0);
+	}
+
+}

@@ -1,0 +1,28 @@
+spring:
+  application:
+    name: sample-app
+
+leader-election:
+  lease-duration: 15s
+  renew-deadline: 10s
+  retry-period: 2s
+
+sample:
+  rotation-period: 10s
+  # With no secret-name the credential stays in memory, so a local run touches no cluster.
+
+management:
+  endpoints:
+    web:
+      exposure:
+        include: health, info, metrics, leaderelection
+  endpoint:
+    health:
+      show-components: always
+      show-details: always
+      # The probe groups follow the two settings above only once they are declared.
+      group:
+        liveness:
+          include: livenessState
+        readiness:
+          include: readinessState
