@@ -116,7 +116,7 @@
 				<artifactId>maven-failsafe-plugin</artifactId>
 				<configuration>
 					<systemPropertyVariables>
-						<project.root>${project.parent.basedir}</project.root>
+						<project.root>${project.basedir}/..</project.root>
 					</systemPropertyVariables>
 				</configuration>
 				<executions>

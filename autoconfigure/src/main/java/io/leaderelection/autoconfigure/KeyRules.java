@@ -23,7 +23,7 @@ final class KeyRules {
 
 	static void check(Environment environment) {
 		ConfigurationPropertyName prefix = ConfigurationPropertyName.of(LeaderElectionProperties.PREFIX);
-		List<ConfigurationPropertyName> known = Stream.concat(Stream.of("pod"), keys()).map(prefix::append).toList();
+		List<ConfigurationPropertyName> known = keys().map(prefix::append).toList();
 		for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
 			if (source instanceof IterableConfigurationPropertySource names) {
 				names.stream()

@@ -9,9 +9,11 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.RequestConfig;
+import io.fabric8.kubernetes.client.RequestConfigBuilder;
+import io.fabric8.kubernetes.client.http.HttpClient;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -103,13 +105,15 @@ public final class ConfigMapLock implements ElectionObserver {
 
 		Session(Consumer<Consumer<Elector>> elector) {
 			this.elector = elector;
-			this.client = new KubernetesClientBuilder()
-				.withConfig(new ConfigBuilder(ConfigMapLock.this.config).withRequestRetryBackoffLimit(0)
-					.withRequestTimeout(
-							(int) TimeUnit.NANOSECONDS.toMillis(ConfigMapLock.this.timings.requestTimeout()))
-					.withHttp2Disable()
-					.build())
+			RequestConfig singleAttempts = new RequestConfigBuilder(ConfigMapLock.this.config.getRequestConfig())
+				.withRequestRetryBackoffLimit(0)
+				.withRequestTimeout((int) TimeUnit.NANOSECONDS.toMillis(ConfigMapLock.this.timings.requestTimeout()))
 				.build();
+			this.client = new KubernetesClientBuilder().withConfig(ConfigMapLock.this.config)
+				.withHttpClientBuilderConsumer(HttpClient.Builder::preferHttp11)
+				.build()
+				.newClient(singleAttempts)
+				.adapt(KubernetesClient.class);
 			this.controller = new Controller(ConfigMapLock.this.candidate, ConfigMapLock.this.properties, this.client);
 		}
 

@@ -110,7 +110,9 @@ public final class ApiClient implements AutoCloseable {
 			throws ApiException {
 		WatchSocket socket = new WatchSocket(this, listener);
 		try {
+			// Without an origin, the API server refuses the upgrade.
 			await(connect().newWebSocketBuilder()
+				.header("Origin", this.config.getMasterUrl())
 				.uri(URI.create(url(path + "&watch=true&resourceVersion=" + afterVersion)))
 				.connectTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
 				.buildAsync(socket), System.nanoTime() + timeout.toNanos());

@@ -42,10 +42,11 @@ public final class LeaderOnlyPlacement implements BeanPostProcessor {
 		return bean;
 	}
 
-	// Reading the annotations of every framework bean's methods would slow startup.
+	// Reading the annotations of all these beans' methods would slow startup. Users do
+	// put code elsewhere under org.springframework, as the Spring samples do.
 	static boolean mayBeAnnotated(Class<?> type) {
-		return !type.getName().startsWith("org.springframework.") && !type.getName().startsWith("io.micrometer.")
-				&& AnnotationUtils.isCandidateClass(type, LeaderOnly.class);
+		return Stream.of("org.springframework.boot.", "org.springframework.web.", "io.micrometer.core.")
+			.noneMatch(type.getName()::startsWith) && AnnotationUtils.isCandidateClass(type, LeaderOnly.class);
 	}
 
 	static boolean covers(Method method, Class<?> type) {

@@ -96,8 +96,7 @@ class ConfigurationTests {
 	@Test
 	void aSectionWithEveryLineCommentedOutMeansTheDefaults() {
 		Contexts.off()
-			.withPropertyValues("leader-election=", "leader-election.pod=", "leader-election.lease-duration=",
-					"leader-election.on-lost=")
+			.withPropertyValues("leader-election=", "leader-election.lease-duration=", "leader-election.on-lost=")
 			.run((context) -> assertThat(context).hasNotFailed());
 	}
 

@@ -25,6 +25,9 @@ import org.testcontainers.utility.DockerImageName;
  */
 public final class ApiServer {
 
+	/** Set in a JVM that runs inside {@link Node}, to use its API server. */
+	public static final String NODE_KUBECONFIG = "node.kubeconfig";
+
 	private static ApiServer shared;
 
 	private final Path kubeconfig;
@@ -40,6 +43,9 @@ public final class ApiServer {
 	}
 
 	public static synchronized ApiServer shared() {
+		if (shared == null && System.getProperty(NODE_KUBECONFIG) != null) {
+			shared = new ApiServer(Path.of(System.getProperty(NODE_KUBECONFIG)), null);
+		}
 		if (shared == null) {
 			shared = Project.isOnPath("etcd", "kube-apiserver") ? startLocal() : startK3s();
 		}
@@ -103,11 +109,12 @@ public final class ApiServer {
 	 * The requests that an account made in a period, each watch once, from the audit log.
 	 */
 	public List<JsonNode> requests(String namespace, Instant from, Instant to) {
-		Project.require(this.local != null,
+		Path log = this.kubeconfig.resolveSibling("audit.log");
+		Project.require(Files.exists(log),
 				"Only the local API server has an audit log. Run cluster/install and add .tools/bin to PATH.");
 		ObjectMapper json = new ObjectMapper();
 		Map<String, JsonNode> requests = new LinkedHashMap<>();
-		try (Stream<String> lines = Waits.get(() -> Files.lines(this.kubeconfig.resolveSibling("audit.log")))) {
+		try (Stream<String> lines = Waits.get(() -> Files.lines(log))) {
 			lines.filter((line) -> line.contains("system:serviceaccount:" + namespace + ":") && line.endsWith("}"))
 				.map((line) -> Waits.get(() -> json.readTree(line)))
 				.forEach((event) -> {

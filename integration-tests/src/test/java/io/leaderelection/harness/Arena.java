@@ -101,8 +101,12 @@ public final class Arena implements AutoCloseable {
 		bind(resource);
 	}
 
-	/**
-	 * Replaces the token in the replicas' file with one that dies with the given Secret.
+	/** Other electors create the Lease by a POST, which no Role can scope by name. */
+	public void allowOtherElectors() {
+		allow("coordination.k8s.io", "leases", "create");
+	}
+
+	/** Replaces the token in the replicas' file with one that dies with the given Secret.
 	 */
 	public String issueToken(String boundToSecret) {
 		TokenRequestBuilder request = new TokenRequestBuilder().withNewSpec().withExpirationSeconds(86_400L).endSpec();
@@ -189,7 +193,8 @@ public final class Arena implements AutoCloseable {
 	}
 
 	private String url(FaultProxy proxy) {
-		return "https://127.0.0.1:" + ((proxy != null) ? proxy.port() : this.server.port());
+		return (proxy != null) ? "https://127.0.0.1:" + proxy.port()
+				: "https://" + this.admin.getMasterUrl().getAuthority();
 	}
 
 	/** A kubeconfig for the account, for programs that read nothing else. */

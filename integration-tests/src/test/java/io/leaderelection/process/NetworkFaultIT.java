@@ -3,13 +3,10 @@ package io.leaderelection.process;
 import java.time.Duration;
 import java.util.List;
 
-import io.fabric8.kubernetes.client.ConfigBuilder;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.api.model.authentication.TokenReviewBuilder;
 import org.junit.jupiter.api.Test;
 
 import io.leaderelection.harness.Application;
-import io.leaderelection.harness.Arena;
 import io.leaderelection.harness.ArenaSuite;
 import io.leaderelection.harness.FaultProxy.Mode;
 import io.leaderelection.harness.Ledger;
@@ -17,7 +14,6 @@ import io.leaderelection.harness.Replica;
 import io.leaderelection.harness.Waits;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class NetworkFaultIT extends ArenaSuite {
 
@@ -88,17 +84,8 @@ class NetworkFaultIT extends ArenaSuite {
 		this.arena.startAll(1, Application.sample());
 		this.arena.issueToken("new");
 		this.arena.admin.secrets().inNamespace(this.arena.namespace).withName("old").delete();
-		try (KubernetesClient stale = new KubernetesClientBuilder()
-			.withConfig(new ConfigBuilder(
-					io.fabric8.kubernetes.client.Config.fromKubeconfig(this.arena.kubeconfig(null).toFile()))
-				.withOauthToken(old)
-				.build())
-			.build()) {
-			Waits.await("the old token to die")
-				.untilAsserted(() -> assertThatThrownBy(() -> stale.leases().withName(Arena.LEASE).get())
-					.hasMessageContaining("Unauthorized"));
-		}
-		this.arena.awaitRenewals(2);
+		Waits.await("the old token to die").until(() -> !Boolean.TRUE.equals(this.arena.admin.tokenReviews().create(new TokenReviewBuilder().withNewSpec().withToken(old).endSpec().build()).getStatus().getAuthenticated()));
+		this.arena.awaitRenewals(3);
 		assertThat(this.arena.ledger.reigns()).singleElement().returns(null, Ledger.Reign::reason);
 	}
 

@@ -1,0 +1,39 @@
+package io.leaderelection;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import org.junit.jupiter.api.Test;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class ConfigurationPageTests {
+
+	@Test
+	void thePageListsEveryPropertyWithItsDefault() throws IOException {
+		Map<String, String> inMetadata = new TreeMap<>();
+		for (JsonNode property : new ObjectMapper()
+			.readTree(new File("target/classes/META-INF/spring-configuration-metadata.json"))
+			.path("properties")) {
+			assertThat(property.path("description").asText()).as("the description of %s", property).isNotBlank();
+			inMetadata.put(property.path("name").asText(), property.path("defaultValue").asText());
+		}
+		String table = Files.readString(Path.of("../docs/configuration.md")).split("\n## ")[1];
+		Map<String, String> onPage = Pattern.compile("(?m)^\\| `(.+?)` \\| (?:`(.+?)` )?\\|")
+			.matcher(table)
+			.results()
+			.collect(Collectors.toMap((row) -> "leader-election." + row.group(1),
+					(row) -> Objects.requireNonNullElse(row.group(2), "")));
+		assertThat(onPage).isNotEmpty().isEqualTo(inMetadata);
+	}
+
+}

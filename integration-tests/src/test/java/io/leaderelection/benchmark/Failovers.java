@@ -1,0 +1,125 @@
+package io.leaderelection.benchmark;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import io.leaderelection.benchmark.Contest.Failover;
+import io.leaderelection.harness.PodView;
+import io.leaderelection.harness.Release;
+import io.leaderelection.harness.Replica;
+import io.leaderelection.harness.Waits;
+
+/**
+ * The parts that time a change of leader or count requests.
+ */
+final class Failovers {
+
+	private static final int RUNS = Integer.getInteger("benchmark.runs", 15);
+
+	private Failovers() {
+	}
+
+	private static List<Contest> everyContender() {
+		return Stream.of(Contender.values()).map((contender) -> new Contest(contender, 3)).toList();
+	}
+
+	static void handover() {
+		List<Contest> contests = everyContender();
+		BareWrites bareWrites = new BareWrites();
+		List<Double> floor = new ArrayList<>();
+		List<Failover> failovers = new ArrayList<>();
+		for (int run = 0; run < RUNS; run++) {
+			Contest.fill(contests);
+			for (Contest contest : contests) {
+				Contest.randomPhase();
+				floor.add(bareWrites.millisForTwo());
+				failovers.add(contest.stopLeader(Replica::terminate).get());
+			}
+		}
+		contests.forEach(Contest::close);
+		Samples.save("two-writes", floor);
+		save("handover", failovers, Failover::sinceRelease);
+	}
+
+	/** The API server closes a connection that has been idle for 90 s. */
+	static void handoverAfterIdling() {
+		List<Contest> contests = Stream.generate(() -> new Contest(Contender.STARTER, 2)).limit(RUNS).toList();
+		Contest.fill(contests);
+		Waits.pause(Duration.ofSeconds(95));
+		List<Failover> failovers = new ArrayList<>();
+		for (Contest contest : contests) {
+			Contest.randomPhase();
+			failovers.add(contest.stopLeader(Replica::terminate).get());
+			contest.close();
+		}
+		save("idle-handover", failovers, Failover::sinceRelease);
+	}
+
+	static void expiry() {
+		List<Contest> contests = everyContender();
+		List<Failover> failovers = new ArrayList<>();
+		for (int run = 0; run < RUNS; run++) {
+			Contest.fill(contests);
+			Contest.randomPhase();
+			contests.stream()
+				.map((contest) -> contest.stopLeader(Replica::kill))
+				.toList()
+				.forEach((successor) -> failovers.add(successor.get()));
+		}
+		contests.forEach(Contest::close);
+		save("expiry", failovers, Failover::sinceSignal);
+		save("after-expiry",
+				failovers.stream().filter((failover) -> failover.contest().contender == Contender.STARTER).toList(),
+				Failover::sinceExpiry);
+	}
+
+	static void crash() {
+		List<Double> millis = new ArrayList<>();
+		try (Release release = new Release()) {
+			release.helm("--wait");
+			for (int run = 1; run <= RUNS; run++) {
+				release.awaitPods(3, PodView::isReady);
+				PodView leader = release.watchedLeader();
+				Contest.randomPhase();
+				long killed = release.signal(leader, "app", "KILL");
+				millis.add((release.ledger.awaitReign(run + 1).start() - killed) / 1e6);
+				// A new pod, because a second restart would be delayed.
+				release.kubectl("delete", "pod", leader.name(), "--force", "--grace-period=0");
+			}
+		}
+		Samples.save(Contender.STARTER.key("crash"), millis);
+	}
+
+	static void requests() {
+		List<Contest> contests = new ArrayList<>(everyContender());
+		contests.add(new Contest(Contender.STARTER, 30));
+		Contest.fill(contests);
+		Instant from = Instant.now();
+		Waits.pause(Duration.ofSeconds(61));
+		for (Contest contest : contests) {
+			String size = "-" + contest.arena.running().size();
+			Samples.save(contest.contender.key("steady" + size), contest.requests(from, from.plusSeconds(60)).size());
+			if (contest.contender == Contender.STARTER) {
+				Failover failover = contest.stopLeader(Replica::terminate).get();
+				Waits.pause(Duration.ofSeconds(3));
+				Samples.save(contest.contender.key("handover-requests" + size),
+						contest.requests(failover.signalled(), failover.granted().plusMillis(1500)).size());
+			}
+			contest.close();
+		}
+	}
+
+	private static void save(String measure, List<Failover> failovers, Function<Failover, Double> millis) {
+		failovers.stream()
+			.collect(Collectors.groupingBy((failover) -> failover.contest().contender, TreeMap::new,
+					Collectors.mapping(millis, Collectors.toList())))
+			.forEach((contender, values) -> Samples.save(contender.key(measure), values));
+	}
+
+}

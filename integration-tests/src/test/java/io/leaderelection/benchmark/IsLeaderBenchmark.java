@@ -1,0 +1,86 @@
+package io.leaderelection.benchmark;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.profile.GCProfiler;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+import io.leaderelection.Leadership;
+import io.leaderelection.election.Timings;
+import io.leaderelection.harness.Waits;
+import io.leaderelection.runtime.Election;
+import io.leaderelection.runtime.ElectionLeadership;
+import io.leaderelection.runtime.ElectionSettings;
+import io.leaderelection.runtime.SoloLeaseStore;
+
+/**
+ * {@code isLeader()} on a leader that is renewing, beside the clock read it cannot avoid.
+ */
+@State(Scope.Benchmark)
+@BenchmarkMode(org.openjdk.jmh.annotations.Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.NANOSECONDS)
+public class IsLeaderBenchmark {
+
+	private Election election;
+
+	private Leadership leadership;
+
+	static void measure() {
+		Collection<RunResult> results = Waits
+			.get(() -> new Runner(new OptionsBuilder().include(IsLeaderBenchmark.class.getName())
+				.forks(1)
+				.warmupIterations(3)
+				.warmupTime(TimeValue.seconds(1))
+				.measurementIterations(5)
+				.measurementTime(TimeValue.seconds(1))
+				.addProfiler(GCProfiler.class)
+				.verbosity(VerboseMode.SILENT)
+				.build()).run());
+		for (RunResult result : results) {
+			String name = result.getPrimaryResult().getLabel();
+			Samples.save(name + "-nanos", result.getPrimaryResult().getScore());
+			Samples.save(name + "-bytes", result.getSecondaryResults().get("gc.alloc.rate.norm").getScore());
+		}
+	}
+
+	@Setup
+	public void lead() {
+		Timings timings = Timings.of(Duration.ofSeconds(15), Duration.ofSeconds(10), Duration.ofSeconds(2),
+				Duration.ofSeconds(10));
+		this.election = new Election(new ElectionSettings("me", "lease", timings, true, false), new SoloLeaseStore(),
+				(event) -> {
+				}, Election.monotonicClock());
+		this.leadership = new ElectionLeadership(this.election);
+		this.election.start(List.of());
+		Waits.await("the term").until(this.leadership::isLeader);
+	}
+
+	@TearDown
+	public void stop() {
+		this.election.stop();
+	}
+
+	@org.openjdk.jmh.annotations.Benchmark
+	public boolean isLeader() {
+		return this.leadership.isLeader();
+	}
+
+	@org.openjdk.jmh.annotations.Benchmark
+	public long nanoTime() {
+		return System.nanoTime();
+	}
+
+}

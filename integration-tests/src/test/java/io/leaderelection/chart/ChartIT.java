@@ -1,0 +1,228 @@
+package io.leaderelection.chart;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.util.FileSystemUtils;
+
+import io.leaderelection.harness.Child;
+import io.leaderelection.harness.Project;
+import io.leaderelection.harness.Waits;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class ChartIT {
+
+	private static final Path CHART = Project.ROOT.resolve("charts/leader-elected-app");
+
+	private static final String IMAGE = "image: {repository: example.com/app, tag: '1'}";
+
+	@TempDir
+	Path directory;
+
+	@BeforeEach
+	void needsHelm() {
+		Project.require(Project.isOnPath("helm"), "This needs helm. Run cluster/install and add .tools/bin to PATH.");
+	}
+
+	@Test
+	void passesLint() {
+		assertThat(Child.run("helm", "lint", "--strict", CHART.toString(), "--kubeconfig", file("").toString(), "-f",
+				Project.ROOT.resolve("sample-app/values.yaml").toString()))
+			.contains("0 chart(s) failed");
+	}
+
+	@Test
+	void theDefaultsAreTwoElectedReplicasWithLeastPrivilege() {
+		Map<String, JsonNode> objects = render("shop", "");
+		assertThat(objects).containsOnlyKeys("Deployment/shop", "Service/shop", "ServiceAccount/shop", "Role/shop",
+				"RoleBinding/shop", "PodDisruptionBudget/shop");
+		assertThat(rules(objects)).containsExactly("[leases] [shop] [get,list,watch,create,update]",
+				"[pods]  [list,watch]", "[events]  [create]");
+		assertThat(objects.get("Service/shop").at("/spec/ports").findValuesAsText("targetPort"))
+			.containsExactly("http");
+		JsonNode deployment = objects.get("Deployment/shop");
+		assertThat(deployment.at("/spec/replicas").asInt()).isEqualTo(2);
+		assertThat(deployment.findValues("httpGet")).hasSize(3)
+			.allMatch((probe) -> probe.path("port").asText().equals("management"));
+		assertThat(deployment.findValue("preferredDuringSchedulingIgnoredDuringExecution")).hasSize(1);
+		assertThat(deployment.findValue("terminationGracePeriodSeconds").asInt()).isEqualTo(50);
+	}
+
+	@Test
+	void permissionsFollowTheFeatures() {
+		assertThat(rules(render("shop", "leaderElection: {fastFailover: false, events: false}"))).hasSize(1);
+		assertThat(rules(render("shop", "leaderElection: {fastFailover: false, deletionCost: 5}")))
+			.contains("[pods]  [patch]");
+		assertThat(rules(render("shop", "leaderElection: {leaderService: {enabled: true}}")))
+			.contains("[pods]  [list,watch,patch]");
+		assertThat(render("shop", "leaderElection: {enabled: false, allowMultipleLeaders: true}"))
+			.doesNotContainKey("Role/shop");
+	}
+
+	@Test
+	void oneReplicaStillElectsAndHasNoBudget() {
+		Map<String, JsonNode> objects = render("shop", "replicaCount: 1");
+		assertThat(objects).doesNotContainKey("PodDisruptionBudget/shop");
+		assertThat(objects.get("Deployment/shop").findValue("affinity")).isNull();
+		assertThat(env(objects.get("Deployment/shop"))).containsEntry("LEADERELECTION_ENABLED", "true");
+	}
+
+	@Test
+	void leaderOnlyReadinessCannotDeadlockARolloutOrADrain() {
+		Map<String, JsonNode> objects = render("shop", "leaderElection: {followersReady: false}");
+		assertThat(objects).doesNotContainKey("PodDisruptionBudget/shop");
+		assertThat(objects.get("Deployment/shop").at("/spec/strategy/rollingUpdate/maxUnavailable").asText())
+			.isEqualTo("100%");
+		assertThat(render("shop", "leaderElection: {followersReady: false}\nstrategy: {type: Recreate}")
+			.get("Deployment/shop")
+			.at("/spec/strategy/type")
+			.asText()).isEqualTo("Recreate");
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "90", "'90'", "90s", "90 s", "1m30s", "1.5m", "90000ms", "90.0" })
+	void durationsAreReadAsPeopleWriteThem(String duration) {
+		assertThat(env(render("shop", "leaderElection: {leaseDuration: " + duration + "}").get("Deployment/shop")))
+			.containsEntry("LEADERELECTION_LEASEDURATION", "90000ms");
+	}
+
+	@Test
+	void numbersAndOddTextStayText() {
+		JsonNode deployment = render("shop", """
+				image: {tag: 20260101}
+				leaderElection: {id: 12345678}
+				env: [{name: COUNT, value: 10000000}, {name: ODD, value: "a: {{ b }}\\n- c"}]
+				podAnnotations: {scrape: true, port: 8081}
+				""").get("Deployment/shop");
+		assertThat(deployment.findValue("image").asText()).isEqualTo("example.com/app:20260101");
+		assertThat(env(deployment)).containsEntry("LEADERELECTION_LEASENAME", "12345678")
+			.containsEntry("COUNT", "10000000")
+			.containsEntry("ODD", "a: {{ b }}\n- c");
+		assertThat(deployment.at("/spec/template/metadata/annotations"))
+			.hasToString("{\"port\":\"8081\",\"scrape\":\"true\"}");
+	}
+
+	@Test
+	void everyReleaseGetsValidNamesAndALeaseOfItsOwn() {
+		List<String> leases = new ArrayList<>();
+		for (String release : List.of("a.b", "a-b", "1st", "x".repeat(52) + "a", "x".repeat(52) + "b")) {
+			Map<String, JsonNode> objects = render(release,
+					"nameOverride: orders\nleaderElection: {leaderService: {enabled: true}}");
+			assertThat(objects.keySet()).allMatch((key) -> key.matches("\\w+/[a-z]([-a-z0-9]{0,61}[a-z0-9])?"));
+			leases.add(env(objects.values()
+				.stream()
+				.filter((object) -> object.path("kind").asText().equals("Deployment"))
+				.findAny()
+				.orElseThrow()).get("LEADERELECTION_LEASENAME"));
+		}
+		assertThat(leases).doesNotHaveDuplicates();
+	}
+
+	@Test
+	void anUmbrellaChartTunesItsApplicationsAndEachMayDiffer() throws IOException {
+		Path umbrella = this.directory.resolve("umbrella");
+		FileSystemUtils.copyRecursively(CHART, umbrella.resolve("charts/leader-elected-app"));
+		Files.writeString(umbrella.resolve("Chart.yaml"),
+				"{apiVersion: v2, name: umbrella, version: 1.0.0, dependencies: [{name: leader-elected-app, version: '*', alias: orders}, {name: leader-elected-app, version: '*', alias: billing}]}");
+		Map<String, JsonNode> objects = parse(Child.run(template(umbrella, "shop", """
+				global: {leaderElection: {leaseDuration: 60, fastFailover: true, onLost: rejoin}}
+				orders: {%1$s}
+				billing: {%1$s, leaderElection: {leaseDuration: 20, fastFailover: false}}
+				""".formatted(IMAGE))));
+		assertThat(env(objects.get("Deployment/shop-orders"))).containsEntry("LEADERELECTION_LEASEDURATION", "60000ms")
+			.containsEntry("LEADERELECTION_LEASENAME", "shop-orders");
+		assertThat(env(objects.get("Deployment/shop-billing"))).containsEntry("LEADERELECTION_LEASEDURATION", "20000ms")
+			.containsEntry("LEADERELECTION_FASTFAILOVER", "false")
+			.containsEntry("LEADERELECTION_ONLOST", "rejoin");
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', quoteCharacter = '`',
+			textBlock = """
+					replicas: 3 | replicas
+					leaderElection: {leaseDuraton: 20} | leaseDuraton
+					global: {leaderElection: {onLost: retry}} | onLost
+					global: {leaderElection: {id: shared}} | one leader between them
+					leaderElection: {id: Not_A_Name} | id
+					leaderElection: {leaseDuration: soon} | not a duration
+					leaderElection: {leaseDuration: 15000} | A bare number is seconds
+					leaderElection: {leaseDuration: 15.5} | whole seconds
+					leaderElection: {leaseDuration: 10} | must be less than leaseDuration
+					leaderElection: {retryPeriod: 9s} | 1.2 times
+					leaderElection: {enabled: false} | allowMultipleLeaders
+					{replicaCount: 1, leaderElection: {enabled: false, leaderService: {enabled: true}}} | no pod would get the label
+					{leaderElection: {followersReady: false}, strategy: {type: RollingUpdate}} | never replace the leader
+					{leaderElection: {followersReady: false}, strategy: {rollingUpdate: {maxUnavailable: 1}}} | never replace the leader
+					terminationGracePeriodSeconds: 19 | at least 20
+					managementPort: 8080 | expose Actuator
+					podDisruptionBudget: {maxUnavailable: 0} | maxUnavailable
+					serviceAccount: {create: false} | serviceAccount.name is required
+					podLabels: {leaderelection.io/leader: "true"} | must not set
+					env: [{name: LEADER_ELECTION_LEASE_NAME, value: other}] | must not set
+					image: {tag: 1.10} | Put it in quotes
+					image: {tag: ""} | image.tag is required
+					""")
+	void whatCannotWorkIsRefusedWithTheReason(String values, String reason) {
+		try (Child helm = new Child(template(CHART, "shop", IMAGE, values))) {
+			assertThat(helm.awaitExit()).isEqualTo(1);
+			assertThat(helm.output()).contains(reason);
+		}
+	}
+
+	private Map<String, JsonNode> render(String release, String values) {
+		return parse(Child.run(template(CHART, release, IMAGE, values)));
+	}
+
+	private String[] template(Path chart, String release, String... values) {
+		return Stream
+			.concat(Stream.of("helm", "template", release, chart.toString(), "--kubeconfig", file("").toString()),
+					Stream.of(values).map((text) -> "--values=" + file(text)))
+			.toArray(String[]::new);
+	}
+
+	private Path file(String content) {
+		return Waits.get(() -> Files.writeString(Files.createTempFile(this.directory, "", ".yaml"), content));
+	}
+
+	private static Map<String, JsonNode> parse(String manifests) {
+		List<JsonNode> objects = Waits
+			.get(() -> new YAMLMapper().readerFor(JsonNode.class).<JsonNode>readValues(manifests).readAll());
+		return objects.stream()
+			.collect(Collectors.toMap(
+					(object) -> object.path("kind").asText() + "/" + object.at("/metadata/name").asText(),
+					(object) -> object));
+	}
+
+	private static Map<String, String> env(JsonNode deployment) {
+		return deployment.findValue("env")
+			.valueStream()
+			.filter((variable) -> variable.has("value"))
+			.collect(Collectors.toMap((variable) -> variable.path("name").asText(),
+					(variable) -> variable.path("value").textValue()));
+	}
+
+	private static List<String> rules(Map<String, JsonNode> objects) {
+		return objects.get("Role/shop")
+			.path("rules")
+			.valueStream()
+			.map((rule) -> (rule.path("resources") + " " + rule.path("resourceNames") + " " + rule.path("verbs"))
+				.replace("\"", ""))
+			.toList();
+	}
+
+}

@@ -1,0 +1,59 @@
+package io.leaderelection.cluster;
+
+import java.util.List;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import io.leaderelection.harness.PodView;
+import io.leaderelection.harness.Release;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class PartitionIT extends ReleaseSuite {
+
+	@ParameterizedTest
+	@ValueSource(strings = { "exit", "fail-liveness" })
+	void onlyALeaderThatIsCutOffIsRestarted(String onLost) {
+		this.release.helm("--wait", QUICK, "leaderElection.onLost=" + onLost, "probes.liveness.periodSeconds=2");
+		PodView leader = this.release.leader();
+		List<PodView> followers = others(leader);
+		this.release.node.cutOff(List.of(leader.address()));
+		this.release.ledger.awaitReign(2);
+		awaitRestart(leader);
+		assertUntouched(followers);
+		assertThat(this.release.pod(leader.name()).container("app").at("/lastState/terminated/exitCode").asInt())
+			.isEqualTo(onLost.equals("exit") ? 1 : 143);
+
+		if (onLost.equals("exit")) {
+			this.release.node.reconnect();
+			this.release.awaitPods(3, PodView::isReady);
+			noFollowerSuffersWhenAllAreCutOff();
+		}
+	}
+
+	private void noFollowerSuffersWhenAllAreCutOff() {
+		PodView leader = this.release.leader();
+		List<PodView> followers = others(leader);
+		this.release.node.cutOff(this.release.pods().stream().map(PodView::address).toList());
+		awaitRestart(leader);
+		this.release.awaitPods(3, PodView::isReady);
+		assertUntouched(followers);
+		this.release.node.reconnect();
+		this.release.leader();
+		assertThat(this.release.pod(leader.name()).restarts()).isEqualTo(1);
+	}
+
+	private void awaitRestart(PodView pod) {
+		Release.await("the restart").until(() -> this.release.pod(pod.name()).restarts() == 1);
+	}
+
+	private void assertUntouched(List<PodView> pods) {
+		for (PodView before : pods) {
+			PodView now = this.release.pod(before.name());
+			assertThat(now.restarts()).isEqualTo(before.restarts());
+			assertThat(now.readyCondition()).isEqualTo(before.readyCondition());
+		}
+	}
+
+}
