@@ -39,6 +39,9 @@
 							<goal>process-aot</goal>
 							<goal>repackage</goal>
 						</goals>
+						<configuration>
+							<arguments>--spring.main.banner-mode=off,--logging.level.root=warn</arguments>
+						</configuration>
 					</execution>
 				</executions>
 			</plugin>

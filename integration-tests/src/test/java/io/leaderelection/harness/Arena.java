@@ -101,12 +101,15 @@ public final class Arena implements AutoCloseable {
 		bind(resource);
 	}
 
-	/** Other electors create the Lease by a POST, which no Role can scope by name. */
+	/**
+	 * Other electors create by a POST, which no Role can scope by name, and some patch.
+	 */
 	public void allowOtherElectors() {
-		allow("coordination.k8s.io", "leases", "create");
+		allow("coordination.k8s.io", "leases", "create", "patch");
 	}
 
-	/** Replaces the token in the replicas' file with one that dies with the given Secret.
+	/**
+	 * Replaces the token in the replicas' file with one that dies with the given Secret.
 	 */
 	public String issueToken(String boundToSecret) {
 		TokenRequestBuilder request = new TokenRequestBuilder().withNewSpec().withExpirationSeconds(86_400L).endSpec();

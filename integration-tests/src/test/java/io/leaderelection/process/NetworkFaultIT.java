@@ -84,7 +84,11 @@ class NetworkFaultIT extends ArenaSuite {
 		this.arena.startAll(1, Application.sample());
 		this.arena.issueToken("new");
 		this.arena.admin.secrets().inNamespace(this.arena.namespace).withName("old").delete();
-		Waits.await("the old token to die").until(() -> !Boolean.TRUE.equals(this.arena.admin.tokenReviews().create(new TokenReviewBuilder().withNewSpec().withToken(old).endSpec().build()).getStatus().getAuthenticated()));
+		Waits.await("the old token to die")
+			.until(() -> !Boolean.TRUE.equals(this.arena.admin.tokenReviews()
+				.create(new TokenReviewBuilder().withNewSpec().withToken(old).endSpec().build())
+				.getStatus()
+				.getAuthenticated()));
 		this.arena.awaitRenewals(3);
 		assertThat(this.arena.ledger.reigns()).singleElement().returns(null, Ledger.Reign::reason);
 	}

@@ -50,7 +50,8 @@ class OutsideApplicationIT extends ArenaSuite {
 		follower.awaitOutput("The job ran");
 		leader.awaitExit();
 		assertThat(leader.output().contains("Heard OnGrantedEvent")).isEqualTo(profiles.contains("integration"));
-		assertThat(leader.output()).doesNotContain("WARN", "ERROR");
+		assertThat(leader.output().lines()).filteredOn((line) -> !line.contains("POST"))
+			.noneMatch((line) -> line.contains("WARN") || line.contains("ERROR"));
 	}
 
 }

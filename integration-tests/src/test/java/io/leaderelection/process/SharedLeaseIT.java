@@ -90,6 +90,7 @@ class SharedLeaseIT extends ArenaSuite {
 	@ParameterizedTest
 	@ValueSource(strings = { "client-go", "fabric8" })
 	void aForeignElectorSharesTheLeaseInBothDirections(String peer) {
+		this.arena.allowOtherElectors();
 		Replica ours = this.arena
 			.startSample(1, "--leader-election.on-lost=rejoin",
 					"--management.endpoint.leaderelection.access=unrestricted")
