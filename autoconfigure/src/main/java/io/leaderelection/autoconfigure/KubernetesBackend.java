@@ -19,6 +19,7 @@ import io.leaderelection.kubernetes.PodMarker;
 import io.leaderelection.runtime.Election;
 import io.leaderelection.runtime.ElectionLog;
 import io.leaderelection.runtime.ElectionSettings;
+import io.leaderelection.runtime.WarmUp;
 
 /**
  * The election on a Lease, with the features that write to or watch pods.
@@ -70,6 +71,7 @@ final class KubernetesBackend implements ElectionBackend {
 			election.addObserver(new LeaderPodWatch(this.sideApi, identity, own));
 		}
 		election.addObserver(new LeaseEvents(this.sideApi, this.store, identity));
+		election.addObserver(new WarmUp(this.settings));
 		if (this.plan.risksOverlapWithSpringCloud()) {
 			logger
 				.warn("Spring Cloud Kubernetes' ConfigMap elector is switched off in favour of a Lease. A replica that still runs it does not see the Lease, "
