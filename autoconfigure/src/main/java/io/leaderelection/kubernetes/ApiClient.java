@@ -46,13 +46,17 @@ public final class ApiClient implements AutoCloseable {
 
 	synchronized HttpClient connect() {
 		if (this.http == null) {
-			this.http = HttpClientUtils.getHttpClientFactory()
-				.newBuilder(this.config)
+			this.http = transport().newBuilder(this.config)
 				.preferHttp11()
 				.tag(new RequestConfigBuilder(this.config.getRequestConfig()).withRequestRetryBackoffLimit(0).build())
 				.build();
 		}
 		return this.http;
+	}
+
+	private static HttpClient.Factory transport() {
+		HttpClient.Factory chosen = HttpClientUtils.getHttpClientFactory();
+		return chosen.getClass().getName().equals(InlineJdkTransport.REPLACES) ? new InlineJdkTransport() : chosen;
 	}
 
 	JsonNode get(String path, Duration timeout) throws ApiException {
