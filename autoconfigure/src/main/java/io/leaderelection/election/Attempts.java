@@ -54,7 +54,7 @@ final class Attempts {
 		}
 	}
 
-	/** The watch has delivered the Lease, which makes a read needless. */
+	/** The Lease has just been seen, which makes a read needless. */
 	void refreshed(boolean anotherLeads) {
 		this.mustRead = false;
 		if (anotherLeads && this.access == ElectionStatus.Access.PERMITTED) {

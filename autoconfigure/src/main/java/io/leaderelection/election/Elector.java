@@ -188,7 +188,7 @@ public final class Elector {
 	}
 
 	/**
-	 * Takes the outcome of a request. One that comes after its deadline is ignored.
+	 * Takes the outcome of a request. One that has already been given up on is ignored.
 	 */
 	public void replied(Request request, Reply reply, long now) {
 		if (!request.equals(this.inFlight)) {
@@ -256,19 +256,18 @@ public final class Elector {
 		}
 		if (report instanceof Observation seen) {
 			this.watch.heard(now);
-			if (observe(seen, -1, now)) {
-				this.attempts.refreshed(leader(now) != null && !isHolding());
-			}
+			observe(seen, -1, now);
 		}
 		else if (report instanceof Failure failure) {
 			this.watch.broke(failure, now);
 		}
 	}
 
-	private boolean observe(Observation seen, long askedAt, long now) {
+	private void observe(Observation seen, long askedAt, long now) {
 		if (!this.view.accept(seen, askedAt, now)) {
-			return false;
+			return;
 		}
+		this.attempts.refreshed(leader(now) != null && !isHolding());
 		if (isHolding() && this.view.displacesSelf()) {
 			lose("the Lease was taken away", now);
 		}
@@ -278,7 +277,6 @@ public final class Elector {
 		else if (this.view.holder() != null && !this.view.namesSelf()) {
 			this.headStartUntil = 0;
 		}
-		return true;
 	}
 
 	private void lose(String cause, long now) {
@@ -403,7 +401,8 @@ public final class Elector {
 			return new Failure(Failure.Kind.BLOCKED,
 					"The Lease is not being renewed, but its holder asked others to wait "
 							+ (this.view.freeAt() - this.view.changedAt()) / Timings.SECOND
-							+ " s. If that holder is gone, set spec.holderIdentity to \"\" and spec.leaseDurationSeconds to 1");
+							+ " s. If that holder is gone, set spec.holderIdentity to \"\" and spec.leaseDurationSeconds to 1"
+							+ ((this.view.lease() == null) ? " in a new Lease, or restart this replica" : ""));
 		}
 		return this.watch.refusal();
 	}

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public record LeaseRecord(String holder, int durationSeconds, @Nullable Signature signature, Object fingerprint,
 		Object source) {
 
-	/** With no holder, this duration is how client-go and its ports mark a release. */
+	/** With no holder, this duration is how client-go and fabric8 mark a release. */
 	public static final int RELEASED_DURATION_SECONDS = 1;
 
 	boolean isHeld() {

@@ -121,6 +121,25 @@ class FollowerTests {
 	}
 
 	@Test
+	void forgetsAFailedWriteOnceAPollShowsANewLeader() {
+		this.replica.following(15).watched(this.replica.heldBy("", 1));
+		this.replica.reply(new Failure(Failure.Kind.FAILED, "500"));
+		this.replica.next();
+		this.replica.reply(this.replica.heldBy("other", 15));
+		assertThat(this.replica.status().problem()).isNull();
+	}
+
+	@Test
+	void saysWhyItStillWaitsAfterALongLeaseIsDeleted() {
+		this.replica.following(3600).watched(this.replica.observation(null));
+		while (this.replica.now <= 15 * SECOND) {
+			this.replica.next();
+			this.replica.reply(this.replica.observation(null));
+		}
+		assertThat(this.replica.status().problem().message()).contains("wait 3600 s", "restart this replica");
+	}
+
+	@Test
 	void believesAReadWhoseVersionWentBackwards() {
 		LeaseRecord released = this.replica.heldBy("", 1).lease();
 		this.replica.following(15).next();

@@ -100,8 +100,14 @@ final class Contest implements AutoCloseable {
 		}
 
 		double sinceRelease() {
-			return millisSince(writes(this.signalled, (holder) -> holder.isEmpty()).min(Comparator.naturalOrder())
-				.orElseThrow(() -> new IllegalStateException(this.contest.contender + " did not release")));
+			return millisSince(writes(this.signalled, String::isEmpty).min(Comparator.naturalOrder()).orElseThrow());
+		}
+
+		/**
+		 * Whether the successor had to wait for expiry, because no release was written.
+		 */
+		boolean missedTheRelease() {
+			return sinceSignal() > 10_000 && writes(this.signalled, String::isEmpty).findAny().isEmpty();
 		}
 
 		double sinceExpiry() {

@@ -34,13 +34,22 @@ final class Failovers {
 		BareWrites bareWrites = new BareWrites();
 		List<Double> floor = new ArrayList<>();
 		List<Failover> failovers = new ArrayList<>();
-		for (int run = 0; run < RUNS; run++) {
-			Contest.fill(contests);
-			for (Contest contest : contests) {
+		for (List<Contest> unfinished = contests; !unfinished.isEmpty();) {
+			Contest.fill(unfinished);
+			for (Contest contest : unfinished) {
 				Contest.randomPhase();
 				floor.add(bareWrites.millisForTwo());
-				failovers.add(contest.stopLeader(Replica::terminate).get());
+				Failover failover = contest.stopLeader(Replica::terminate).get();
+				if (contest.contender != Contender.STARTER && failover.missedTheRelease()) {
+					System.out.println(contest.contender.title + " wrote no release; that run is repeated");
+				}
+				else {
+					failovers.add(failover);
+				}
 			}
+			unfinished = contests.stream()
+				.filter((contest) -> failovers.stream().filter((done) -> done.contest() == contest).count() < RUNS)
+				.toList();
 		}
 		contests.forEach(Contest::close);
 		Samples.save("two-writes", floor);

@@ -1,9 +1,14 @@
 package io.leaderelection.harness;
 
 import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 import org.junit.jupiter.api.Assumptions;
@@ -16,6 +21,8 @@ public final class Project {
 	public static final Path ROOT = Path.of(System.getProperty("project.root", "..")).toAbsolutePath().normalize();
 
 	public static final Path TARGET = ROOT.resolve("integration-tests/target");
+
+	private static final Set<String> EXPLAINED = ConcurrentHashMap.newKeySet();
 
 	private Project() {
 	}
@@ -37,6 +44,10 @@ public final class Project {
 		if (!available) {
 			if (Boolean.parseBoolean(System.getenv("CI"))) {
 				throw new AssertionError(howToGetIt);
+			}
+			if (EXPLAINED.add(howToGetIt)) {
+				// Maven shows neither the reason for a skip nor System.err.
+				new PrintStream(new FileOutputStream(FileDescriptor.err), true).println("SKIPPING: " + howToGetIt);
 			}
 			Assumptions.abort(howToGetIt);
 		}

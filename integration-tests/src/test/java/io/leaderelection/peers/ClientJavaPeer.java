@@ -13,6 +13,7 @@ import io.kubernetes.client.util.ClientBuilder;
 import io.kubernetes.client.util.KubeConfig;
 
 import io.leaderelection.harness.Arena;
+import io.leaderelection.harness.Waits;
 
 /**
  * client-java's elector at its best: a short read timeout, and on shutdown an interrupt
@@ -34,6 +35,8 @@ public final class ClientJavaPeer {
 		Runtime.getRuntime().addShutdownHook(new Thread(() -> {
 			term.end();
 			main.interrupt();
+			// A renewal that is still in flight would make the release conflict.
+			Waits.run(() -> main.join(1000));
 			elector.close();
 		}));
 		elector.run(term::begin, term::end, term::following);

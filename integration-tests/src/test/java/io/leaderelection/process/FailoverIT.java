@@ -5,6 +5,8 @@ import java.time.Instant;
 import java.util.List;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import org.junit.jupiter.api.Test;
 import org.springframework.util.StringUtils;
 
@@ -127,8 +129,7 @@ class FailoverIT extends ArenaSuite {
 		this.arena.admin.secrets()
 			.inNamespace(this.arena.namespace)
 			.withName("credential")
-			.patch(io.fabric8.kubernetes.client.dsl.base.PatchContext
-				.of(io.fabric8.kubernetes.client.dsl.base.PatchType.JSON_MERGE),
+			.patch(PatchContext.of(PatchType.JSON_MERGE),
 					"{\"metadata\":{\"annotations\":{\"sample.leaderelection.io/fencing-token\":\"999999999\"}}}");
 		Waits.await("refusals").until(() -> StringUtils.countOccurrencesOf(leader.output(), "was refused") >= 3);
 		assertThat(leader.get("/credential").path("fencingToken").asLong()).isEqualTo(999_999_999);
