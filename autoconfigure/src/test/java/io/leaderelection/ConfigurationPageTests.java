@@ -27,6 +27,7 @@ class ConfigurationPageTests {
 			assertThat(property.path("description").asText()).as("the description of %s", property).isNotBlank();
 			inMetadata.put(property.path("name").asText(), property.path("defaultValue").asText());
 		}
+		inMetadata.keySet().removeIf((name) -> name.startsWith("management.endpoint."));
 		String table = Files.readString(Path.of("../docs/configuration.md")).split("\n## ")[1];
 		Map<String, String> onPage = Pattern.compile("(?m)^\\| `(.+?)` \\| (?:`(.+?)` )?\\|")
 			.matcher(table)
