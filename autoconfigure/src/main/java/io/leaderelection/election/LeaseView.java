@@ -70,7 +70,8 @@ final class LeaseView {
 			return 0;
 		}
 		// Deleted or blanked, not released: the holder may have renewed just before.
-		return Math.max(this.lastHolderDuration, this.ownDuration);
+		long recorded = (next != null) ? next.durationSeconds() * Timings.SECOND : 0;
+		return Math.max(recorded, Math.max(this.lastHolderDuration, this.ownDuration));
 	}
 
 	private static @Nullable Object fingerprint(@Nullable LeaseRecord lease) {

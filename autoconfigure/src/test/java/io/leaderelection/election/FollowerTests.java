@@ -38,6 +38,13 @@ class FollowerTests {
 		assertThat(pollUntilAcquire(null)).isEqualTo(16 * SECOND);
 	}
 
+	@Test
+	void waitsOutTheDurationOfAClearedHolderThatItNeverSaw() {
+		Observation cleared = this.replica.following(15).heldBy("", 30);
+		this.replica.watched(cleared);
+		assertThat(pollUntilAcquire(cleared.lease())).isEqualTo(30 * SECOND);
+	}
+
 	private long pollUntilAcquire(LeaseRecord lease) {
 		while (this.replica.next().kind() == Kind.READ) {
 			this.replica.reply((lease != null) ? this.replica.annotated(lease) : this.replica.observation(null));

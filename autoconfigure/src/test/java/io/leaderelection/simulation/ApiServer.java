@@ -65,7 +65,7 @@ final class ApiServer {
 	}
 
 	Observation store(Object author, Spec spec, Signature signature) {
-		boolean sameHolder = this.stored != null && this.stored.spec().holder().equals(spec.holder());
+		boolean sameHolder = this.stored != null && this.stored.spec().holder().equals(spec.holder()) && this.stored.spec().duration() == spec.duration();
 		if (!sameHolder && !spec.holder().isEmpty()) {
 			this.tenancy++;
 		}
@@ -105,7 +105,7 @@ final class ApiServer {
 	/**
 	 * A version of the Lease.
 	 *
-	 * @param tenancy counts how often the Lease has passed into a holder's name
+	 * @param tenancy counts how often the Lease has got a new holder or a new duration
 	 */
 	record Stored(long uid, long version, Spec spec, Signature signature, long tenancy) {
 
