@@ -30,6 +30,8 @@ public class Child implements AutoCloseable {
 	public Child(ProcessBuilder builder, Consumer<String> listener) {
 		this.process = Waits.get(() -> builder.redirectErrorStream(true).start());
 		Runtime.getRuntime().addShutdownHook(this.reaper);
+		// A program that prompts then fails instead of hanging.
+		Waits.run(this.process.getOutputStream()::close);
 		Waits.inBackground(() -> {
 			try (BufferedReader output = this.process.inputReader(StandardCharsets.UTF_8)) {
 				output.lines().forEach((line) -> {
