@@ -65,7 +65,8 @@ final class ApiServer {
 	}
 
 	Observation store(Object author, Spec spec, Signature signature) {
-		boolean sameHolder = this.stored != null && this.stored.spec().holder().equals(spec.holder()) && this.stored.spec().duration() == spec.duration();
+		boolean sameHolder = this.stored != null && this.stored.spec().holder().equals(spec.holder())
+				&& this.stored.spec().duration() == spec.duration();
 		if (!sameHolder && !spec.holder().isEmpty()) {
 			this.tenancy++;
 		}

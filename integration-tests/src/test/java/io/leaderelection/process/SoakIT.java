@@ -53,7 +53,7 @@ class SoakIT extends ArenaSuite {
 			List<Footprint> late = settledFootprints(veterans);
 			System.out.printf("After a quarter: %s%nAt the end:      %s%n", early, late);
 			for (int i = 0; i < veterans.size(); i++) {
-				// The margins cover a change of role, and pools that are idle or not.
+				// The margins cover pools that are idle or not.
 				assertThat(late.get(i).threads()).isLessThanOrEqualTo(early.get(i).threads() + 3);
 				assertThat(late.get(i).sockets()).isLessThanOrEqualTo(early.get(i).sockets() + 2);
 				assertThat(late.get(i).liveHeapBytes()).isLessThan(early.get(i).liveHeapBytes() + 2_000_000);
@@ -62,6 +62,11 @@ class SoakIT extends ArenaSuite {
 	}
 
 	private List<Footprint> settledFootprints(List<Replica> replicas) {
+		// A leader has more threads than a follower, so both are always measured as
+		// followers.
+		for (Replica leader = this.arena.leader(); leader != this.mortal; leader = this.arena.leader()) {
+			leader.send("POST", "/actuator/leaderelection");
+		}
 		// Abandoned watches and idle pool threads are given up after a minute.
 		this.arena.ledger.awaitWorkAfter(Duration.ofSeconds(70));
 		return replicas.stream().map(Footprint::of).toList();
