@@ -10,7 +10,6 @@ import java.util.UUID;
 
 import io.fabric8.kubernetes.client.Config;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.cloud.CloudPlatform;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 
@@ -55,7 +54,6 @@ final class ElectionPlan {
 		this.properties = properties;
 		this.environment = environment;
 		this.springCloudPresent = springCloudPresent;
-		// spring.main.cloud-platform=none must not make every pod a leader.
 		this.enabled = Objects.requireNonNullElse(properties.enabled(), isInKubernetes());
 		this.timings = TimingRules.check(properties);
 		this.leaseName = text(properties.leaseName()).map((name) -> NameRules.objectName("lease-name", name))
@@ -88,9 +86,12 @@ final class ElectionPlan {
 		}
 	}
 
+	/**
+	 * Not Boot's cloud platform, which a property can override either way, and which any
+	 * pair such as ORDER_SERVICE_HOST and ORDER_SERVICE_PORT on a laptop satisfies.
+	 */
 	boolean isInKubernetes() {
-		return CloudPlatform.KUBERNETES.isDetected(this.environment)
-				|| CloudPlatform.KUBERNETES.isEnforced(this.environment);
+		return this.environment.containsProperty("KUBERNETES_SERVICE_HOST");
 	}
 
 	boolean isEnabled() {

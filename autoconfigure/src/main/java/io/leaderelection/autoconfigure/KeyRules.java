@@ -1,6 +1,7 @@
 package io.leaderelection.autoconfigure;
 
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -11,12 +12,15 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyS
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.core.env.Environment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /**
  * Refuses misspelt keys. Boot's own check ignores the environment, and takes a known key
  * with a blank value for an unknown one.
  */
 final class KeyRules {
+
+	private static final Pattern SERVICE_LINK = Pattern.compile("\\.(service\\.host|port)\\b");
 
 	private KeyRules() {
 	}
@@ -27,7 +31,8 @@ final class KeyRules {
 		for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
 			if (source instanceof IterableConfigurationPropertySource names) {
 				names.stream()
-					.filter((name) -> prefix.isAncestorOf(name) && !known.contains(name))
+					.filter((name) -> prefix.isAncestorOf(name) && !known.contains(name)
+							&& !isServiceLink(name, source))
 					.findFirst()
 					.ifPresent((name) -> {
 						ConfigurationProperty property = source.getConfigurationProperty(name);
@@ -37,6 +42,12 @@ final class KeyRules {
 					});
 			}
 		}
+	}
+
+	// The kubelet sets variables for each Service in the namespace, whatever its name.
+	private static boolean isServiceLink(ConfigurationPropertyName name, ConfigurationPropertySource source) {
+		return source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource
+				&& SERVICE_LINK.matcher(name.toString()).find();
 	}
 
 	private static Stream<String> keys() {

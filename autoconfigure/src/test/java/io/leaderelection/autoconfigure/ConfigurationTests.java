@@ -36,10 +36,11 @@ class ConfigurationTests {
 	@AutoClose
 	private final StubApiServer server = new StubApiServer();
 
-	@Test
-	void outsideKubernetesTheReplicaLeadsAtOnceWithNoRequest(CapturedOutput output) {
-		Contexts.off()
-			.withBean(KubernetesClient.class, () -> Contexts.client(this.server))
+	@ParameterizedTest
+	@ValueSource(strings = { "spring.main.cloud-platform=", "spring.main.cloud-platform=kubernetes" })
+	void outsideKubernetesTheReplicaLeadsAtOnceWithNoRequest(String platform, CapturedOutput output) {
+		withVariables(Contexts.on(this.server), Map.of("ORDER_SERVICE_HOST", "localhost", "ORDER_SERVICE_PORT", "8080"))
+			.withPropertyValues("leader-election.enabled=", platform)
 			.run((context) -> assertThat(context.getBean(Leadership.class).isLeader()).isTrue());
 		assertThat(this.server.requests()).isEmpty();
 		assertThat(output).contains("Leader election is off");
@@ -48,14 +49,9 @@ class ConfigurationTests {
 	@ParameterizedTest
 	@ValueSource(strings = { "spring.main.cloud-platform=kubernetes", "spring.main.cloud-platform=none" })
 	void insideKubernetesTheElectionIsOn(String platform) {
-		Contexts.on(this.server)
+		withVariables(Contexts.on(this.server),
+				Map.of("KUBERNETES_SERVICE_HOST", "127.0.0.1", "KUBERNETES_SERVICE_PORT", "1", "HOSTNAME", "pod-1"))
 			.withPropertyValues("leader-election.enabled=", platform)
-			.withInitializer((context) -> context.getEnvironment()
-				.getPropertySources()
-				.replace("systemEnvironment",
-						new SystemEnvironmentPropertySource("systemEnvironment",
-								Map.of("KUBERNETES_SERVICE_HOST", "127.0.0.1", "KUBERNETES_SERVICE_PORT", "1",
-										"HOSTNAME", "pod-1", "LEADER_ELECTION_PORT", "tcp://service"))))
 			.run((context) -> assertThat(Contexts.leader(context).identity()).matches("pod-1_.{36}")
 				.isEqualTo(this.server.holder()));
 	}
@@ -71,6 +67,7 @@ class ConfigurationTests {
 			namespace=a.b | namespace is 'a.b' | lower-case letters
 			pod.label=role=leader | pod.label is 'role=leader' | the key alone
 			lease-durations=20s | lease-durations is '20s' | lease-duration, renew-deadline
+			port=8081 | port is '8081' | Remove it
 			pod.labl=leader | pod.labl is 'leader' | pod.label
 			migrate-from-config-map=true;followers-ready=false | followers-ready=false | Set followers-ready to true
 			""", quoteCharacter = '`')
@@ -83,14 +80,24 @@ class ConfigurationTests {
 
 	@Test
 	void aMisspeltVariableIsRefusedToo() {
-		assertFails(
-				Contexts.off()
-					.withInitializer((context) -> context.getEnvironment()
-						.getPropertySources()
-						.replace("systemEnvironment",
-								new SystemEnvironmentPropertySource("systemEnvironment",
-										Map.of("LEADERELECTION_LEASE_NAME", "app")))),
+		assertFails(withVariables(Contexts.off(), Map.of("LEADERELECTION_LEASE_NAME", "app")),
 				"leader-election.lease.name is 'app'", "lease-name");
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "LEADERELECTION", "LEADERELECTION_DEMO", "LEADERELECTION_POD", "LEADER_ELECTION" })
+	void theVariablesThatKubernetesSetsForAServiceAreNoMisspelling(String service) {
+		Map<String, Object> links = Stream
+			.of("SERVICE_HOST", "SERVICE_PORT", "SERVICE_PORT_HTTP_ALT", "PORT", "PORT_80_TCP", "PORT_80_TCP_ADDR")
+			.collect(Collectors.toMap((suffix) -> service + "_" + suffix, (suffix) -> "set by the kubelet"));
+		withVariables(Contexts.off(), links).run((context) -> assertThat(context).hasNotFailed());
+	}
+
+	private static ApplicationContextRunner withVariables(ApplicationContextRunner runner,
+			Map<String, Object> variables) {
+		return runner.withInitializer((context) -> context.getEnvironment()
+			.getPropertySources()
+			.replace("systemEnvironment", new SystemEnvironmentPropertySource("systemEnvironment", variables)));
 	}
 
 	@Test
