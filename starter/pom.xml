@@ -28,6 +28,11 @@
 					<groupId>io.fabric8</groupId>
 					<artifactId>kubernetes-httpclient-vertx</artifactId>
 				</exclusion>
+				<!-- The default transport of fabric8 8, which an application may choose. -->
+				<exclusion>
+					<groupId>io.fabric8</groupId>
+					<artifactId>kubernetes-httpclient-vertx-5</artifactId>
+				</exclusion>
 			</exclusions>
 		</dependency>
 		<dependency>

@@ -53,6 +53,41 @@
 			</dependencies>
 		</profile>
 		<profile>
+			<id>starter-on-vertx</id>
+			<dependencies>
+				<dependency>
+					<groupId>io.leaderelection</groupId>
+					<artifactId>leader-election-spring-boot-starter</artifactId>
+					<version>0.1.0</version>
+					<exclusions>
+						<exclusion>
+							<groupId>io.fabric8</groupId>
+							<artifactId>kubernetes-httpclient-jdk</artifactId>
+						</exclusion>
+					</exclusions>
+				</dependency>
+				<dependency>
+					<groupId>io.fabric8</groupId>
+					<artifactId>kubernetes-httpclient-vertx</artifactId>
+					<version>7.9.0</version>
+				</dependency>
+			</dependencies>
+		</profile>
+		<profile>
+			<id>fabric8-8</id>
+			<dependencyManagement>
+				<dependencies>
+					<dependency>
+						<groupId>io.fabric8</groupId>
+						<artifactId>kubernetes-client-bom</artifactId>
+						<version>8.0.0</version>
+						<type>pom</type>
+						<scope>import</scope>
+					</dependency>
+				</dependencies>
+			</dependencyManagement>
+		</profile>
+		<profile>
 			<id>actuator</id>
 			<dependencies>
 				<dependency>

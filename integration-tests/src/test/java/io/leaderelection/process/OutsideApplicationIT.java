@@ -1,5 +1,6 @@
 package io.leaderelection.process;
 
+import java.io.File;
 import java.util.stream.Stream;
 
 import org.junit.jupiter.params.ParameterizedTest;
@@ -8,9 +9,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 import io.leaderelection.apps.consumer.ConsumerApplication;
 import io.leaderelection.harness.Application;
 import io.leaderelection.harness.ArenaSuite;
+import io.leaderelection.harness.Ledger;
 import io.leaderelection.harness.Replica;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 class OutsideApplicationIT extends ArenaSuite {
 
@@ -19,6 +22,7 @@ class OutsideApplicationIT extends ArenaSuite {
 			3.5.16 | starter,mvc
 			3.5.16 | starter,webflux
 			3.5.16 | starter
+			4.0.10 | starter,mvc
 			4.2.0 | starter,mvc,integration
 			4.2.0 | starter,webflux
 			4.2.0 | starter
@@ -52,6 +56,31 @@ class OutsideApplicationIT extends ArenaSuite {
 		assertThat(leader.output().contains("Heard OnGrantedEvent")).isEqualTo(profiles.contains("integration"));
 		assertThat(leader.output().lines()).filteredOn((line) -> !line.contains("POST"))
 			.noneMatch((line) -> line.contains("WARN") || line.contains("ERROR"));
+	}
+
+	@ParameterizedTest(name = "Boot {0} with {1}")
+	@CsvSource(delimiter = '|', textBlock = """
+			3.5.16 | starter-on-vertx | kubernetes-httpclient-vertx-7.9.0.jar
+			4.2.0 | starter,fabric8-8 | kubernetes-httpclient-jdk-8.0.0.jar
+			""")
+	void anotherTransportOrClientSurvivesDeadConnectionsAndHandsOver(String boot, String profiles, String transport) {
+		Application application = Application.outside(ConsumerApplication.class, boot, profiles)
+			.with(Application.RECORDERS);
+		assertThat(application.classpath().split(File.pathSeparator))
+			.filteredOn((jar) -> jar.contains("kubernetes-httpclient-"))
+			.singleElement(STRING)
+			.endsWith(transport);
+		this.arena.startAll(2, application);
+		Replica leader = this.arena.leader();
+		Replica follower = this.arena.others(leader).get(0);
+
+		leader.proxy().silenceConnections();
+		leader.awaitOutput("works again");
+		assertThat(this.arena.ledger.reigns()).singleElement().returns(null, Ledger.Reign::reason);
+
+		leader.terminate();
+		assertThat(this.arena.ledger.awaitReign(2).name()).isEqualTo(follower.name());
+		assertThat(leader.awaitExit()).isEqualTo(143);
 	}
 
 }
