@@ -36,12 +36,23 @@ class PartitionIT extends ReleaseSuite {
 		PodView leader = this.release.leader();
 		List<PodView> followers = others(leader);
 		this.release.node.cutOff(this.release.pods().stream().map(PodView::address).toList());
+		followers.forEach(this::assertProbesPassOnceItNoticesTheOutage);
 		awaitRestart(leader);
 		this.release.awaitPods(3, PodView::isReady);
 		assertUntouched(followers);
 		this.release.node.reconnect();
 		this.release.leader();
 		assertThat(this.release.pod(leader.name()).restarts()).isEqualTo(1);
+	}
+
+	// The kubelet acts only after several failed probes, and reports that later still.
+	private void assertProbesPassOnceItNoticesTheOutage(PodView follower) {
+		String actuator = "http://" + follower.address() + ":8081/actuator/";
+		Release.await("the follower's error")
+			.until(() -> this.release.curl(actuator + "leaderelection").contains("lastError"));
+		for (String probe : List.of("liveness", "readiness")) {
+			assertThat(this.release.curl(actuator + "health/" + probe)).contains("\"status\":\"UP\"");
+		}
 	}
 
 	private void awaitRestart(PodView pod) {
