@@ -23,7 +23,7 @@ class LeaderElectionFailureAnalyzer implements FailureAnalyzer {
 		}
 		if (cause instanceof UnguardedMethodException) {
 			return new FailureAnalysis(cause.getMessage(),
-					"Put @LeaderOnly on a method that can be overridden and returns void or an object, or check Leadership.isLeader() in its body.",
+					"Put @LeaderOnly on a bean's own method that can be overridden and returns void or an object, or check Leadership.isLeader() in its body.",
 					cause);
 		}
 		return null;

@@ -6,6 +6,9 @@ import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.InitializingBean;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ReactiveAdapter;
@@ -74,7 +77,10 @@ public final class LeaderOnlyPlacement implements BeanPostProcessor {
 			return "a skipped call has no " + method.getReturnType() + " to return";
 		}
 		if (isLifecycleCallback(method)) {
-			return "lifecycle callbacks do not go through the proxy";
+			return "lifecycle callbacks run outside the election";
+		}
+		if (hasAnnotation(method, "org.springframework.context.annotation.Bean")) {
+			return "it would guard the @Bean method, not the bean that it returns";
 		}
 		if (KotlinDetector.isSuspendingFunction(method)) {
 			return "it is a suspending function";
@@ -84,7 +90,10 @@ public final class LeaderOnlyPlacement implements BeanPostProcessor {
 	}
 
 	private static boolean isLifecycleCallback(Method method) {
-		return hasAnnotation(method, "jakarta.annotation.PostConstruct", "jakarta.annotation.PreDestroy");
+		return hasAnnotation(method, "jakarta.annotation.PostConstruct", "jakarta.annotation.PreDestroy")
+				|| Stream.of(InitializingBean.class, SmartInitializingSingleton.class, DisposableBean.class)
+					.anyMatch((callback) -> callback.isAssignableFrom(method.getDeclaringClass())
+							&& ClassUtils.hasMethod(callback, method));
 	}
 
 	private static boolean hasAnnotation(Method method, String... names) {

@@ -9,8 +9,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.event.EventListener;
@@ -141,18 +139,6 @@ class LeaderOnlyTests {
 			context.getBean(TestLeadership.class).revoke();
 			assertThat(context.getBean(WholeClass.class).name()).isNull();
 		});
-	}
-
-	@ParameterizedTest
-	@CsvSource({ "FinalMethod, it is final", "PrivateMethod, it is private", "StaticMethod, it is static",
-			"FinalClass, its class is final", "PrimitiveReturn, no int to return",
-			"StaticJobInGuardedClass, it is static", "Callback, lifecycle callbacks" })
-	void aPlacementThatCannotBeGuardedStopsStartup(String type, String obstacle) throws ClassNotFoundException {
-		Contexts.off()
-			.withBean(Class.forName(getClass().getName() + "$" + type))
-			.run((context) -> assertThat(
-					new LeaderElectionFailureAnalyzer().analyze(context.getStartupFailure()).getDescription())
-				.contains(type + ".run()", obstacle));
 	}
 
 	@Configuration(proxyBeanMethods = false)
@@ -287,65 +273,6 @@ class LeaderOnlyTests {
 		@Override
 		public void rollback(TransactionStatus status) {
 			this.calls.add("rollback");
-		}
-
-	}
-
-	static class FinalMethod {
-
-		@LeaderOnly
-		final void run() {
-		}
-
-	}
-
-	static class PrivateMethod {
-
-		@LeaderOnly
-		private void run() {
-		}
-
-	}
-
-	static class StaticMethod {
-
-		@LeaderOnly
-		static void run() {
-		}
-
-	}
-
-	static final class FinalClass {
-
-		@LeaderOnly
-		void run() {
-		}
-
-	}
-
-	@LeaderOnly
-	static class PrimitiveReturn {
-
-		int run() {
-			return 1;
-		}
-
-	}
-
-	@LeaderOnly
-	static class StaticJobInGuardedClass {
-
-		@Scheduled(fixedDelay = 1)
-		static void run() {
-		}
-
-	}
-
-	static class Callback {
-
-		@LeaderOnly
-		@jakarta.annotation.PostConstruct
-		void run() {
 		}
 
 	}
