@@ -4,7 +4,7 @@
 	<modelVersion>4.0.0</modelVersion>
 	<groupId>io.leaderelection</groupId>
 	<artifactId>leader-election-parent</artifactId>
-	<version>0.1.0</version>
+	<version>0.2.0</version>
 	<packaging>pom</packaging>
 	<description>Kubernetes leader election for Spring Boot.</description>
 	<licenses>

@@ -5,7 +5,7 @@
 	<parent>
 		<groupId>io.leaderelection</groupId>
 		<artifactId>leader-election-parent</artifactId>
-		<version>0.1.0</version>
+		<version>0.2.0</version>
 	</parent>
 	<artifactId>leader-election-spring-boot-starter</artifactId>
 	<description>The one dependency that gives a Spring Boot application Kubernetes leader election.</description>

@@ -2,4 +2,4 @@ apiVersion: v2
 name: leader-elected-app
 description: Deploys any Spring Boot image that has the leader election starter.
 type: application
-version: 0.1.0
+version: 0.2.0

@@ -48,7 +48,7 @@
 				<dependency>
 					<groupId>io.leaderelection</groupId>
 					<artifactId>leader-election-spring-boot-starter</artifactId>
-					<version>0.1.0</version>
+					<version>0.2.0</version>
 				</dependency>
 			</dependencies>
 		</profile>
@@ -58,7 +58,7 @@
 				<dependency>
 					<groupId>io.leaderelection</groupId>
 					<artifactId>leader-election-spring-boot-starter</artifactId>
-					<version>0.1.0</version>
+					<version>0.2.0</version>
 					<exclusions>
 						<exclusion>
 							<groupId>io.fabric8</groupId>
