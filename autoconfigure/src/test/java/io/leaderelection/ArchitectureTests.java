@@ -19,8 +19,11 @@ class ArchitectureTests {
 					io.leaderelection | io.leaderelection
 					..election | ..election
 					..runtime | ..election ..runtime org.slf4j..
-					io.leaderelection.kubernetes | ..election ..runtime io.leaderelection.kubernetes org.slf4j.. io.fabric8.. com.fasterxml.jackson..
-					io.leaderelection.work | ..runtime ..work org.slf4j.. org.springframework.. org.aopalliance.. org.reactivestreams.. reactor..
+					..transport | ..election ..runtime ..transport org.slf4j.. io.fabric8.. com.fasterxml.jackson.. javax..
+					io.leaderelection.kubernetes | ..election ..runtime ..transport io.leaderelection.kubernetes org.slf4j.. com.fasterxml.jackson..
+					..pod | ..election ..runtime ..transport io.leaderelection.kubernetes ..pod org.slf4j.. com.fasterxml.jackson..
+					..events | ..runtime ..events org.slf4j.. org.springframework..
+					..guard | ..runtime ..guard org.slf4j.. org.springframework.. org.aopalliance.. org.reactivestreams.. reactor..
 					io.leaderelection.actuate | ..election ..runtime ..actuate org.springframework.. io.micrometer..
 					io.leaderelection.interop | ..election ..runtime ..interop org.slf4j.. org.springframework.. io.fabric8..
 					""")

@@ -9,17 +9,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import io.leaderelection.election.LeaseStore;
-import io.leaderelection.kubernetes.ApiClient;
 import io.leaderelection.kubernetes.KubernetesLeaseStore;
-import io.leaderelection.kubernetes.LeaderPodWatch;
 import io.leaderelection.kubernetes.LeaseEvents;
 import io.leaderelection.kubernetes.ObjectName;
-import io.leaderelection.kubernetes.OwnContainer;
-import io.leaderelection.kubernetes.PodMarker;
+import io.leaderelection.pod.LeaderPodWatch;
+import io.leaderelection.pod.OwnContainer;
+import io.leaderelection.pod.PodMarker;
 import io.leaderelection.runtime.Election;
 import io.leaderelection.runtime.ElectionLog;
 import io.leaderelection.runtime.ElectionSettings;
 import io.leaderelection.runtime.WarmUp;
+import io.leaderelection.transport.ApiClient;
 
 /**
  * The election on a Lease, with the features that write to or watch pods.
@@ -43,13 +43,14 @@ final class KubernetesBackend implements ElectionBackend {
 
 	private final @Nullable PodMarker marker;
 
-	KubernetesBackend(ElectionPlan plan, Config config) {
+	KubernetesBackend(ElectionPlan plan, Connection connection) {
+		Config config = connection.config();
 		this.plan = plan;
 		this.config = config;
 		ObjectName lease = plan.lease(config);
 		this.settings = plan.settings(lease);
-		this.leaseApi = new ApiClient(config);
-		this.sideApi = new ApiClient(config);
+		this.leaseApi = connection.newClient();
+		this.sideApi = connection.newClient();
 		this.store = new KubernetesLeaseStore(this.leaseApi, lease, this.settings.timings());
 		Integer deletionCost = plan.properties().pod().deletionCost();
 		this.marker = (plan.podLabel() != null || deletionCost != null)

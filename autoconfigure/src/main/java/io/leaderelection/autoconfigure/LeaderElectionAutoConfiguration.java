@@ -2,8 +2,6 @@ package io.leaderelection.autoconfigure;
 
 import java.util.stream.Stream;
 
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -18,11 +16,11 @@ import org.springframework.util.ClassUtils;
 import io.leaderelection.LeaderTask;
 import io.leaderelection.Leadership;
 import io.leaderelection.TestLeadership;
+import io.leaderelection.events.IsolatingEventPublisher;
 import io.leaderelection.runtime.Election;
 import io.leaderelection.runtime.ElectionLeadership;
 import io.leaderelection.runtime.ElectionObserver;
 import io.leaderelection.runtime.SoloLeadership;
-import io.leaderelection.work.IsolatingEventPublisher;
 
 /**
  * Wires the election.
@@ -41,13 +39,11 @@ public class LeaderElectionAutoConfiguration {
 
 	@Bean
 	@ConditionalOnMissingBean
-	ElectionBackend leaderElectionBackend(ElectionPlan plan, ObjectProvider<KubernetesClient> clients) {
+	ElectionBackend leaderElectionBackend(ElectionPlan plan, ApplicationContext context) {
 		if (!plan.isEnabled()) {
 			return new SoloBackend(plan);
 		}
-		// With several clients and no primary this fails, rather than guess the cluster.
-		KubernetesClient client = clients.getIfAvailable();
-		return new KubernetesBackend(plan, (client != null) ? client.getConfiguration() : Config.autoConfigure(null));
+		return new KubernetesBackend(plan, Connection.of(context));
 	}
 
 	@Bean

@@ -7,7 +7,7 @@ import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 
-import io.leaderelection.work.UnguardedMethodException;
+import io.leaderelection.guard.UnguardedMethodException;
 
 /**
  * Explains the starter's startup failures.

@@ -13,9 +13,9 @@ import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.util.function.SingletonSupplier;
 
 import io.leaderelection.LeaderOnly;
+import io.leaderelection.guard.LeaderOnlyAdvisor;
+import io.leaderelection.guard.LeaderOnlyPlacement;
 import io.leaderelection.runtime.Election;
-import io.leaderelection.work.LeaderOnlyAdvisor;
-import io.leaderelection.work.LeaderOnlyPlacement;
 
 /**
  * Wires {@link LeaderOnly}.

@@ -8,10 +8,10 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.integration.leader.Candidate;
 
+import io.leaderelection.events.IsolatingEventPublisher;
 import io.leaderelection.interop.IntegrationBridge;
 import io.leaderelection.runtime.Election;
 import io.leaderelection.runtime.ElectionLeadership;
-import io.leaderelection.work.IsolatingEventPublisher;
 
 /**
  * Wires Spring Integration's events and candidates, when it is present.

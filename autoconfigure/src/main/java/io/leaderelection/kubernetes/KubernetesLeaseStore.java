@@ -7,7 +7,6 @@ import java.util.function.Consumer;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.fabric8.kubernetes.client.Watch;
 
 import io.leaderelection.election.LeaseRecord;
 import io.leaderelection.election.LeaseStore;
@@ -15,6 +14,9 @@ import io.leaderelection.election.Observation;
 import io.leaderelection.election.Reply;
 import io.leaderelection.election.Request;
 import io.leaderelection.election.Timings;
+import io.leaderelection.transport.ApiClient;
+import io.leaderelection.transport.ApiException;
+import io.leaderelection.transport.WatchListener;
 
 /**
  * The Lease in the API server. It is read by a list and created by a PUT, so that a Role

@@ -17,6 +17,8 @@ import io.leaderelection.Term;
 import io.leaderelection.election.ElectionStatus;
 import io.leaderelection.runtime.ElectionObserver;
 import io.leaderelection.runtime.Threads;
+import io.leaderelection.transport.ApiClient;
+import io.leaderelection.transport.ApiException;
 
 /**
  * Records gains and losses as Kubernetes Events on the Lease, if it is allowed to.

@@ -1,5 +1,7 @@
 package io.leaderelection.kubernetes;
 
+import io.leaderelection.transport.ApiClient;
+
 /**
  * The namespace and name of a Kubernetes object.
  */
@@ -13,16 +15,16 @@ public record ObjectName(String namespace, String name) {
 		return leases() + byName();
 	}
 
-	String podPath() {
+	public String podPath() {
 		return core("pods/") + ApiClient.encode(this.name);
 	}
 
-	String podSelection() {
+	public String podSelection() {
 		return core("pods") + byName();
 	}
 
 	/** The path of a collection of the core API group in the same namespace. */
-	String core(String resource) {
+	public String core(String resource) {
 		return "api/v1/namespaces/" + ApiClient.encode(this.namespace) + "/" + resource;
 	}
 

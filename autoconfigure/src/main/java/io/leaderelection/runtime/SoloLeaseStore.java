@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Consumer;
 
-import io.fabric8.kubernetes.client.Watch;
 import org.jspecify.annotations.Nullable;
 
 import io.leaderelection.election.Failure;

@@ -1,4 +1,4 @@
-package io.leaderelection.kubernetes;
+package io.leaderelection.transport;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,6 +14,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 import io.leaderelection.election.Failure;
 import io.leaderelection.election.Reply;
 import io.leaderelection.election.Timings;
+import io.leaderelection.kubernetes.KubernetesLeaseStore;
+import io.leaderelection.kubernetes.ObjectName;
+import io.leaderelection.kubernetes.StubApiServer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

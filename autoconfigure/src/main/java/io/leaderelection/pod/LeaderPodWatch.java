@@ -1,4 +1,4 @@
-package io.leaderelection.kubernetes;
+package io.leaderelection.pod;
 
 import java.time.Instant;
 import java.util.ArrayList;
@@ -16,9 +16,12 @@ import io.leaderelection.election.ContainerExit;
 import io.leaderelection.election.ContainerRef;
 import io.leaderelection.election.ElectionStatus;
 import io.leaderelection.election.Elector;
+import io.leaderelection.kubernetes.ObjectName;
 import io.leaderelection.runtime.ElectionObserver;
 import io.leaderelection.runtime.LogText;
 import io.leaderelection.runtime.Threads;
+import io.leaderelection.transport.ApiClient;
+import io.leaderelection.transport.ApiException;
 
 /**
  * Fast failover's eyes. Every replica watches the leader's pod: the leader to learn its

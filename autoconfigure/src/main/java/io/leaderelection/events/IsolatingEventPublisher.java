@@ -1,4 +1,4 @@
-package io.leaderelection.work;
+package io.leaderelection.events;
 
 import java.util.HashMap;
 import java.util.List;

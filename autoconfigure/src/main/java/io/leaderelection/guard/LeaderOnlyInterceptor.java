@@ -1,4 +1,4 @@
-package io.leaderelection.work;
+package io.leaderelection.guard;
 
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

@@ -1,4 +1,4 @@
-package io.leaderelection.kubernetes;
+package io.leaderelection.transport;
 
 import java.io.ByteArrayOutputStream;
 import java.net.URI;
@@ -44,7 +44,7 @@ public final class ApiClient implements AutoCloseable {
 		this.config = config;
 	}
 
-	synchronized HttpClient connect() {
+	public synchronized HttpClient connect() {
 		if (this.http == null) {
 			this.http = transport().newBuilder(this.config)
 				.preferHttp11()
@@ -59,11 +59,11 @@ public final class ApiClient implements AutoCloseable {
 		return chosen.getClass().getName().equals(InlineJdkTransport.REPLACES) ? new InlineJdkTransport() : chosen;
 	}
 
-	JsonNode get(String path, Duration timeout) throws ApiException {
+	public JsonNode get(String path, Duration timeout) throws ApiException {
 		return call("GET", path, null, timeout);
 	}
 
-	JsonNode call(String method, String path, @Nullable JsonNode body, Duration timeout) throws ApiException {
+	public JsonNode call(String method, String path, @Nullable JsonNode body, Duration timeout) throws ApiException {
 		HttpClient client = connect();
 		HttpRequest.Builder request = client.newHttpRequestBuilder()
 			.uri(url(path))
@@ -110,7 +110,7 @@ public final class ApiClient implements AutoCloseable {
 	/**
 	 * Watches a collection, whose path has a query, until the listener hears of the end.
 	 */
-	LeaseStore.Watch watch(String path, String afterVersion, Duration timeout, WatchListener listener)
+	public LeaseStore.Watch watch(String path, String afterVersion, Duration timeout, WatchListener listener)
 			throws ApiException {
 		WatchSocket socket = new WatchSocket(this, listener);
 		try {
@@ -163,7 +163,7 @@ public final class ApiClient implements AutoCloseable {
 		return server.endsWith("/") ? server + path : server + "/" + path;
 	}
 
-	static String encode(String text) {
+	public static String encode(String text) {
 		return URLEncoder.encode(text, StandardCharsets.UTF_8);
 	}
 

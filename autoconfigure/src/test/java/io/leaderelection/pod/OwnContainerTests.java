@@ -1,4 +1,4 @@
-package io.leaderelection.kubernetes;
+package io.leaderelection.pod;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 import io.leaderelection.election.ContainerRef;
+import io.leaderelection.kubernetes.ObjectName;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.leaderelection.kubernetes;
+package io.leaderelection.pod;
 
 import java.time.Duration;
 import java.util.Collection;
@@ -22,8 +22,11 @@ import org.slf4j.LoggerFactory;
 import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.Term;
 import io.leaderelection.election.Elector;
+import io.leaderelection.kubernetes.ObjectName;
 import io.leaderelection.runtime.ElectionObserver;
 import io.leaderelection.runtime.Threads;
+import io.leaderelection.transport.ApiClient;
+import io.leaderelection.transport.ApiException;
 
 /**
  * Keeps a label and a deletion cost on the leader's pod alone.

@@ -1,4 +1,4 @@
-package io.leaderelection.kubernetes;
+package io.leaderelection.transport;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;

@@ -1,4 +1,4 @@
-package io.leaderelection.kubernetes;
+package io.leaderelection.pod;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 import com.fasterxml.jackson.databind.JsonNode;
 
 import io.leaderelection.election.ContainerRef;
+import io.leaderelection.kubernetes.ObjectName;
 
 /**
  * Which container this process runs in. It is read off the termination log that the

@@ -1,11 +1,11 @@
-package io.leaderelection.kubernetes;
+package io.leaderelection.transport;
 
 import com.fasterxml.jackson.databind.JsonNode;
 
 /**
  * Hears a watch's events, in order, on a thread of the transport.
  */
-interface WatchListener {
+public interface WatchListener {
 
 	void changed(JsonNode object, boolean deleted) throws ApiException;
 

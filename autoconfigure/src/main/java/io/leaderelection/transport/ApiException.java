@@ -1,4 +1,4 @@
-package io.leaderelection.kubernetes;
+package io.leaderelection.transport;
 
 import java.util.concurrent.TimeUnit;
 
@@ -8,7 +8,7 @@ import io.leaderelection.runtime.LogText;
 /**
  * A request that the API server refused or did not answer.
  */
-final class ApiException extends Exception {
+public final class ApiException extends Exception {
 
 	private static final long serialVersionUID = 1L;
 
@@ -22,19 +22,19 @@ final class ApiException extends Exception {
 		this.retryAfterSeconds = retryAfterSeconds;
 	}
 
-	ApiException(String message) {
+	public ApiException(String message) {
 		this(0, message, 0);
 	}
 
-	boolean isRefusal() {
+	public boolean isRefusal() {
 		return this.code == 401 || this.code == 403;
 	}
 
-	boolean isNotFound() {
+	public boolean isNotFound() {
 		return this.code == 404;
 	}
 
-	Failure toFailure() {
+	public Failure toFailure() {
 		Failure.Kind other = (this.code == 409) ? Failure.Kind.CONFLICT : Failure.Kind.FAILED;
 		return new Failure(isRefusal() ? Failure.Kind.REFUSED : other, String.valueOf(getMessage()),
 				TimeUnit.SECONDS.toNanos(this.retryAfterSeconds));

@@ -1,4 +1,4 @@
-package io.leaderelection.work;
+package io.leaderelection.guard;
 
 import org.reactivestreams.Publisher;
 import org.springframework.aop.ProxyMethodInvocation;

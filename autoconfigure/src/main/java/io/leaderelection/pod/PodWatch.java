@@ -1,4 +1,4 @@
-package io.leaderelection.kubernetes;
+package io.leaderelection.pod;
 
 import java.time.Duration;
 import java.util.Collection;
@@ -12,6 +12,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import org.jspecify.annotations.Nullable;
 
 import io.leaderelection.election.LeaseStore;
+import io.leaderelection.transport.ApiClient;
+import io.leaderelection.transport.ApiException;
+import io.leaderelection.transport.WatchListener;
 
 /**
  * Keeps a selection of pods in view, by a list and then a watch, until it is closed. Its

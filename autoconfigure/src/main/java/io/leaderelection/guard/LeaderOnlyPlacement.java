@@ -1,4 +1,4 @@
-package io.leaderelection.work;
+package io.leaderelection.guard;
 
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
