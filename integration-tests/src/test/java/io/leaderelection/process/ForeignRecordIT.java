@@ -16,7 +16,6 @@ import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.kubernetes.client.openapi.ApiClient;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -31,6 +30,7 @@ import io.leaderelection.kubernetes.ObjectName;
 import io.leaderelection.runtime.Election;
 import io.leaderelection.runtime.ElectionLog;
 import io.leaderelection.runtime.ElectionSettings;
+import io.leaderelection.transport.ApiClient;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
