@@ -1,0 +1,127 @@
+package io.leaderelection.compatibility;
+
+import java.io.File;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.spi.ToolProvider;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import io.leaderelection.harness.Child;
+import io.leaderelection.harness.Project;
+import io.leaderelection.harness.Waits;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * One version of the project, built.
+ *
+ * @param root the folder with its sources
+ * @param libraries the jars of a web application that uses its starter
+ */
+record Build(Path root, List<Path> libraries) {
+
+	private static final String RELEASED_COMMIT = "8da02f1";
+
+	private static Build released;
+
+	private static Build current;
+
+	/** Version 0.1.0, built from its commit with its own dependencies. */
+	static synchronized Build released() {
+		if (released == null) {
+			Project.require(hasReleasedCommit(), "This needs git and the commit " + RELEASED_COMMIT
+					+ " of version 0.1.0. Use a full clone, or run git fetch --unshallow.");
+			released = compile(checkOutRelease());
+		}
+		return released;
+	}
+
+	static synchronized Build current() {
+		if (current == null) {
+			Path sample = Project.newDirectory("current");
+			unpack(Project.ROOT.resolve("sample-app/target/sample-app.jar"), sample);
+			try (Stream<Path> jars = Waits.get(() -> Files.list(sample.resolve("BOOT-INF/lib")))) {
+				current = new Build(Project.ROOT, jars.sorted().toList());
+			}
+		}
+		return current;
+	}
+
+	private static boolean hasReleasedCommit() {
+		if (!Project.isOnPath("git")) {
+			return false;
+		}
+		try (Child git = new Child("git", "-C", Project.ROOT.toString(), "cat-file", "-e",
+				RELEASED_COMMIT + "^{commit}")) {
+			return git.awaitExit() == 0;
+		}
+	}
+
+	private static Path checkOutRelease() {
+		Path root = Project.newDirectory("released");
+		Path archive = root.resolve("sources.zip");
+		Child.run("git", "-C", Project.ROOT.toString(), "archive", "--output=" + archive, RELEASED_COMMIT);
+		unpack(archive, root);
+		return root;
+	}
+
+	private static Build compile(Path root) {
+		// Error Prone takes most of the time, and no property turns it off.
+		Path pom = root.resolve("pom.xml");
+		Waits.run(() -> Files.writeString(pom, Files.readString(pom).replaceAll("<arg>-Xplugin:ErrorProne.*", "")));
+		List<String> command = new ArrayList<>(
+				List.of("mvn", "-B", "-q", "-f", root.toString(), "-pl", "sample-app", "-am", "compile", "jar:jar",
+						"dependency:build-classpath", "-DincludeScope=runtime", "-Dmdep.outputFile=classpath.txt"));
+		Optional.ofNullable(System.getProperty("localRepository"))
+			.ifPresent((repository) -> command.add("-Dmaven.repo.local=" + repository));
+		Child.run(command.toArray(String[]::new));
+		String classpath = Waits.get(() -> Files.readString(root.resolve("sample-app/classpath.txt")));
+		return new Build(root, Stream.of(classpath.split(File.pathSeparator)).map(Path::of).toList());
+	}
+
+	private static void unpack(Path archive, Path into) {
+		ProcessBuilder command = new ProcessBuilder(Project.java("jar"), "xf", archive.toString());
+		try (Child jar = new Child(command.directory(into.toFile()), System.out::println)) {
+			assertThat(jar.awaitExit()).as(jar::output).isZero();
+		}
+	}
+
+	/** Runs one of the JDK's tools in this JVM. */
+	static void runTool(String name, String... arguments) {
+		StringWriter output = new StringWriter();
+		PrintWriter writer = new PrintWriter(output, true);
+		assertThat(ToolProvider.findFirst(name).orElseThrow().run(writer, writer, arguments)).as(output::toString)
+			.isZero();
+	}
+
+	/** The jar with the starter's code. */
+	Path jar() {
+		return this.libraries.stream()
+			.filter((jar) -> jar.getFileName().toString().startsWith("leader-election-spring-boot-autoconfigure-"))
+			.findAny()
+			.orElseThrow();
+	}
+
+	String classpath() {
+		return this.libraries.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
+	}
+
+	URLClassLoader newClassLoader() {
+		return new URLClassLoader(
+				this.libraries.stream().map((jar) -> Waits.get(() -> jar.toUri().toURL())).toArray(URL[]::new),
+				ClassLoader.getPlatformClassLoader());
+	}
+
+	Path chart() {
+		return this.root.resolve("charts/leader-elected-app");
+	}
+
+}
