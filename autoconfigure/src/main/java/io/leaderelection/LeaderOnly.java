@@ -14,8 +14,8 @@ import java.lang.annotation.Target;
  * {@code null} or an empty publisher. A reactive method is checked at each subscription.
  * A running call is leader work: a handover waits for it, and a loss interrupts it.
  * <p>
- * The check is made by a proxy, so a bean's calls to its own methods are not checked. A
- * placement that a proxy cannot guard stops startup.
+ * The check is made by a proxy, so a bean's calls to its own methods are not checked. If
+ * Spring could call the method without that proxy, startup stops and names the remedy.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

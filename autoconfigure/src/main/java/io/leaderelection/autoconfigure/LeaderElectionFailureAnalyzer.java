@@ -7,8 +7,6 @@ import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 
-import io.leaderelection.guard.UnguardedMethodException;
-
 /**
  * Explains the starter's startup failures.
  */
@@ -20,11 +18,6 @@ class LeaderElectionFailureAnalyzer implements FailureAnalyzer {
 		Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
 		if (cause instanceof InvalidElectionPropertyException invalid) {
 			return new FailureAnalysis(invalid.getMessage(), invalid.remedy(), cause);
-		}
-		if (cause instanceof UnguardedMethodException) {
-			return new FailureAnalysis(cause.getMessage(),
-					"Put @LeaderOnly on a bean's own method that can be overridden and returns void or an object, or check Leadership.isLeader() in its body.",
-					cause);
 		}
 		return null;
 	}

@@ -3,6 +3,7 @@ package io.leaderelection.autoconfigure;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -13,8 +14,9 @@ import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.util.function.SingletonSupplier;
 
 import io.leaderelection.LeaderOnly;
+import io.leaderelection.guard.AfterProxying;
+import io.leaderelection.guard.ContextCheck;
 import io.leaderelection.guard.LeaderOnlyAdvisor;
-import io.leaderelection.guard.LeaderOnlyPlacement;
 import io.leaderelection.runtime.Election;
 
 /**
@@ -32,8 +34,15 @@ class LeaderOnlyConfiguration {
 	}
 
 	@Bean
-	static LeaderOnlyPlacement leaderOnlyPlacement() {
-		return new LeaderOnlyPlacement();
+	@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+	static ContextCheck leaderOnlyContextCheck(ConfigurableListableBeanFactory beans) {
+		return new ContextCheck(beans);
+	}
+
+	@Bean
+	@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+	static AfterProxying leaderOnlyAfterProxying(ContextCheck check) {
+		return check.startProxying();
 	}
 
 	/**

@@ -11,9 +11,28 @@ public final class UnguardedMethodException extends RuntimeException {
 
 	private static final long serialVersionUID = 1L;
 
-	UnguardedMethodException(String bean, Method method, String obstacle) {
-		super("@LeaderOnly cannot guard " + method.getDeclaringClass().getName() + "." + method.getName()
-				+ "() of the bean '" + bean + "': " + obstacle + ".");
+	private final String problem;
+
+	private final String remedy;
+
+	UnguardedMethodException(String bean, Method method, Obstacle obstacle) {
+		this.problem = "@LeaderOnly cannot guard " + method.getDeclaringClass().getName() + "." + method.getName()
+				+ "() of the bean '" + bean + "': " + obstacle.reason() + ".";
+		this.remedy = obstacle.remedy();
+	}
+
+	// Tests, and beans made after startup, get no failure analysis.
+	@Override
+	public String getMessage() {
+		return this.problem + " " + this.remedy;
+	}
+
+	String problem() {
+		return this.problem;
+	}
+
+	String remedy() {
+		return this.remedy;
 	}
 
 }

@@ -1,0 +1,631 @@
+package io.leaderelection.autoconfigure;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.mockito.Mockito;
+import org.springframework.beans.factory.FactoryBean;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
+import org.springframework.beans.factory.support.MergedBeanDefinitionPostProcessor;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.diagnostics.FailureAnalysis;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationEvent;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.context.annotation.Scope;
+import org.springframework.context.annotation.ScopedProxyMode;
+import org.springframework.context.event.ContextRefreshedEvent;
+import org.springframework.context.event.EventListener;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.core.Ordered;
+import org.springframework.core.OverridingClassLoader;
+import org.springframework.core.PriorityOrdered;
+import org.springframework.core.annotation.Order;
+import org.springframework.scheduling.annotation.EnableScheduling;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.scheduling.annotation.SchedulingConfigurer;
+import org.springframework.scheduling.config.ScheduledTaskHolder;
+import org.springframework.scheduling.config.ScheduledTaskRegistrar;
+import org.springframework.test.context.ContextConfiguration;
+import org.springframework.test.context.TestContextManager;
+import org.springframework.test.context.bean.override.mockito.MockitoBean;
+import org.springframework.test.context.bean.override.mockito.MockitoSpyBean;
+
+import io.leaderelection.LeaderOnly;
+import io.leaderelection.TestLeadership;
+import io.leaderelection.guard.BaseJobs;
+import io.leaderelection.guard.UnguardedMethodFailureAnalyzer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+/**
+ * The ways in which Spring hands out or calls a bean. Each is guarded, or refused.
+ */
+class GuardPathTests {
+
+	private static final List<String> CALLS = new CopyOnWriteArrayList<>();
+
+	private static final long DAY = 86_400_000;
+
+	private final ApplicationContextRunner runner = Contexts.off().withUserConfiguration(Scheduling.class);
+
+	@BeforeEach
+	void forgetCalls() {
+		CALLS.clear();
+	}
+
+	@ParameterizedTest
+	@ValueSource(classes = { SelfInjected.class, Cycle.class })
+	void aBeanInACycleIsGuardedForEveryCaller(Class<?> shape) {
+		this.runner.withAllowCircularReferences(true)
+			.withUserConfiguration(shape, ListenerRegistrar.class)
+			.run((context) -> assertGuarded(context, () -> {
+				runSchedules(context);
+				context.publishEvent(new Ping());
+				context.getBean(ListenerRegistrar.class).endpoints.forEach(Job::run);
+				context.getBean(Job.class).run();
+			}, "run", "run", "run", "annotated listener", "listener"));
+	}
+
+	@ParameterizedTest
+	@ValueSource(classes = { Product.class, ScopedJob.class, LazyJob.class, PrototypeJob.class })
+	void aBeanMadeOnDemandIsGuarded(Class<?> shape) {
+		this.runner.withUserConfiguration(shape)
+			.run((context) -> assertGuarded(context, () -> context.getBean("job", Task.class).run(), "run"));
+	}
+
+	@Test
+	void anInnerBeanIsGuarded() {
+		RootBeanDefinition holder = new RootBeanDefinition(Holder.class);
+		holder.getConstructorArgumentValues().addGenericArgumentValue(new RootBeanDefinition(Task.class));
+		this.runner
+			.withInitializer(
+					(context) -> ((GenericApplicationContext) context).registerBeanDefinition("holder", holder))
+			.run((context) -> assertGuarded(context, context.getBean(Holder.class).task()::run, "run"));
+	}
+
+	@Test
+	void aRegisteredSingletonIsGuarded() {
+		this.runner.withInitializer((context) -> context.getBeanFactory().registerSingleton("job", new Task()))
+			.run((context) -> assertGuarded(context, context.getBean(Task.class)::run, "run"));
+	}
+
+	@Test
+	void aScheduledMethodThatNoInterfaceDeclaresIsGuarded() {
+		this.runner.withBean(NotInItsInterface.class)
+			.run((context) -> assertGuarded(context, () -> runSchedules(context), "run"));
+	}
+
+	@Test
+	void aLambdaIsGuardedByItsInterface() {
+		this.runner.withBean(Contract.class, () -> () -> CALLS.add("run"))
+			.run((context) -> assertGuarded(context, context.getBean(Contract.class)::run, "run"));
+	}
+
+	@Test
+	void aConfigurerMayScheduleAnotherBeanOrItsOwnProxy() {
+		this.runner.withAllowCircularReferences(true)
+			.withBean(SchedulesItsProxy.class)
+			.run((context) -> assertGuarded(context, () -> runSchedules(context), "run", "run"));
+	}
+
+	@Test
+	void aChildApplicationIsGuardedByItsParent() {
+		this.runner.run((parent) -> {
+			try (ConfigurableApplicationContext child = new SpringApplicationBuilder(Job.class, Scheduling.class)
+				.web(WebApplicationType.NONE)
+				.parent(parent.getSourceApplicationContext())
+				.run()) {
+				assertGuarded(parent, () -> runSchedules(child), "run");
+			}
+		});
+	}
+
+	@Test
+	void aGuardedClassMayExtendALibraryClassAndHaveAnInitMethod() {
+		this.runner.withBean("job", OnLibrary.class, OnLibrary::new, (bean) -> bean.setInitMethodName("run"))
+			.run((context) -> {
+				assertThat(CALLS).containsExactly("run");
+				assertGuarded(context, context.getBean(OnLibrary.class)::run, "run");
+			});
+	}
+
+	@Test
+	void mocksAndSpiesOfGuardedBeansAreAccepted() throws Exception {
+		WithDoubles test = new WithDoubles();
+		TestContextManager manager = new TestContextManager(WithDoubles.class);
+		manager.prepareTestInstance(test);
+		try {
+			assertThat(Mockito.mockingDetails(test.mock).isMock()).isTrue();
+			assertGuarded(manager.getTestContext().getApplicationContext(), test.spy::run, "run");
+		}
+		finally {
+			manager.getTestContext().markApplicationContextDirty(null);
+		}
+	}
+
+	@Test
+	@ExtendWith(OutputCaptureExtension.class)
+	void aFinalMethodBesideAGuardedOneGetsOneWarning(CapturedOutput output) {
+		this.runner.withBean("first", WithFinalMethod.class)
+			.withBean("second", WithFinalMethod.class)
+			.withBean(Job.class)
+			.run((context) -> assertThat(output.getAll().lines()).filteredOn((line) -> line.contains("WARN"))
+				.singleElement()
+				.asString()
+				.contains("WithFinalMethod", "them: status(). "));
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', textBlock = """
+			InheritsPackagePrivate | package-private           | public or protected
+			ForOrderedProcessor    | before Spring can proxy   | ObjectProvider
+			ForFactoryProcessor    | before Spring can proxy   | ObjectProvider
+			Interceptor            | does not proxy it         | ordinary bean
+			WrappedFirst           | does not proxy it         | ordinary bean
+			RegisteredLate         | without a proxy           | registerBean()
+			InitMethod             | init method               | LeaderTask
+			DestroyMethod          | destroy method            | destroyMethod
+			InferredDestroyMethod  | destroy method            | destroyMethod
+			Injected               | lifecycle callbacks       | LeaderTask
+			SchedulesThis          | schedules it on 'this'    | another bean
+			SchedulesALambda       | schedules it on 'this'    | another bean
+			LazyAndFinal           | it is final               | override
+			""")
+	void whatCannotBeGuardedStopsStartupBeforeAnythingRuns(String shape, String reason, String remedy)
+			throws Exception {
+		this.runner.withUserConfiguration(Class.forName(getClass().getName() + "$" + shape), StartsAtOnce.class)
+			.run((context) -> assertRefused(context.getStartupFailure(), reason, remedy));
+		assertThat(CALLS).isEmpty();
+	}
+
+	@Test
+	void aPackagePrivateMethodFromAnotherClassLoaderStopsStartup() throws Exception {
+		ClassLoader restart = new OverridingClassLoader(getClass().getClassLoader()) {
+
+			@Override
+			protected boolean isEligibleForOverriding(String name) {
+				return name.endsWith("$Reloaded");
+			}
+
+		};
+		this.runner.withClassLoader(restart)
+			.withBean("job", restart.loadClass(BaseJobs.Reloaded.class.getName()))
+			.run((context) -> assertRefused(context.getStartupFailure(), "class loader", "public or protected"));
+	}
+
+	@Test
+	void aGuardedBeanInAParentWithoutTheStarterStopsStartup() {
+		try (GenericApplicationContext parent = new AnnotationConfigApplicationContext(Task.class)) {
+			this.runner.withParent(parent)
+				.run((context) -> assertRefused(context.getStartupFailure(), "parent or child", "has the election"));
+		}
+	}
+
+	@Test
+	void aGuardedBeanInAHandMadeChildStopsItsStartup() {
+		this.runner.run((parent) -> {
+			try (AnnotationConfigApplicationContext child = new AnnotationConfigApplicationContext()) {
+				child.setParent(parent);
+				child.register(Task.class);
+				assertRefused(catchThrowable(child::refresh), "parent or child", "has the election");
+			}
+		});
+	}
+
+	private static void assertGuarded(ApplicationContext context, Runnable calls, String... onTheLeader) {
+		CALLS.clear();
+		calls.run();
+		assertThat(CALLS).as("on the leader").containsExactlyInAnyOrder(onTheLeader);
+		context.getBean(TestLeadership.class).revoke();
+		CALLS.clear();
+		calls.run();
+		assertThat(CALLS).as("on a follower").isEmpty();
+	}
+
+	private static void assertRefused(Throwable failure, String reason, String remedy) {
+		assertThat(failure).as("the startup failure").isNotNull();
+		FailureAnalysis analysis = new UnguardedMethodFailureAnalyzer().analyze(failure);
+		assertThat(analysis).as(failure::toString).isNotNull();
+		assertThat(analysis.getDescription()).containsPattern("\\.(run|close)\\(\\) of the bean '.+'").contains(reason);
+		assertThat(analysis.getAction()).contains(remedy);
+	}
+
+	private static void runSchedules(ApplicationContext context) {
+		context.getBean(ScheduledTaskHolder.class)
+			.getScheduledTasks()
+			.forEach((task) -> task.getTask().getRunnable().run());
+	}
+
+	@EnableScheduling
+	static class Scheduling {
+
+	}
+
+	static class StartsAtOnce {
+
+		@EventListener(ContextRefreshedEvent.class)
+		@Order(0)
+		void started() {
+			CALLS.add("started");
+		}
+
+	}
+
+	static class Ping extends ApplicationEvent {
+
+		Ping() {
+			super("test");
+		}
+
+	}
+
+	static class Task {
+
+		@LeaderOnly
+		public void run() {
+			CALLS.add("run");
+		}
+
+	}
+
+	static class Job extends Task implements ApplicationListener<Ping> {
+
+		@Override
+		@Scheduled(initialDelay = DAY, fixedDelay = DAY)
+		public void run() {
+			super.run();
+		}
+
+		@LeaderOnly
+		@EventListener(Ping.class)
+		void hear() {
+			CALLS.add("annotated listener");
+		}
+
+		@LeaderOnly
+		@Override
+		public void onApplicationEvent(Ping event) {
+			CALLS.add("listener");
+		}
+
+	}
+
+	static class SelfInjected extends Job {
+
+		@Autowired
+		Job self;
+
+	}
+
+	@Import(Cycle.Partner.class)
+	static class Cycle {
+
+		@Bean
+		static Job job() {
+			return new Job() {
+
+				@Autowired
+				Partner partner;
+
+			};
+		}
+
+		@Lazy
+		static class Partner {
+
+			@Autowired
+			Job job;
+
+		}
+
+	}
+
+	/** Keeps beans as the post-processors of JMS and Kafka listeners do. */
+	static class ListenerRegistrar implements MergedBeanDefinitionPostProcessor, Ordered {
+
+		final List<Job> endpoints = new ArrayList<>();
+
+		@Override
+		public void postProcessMergedBeanDefinition(RootBeanDefinition definition, Class<?> type, String name) {
+		}
+
+		@Override
+		public Object postProcessAfterInitialization(Object bean, String name) {
+			if (bean instanceof Job job) {
+				this.endpoints.add(job);
+			}
+			return bean;
+		}
+
+		@Override
+		public int getOrder() {
+			return LOWEST_PRECEDENCE;
+		}
+
+	}
+
+	static class Product {
+
+		@Bean
+		FactoryBean<Task> job() {
+			return new FactoryBean<>() {
+
+				@Override
+				public Task getObject() {
+					return new Task();
+				}
+
+				@Override
+				public Class<?> getObjectType() {
+					return Task.class;
+				}
+
+			};
+		}
+
+	}
+
+	static class ScopedJob {
+
+		@Bean
+		@Scope(value = "prototype", proxyMode = ScopedProxyMode.TARGET_CLASS)
+		Task job() {
+			return new Task();
+		}
+
+	}
+
+	static class LazyJob {
+
+		@Bean
+		@Lazy
+		Task job() {
+			return new Task();
+		}
+
+	}
+
+	static class PrototypeJob {
+
+		@Bean
+		@Scope("prototype")
+		Task job() {
+			return new Task();
+		}
+
+	}
+
+	record Holder(Task task) {
+	}
+
+	interface Contract {
+
+		@LeaderOnly
+		void run();
+
+	}
+
+	static class NotInItsInterface extends Task implements Supplier<String> {
+
+		@Override
+		@Scheduled(initialDelay = DAY, fixedDelay = DAY)
+		public void run() {
+			super.run();
+		}
+
+		@Override
+		public String get() {
+			return "";
+		}
+
+	}
+
+	@LeaderOnly
+	static class OnLibrary extends BaseJobs.Library {
+
+		void run() {
+			CALLS.add("run");
+		}
+
+	}
+
+	@ContextConfiguration(classes = WithDoubles.Beans.class)
+	static class WithDoubles {
+
+		@MockitoBean("mock")
+		Task mock;
+
+		@MockitoSpyBean("spy")
+		Task spy;
+
+		@ImportAutoConfiguration(LeaderElectionAutoConfiguration.class)
+		static class Beans {
+
+			@Bean
+			Task mock() {
+				return new Task();
+			}
+
+			@Bean
+			Task spy() {
+				return new Task();
+			}
+
+		}
+
+	}
+
+	static class WithFinalMethod extends Task {
+
+		final String status() {
+			return "";
+		}
+
+	}
+
+	static class InheritsPackagePrivate extends BaseJobs.PackagePrivateJob {
+
+	}
+
+	@Import(Task.class)
+	static class ForOrderedProcessor implements BeanPostProcessor, Ordered {
+
+		ForOrderedProcessor(Task task) {
+		}
+
+		@Override
+		public int getOrder() {
+			return 0;
+		}
+
+	}
+
+	@Import(Task.class)
+	static class ForFactoryProcessor {
+
+		@Bean
+		static BeanDefinitionRegistryPostProcessor processor(Task task) {
+			return (registry) -> {
+			};
+		}
+
+	}
+
+	static class Interceptor extends Task implements MethodInterceptor {
+
+		@Override
+		public Object invoke(MethodInvocation invocation) throws Throwable {
+			return invocation.proceed();
+		}
+
+	}
+
+	@Import(Task.class)
+	static class WrappedFirst implements BeanPostProcessor, PriorityOrdered {
+
+		@Override
+		public Object postProcessAfterInitialization(Object bean, String name) {
+			return (bean instanceof Task task) ? (Runnable) task::run : bean;
+		}
+
+		@Override
+		public int getOrder() {
+			return 0;
+		}
+
+	}
+
+	static class RegisteredLate {
+
+		RegisteredLate(ConfigurableListableBeanFactory beans) {
+			beans.registerSingleton("job", new Task());
+		}
+
+	}
+
+	static class InitMethod {
+
+		@Bean(initMethod = "run")
+		Task job() {
+			return new Task();
+		}
+
+	}
+
+	static class DestroyMethod {
+
+		@Bean(destroyMethod = "run")
+		Task job() {
+			return new Task();
+		}
+
+	}
+
+	static class InferredDestroyMethod implements AutoCloseable {
+
+		@LeaderOnly
+		@Override
+		public void close() {
+			CALLS.add("close");
+		}
+
+	}
+
+	static class Injected {
+
+		@LeaderOnly
+		@Autowired
+		void run(ApplicationContext context) {
+			CALLS.add("run");
+		}
+
+	}
+
+	static class SchedulesThis extends Task implements SchedulingConfigurer {
+
+		@Override
+		public void configureTasks(ScheduledTaskRegistrar registrar) {
+			registrar.addFixedDelayTask(this::run, Duration.ofMillis(1));
+		}
+
+	}
+
+	static class SchedulesALambda extends Task implements SchedulingConfigurer {
+
+		@Override
+		public void configureTasks(ScheduledTaskRegistrar registrar) {
+			registrar.addFixedDelayTask(() -> run(), Duration.ofMillis(1));
+		}
+
+	}
+
+	static class SchedulesItsProxy extends Task implements SchedulingConfigurer {
+
+		@Autowired
+		SchedulesItsProxy self;
+
+		@Override
+		public void configureTasks(ScheduledTaskRegistrar registrar) {
+			registrar.addCronTask(this.self::run, "0 0 0 29 2 *");
+			registrar.addCronTask(() -> this.self.run(), "0 0 0 29 2 *");
+		}
+
+	}
+
+	@Lazy
+	static class LazyAndFinal {
+
+		@LeaderOnly
+		final void run() {
+		}
+
+	}
+
+}
