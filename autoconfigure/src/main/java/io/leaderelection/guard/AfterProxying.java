@@ -26,6 +26,10 @@ public final class AfterProxying implements SmartInstantiationAwareBeanPostProce
 			"Spring does not proxy it, as with an aspect, an advisor or a bean that is already wrapped",
 			"Move the method to an ordinary bean.");
 
+	private static final Obstacle FACTORY_IN_CYCLE = new Obstacle(
+			"its FactoryBean is in a dependency cycle, where Spring hands out the product without a proxy",
+			"Break the cycle with @Lazy or an ObjectProvider.");
+
 	private final Map<String, EarlyProxy> early = new ConcurrentHashMap<>();
 
 	private final BeanPostProcessor endOfChain = new BeanPostProcessor() {
@@ -57,6 +61,10 @@ public final class AfterProxying implements SmartInstantiationAwareBeanPostProce
 
 	@Override
 	public Object getEarlyBeanReference(Object proxy, String name) {
+		Class<?> product = (proxy instanceof FactoryBean) ? this.beans.getType(name, false) : null;
+		if (product != null && !LeaderOnlyPlacement.coveredMethods(product).isEmpty()) {
+			throw FACTORY_IN_CYCLE.refuse(name, LeaderOnlyPlacement.coveredMethods(product).get(0));
+		}
 		Object bare = AopProxyUtils.getSingletonTarget(proxy);
 		if (bare != null && this.before.typeMadeAs(name) != null) {
 			this.early.put(name, new EarlyProxy(proxy, bare));

@@ -73,10 +73,10 @@ public final class ContextCheck implements BeanFactoryPostProcessor, PriorityOrd
 			}
 		}
 		checkSingletons();
-		for (BeanFactory parent = this.beans
-			.getParentBeanFactory(); parent instanceof ConfigurableListableBeanFactory ancestor; parent = ancestor
-				.getParentBeanFactory()) {
+		BeanFactory parent = this.beans.getParentBeanFactory();
+		while (parent instanceof ConfigurableListableBeanFactory ancestor) {
 			checkRelative(ancestor);
+			parent = ancestor.getParentBeanFactory();
 		}
 		return new AfterProxying(this.beans, this.before, this.proxies);
 	}
@@ -116,6 +116,12 @@ public final class ContextCheck implements BeanFactoryPostProcessor, PriorityOrd
 				checkRelative(context.getBeanFactory());
 			}
 		}
+	}
+
+	// Thrown on another thread, a refusal would not stop startup.
+	@Override
+	public boolean supportsAsyncExecution() {
+		return false;
 	}
 
 	private void checkSingletons() {

@@ -35,6 +35,12 @@ final class LeaderOnlyPlacement {
 	private static final boolean REACTOR_PRESENT = ClassUtils.isPresent("reactor.core.publisher.Flux",
 			LeaderOnlyPlacement.class.getClassLoader());
 
+	// Reading the annotations of all these beans' methods would slow startup. Users do
+	// put code elsewhere under org.springframework, as the Spring samples do.
+	private static final List<String> FRAMEWORK_PACKAGES = List.of("org.springframework.boot.",
+			"org.springframework.web.", "org.springframework.aop.", "org.springframework.beans.",
+			"org.springframework.context.", "org.springframework.core.", "io.micrometer.core.");
+
 	private static final Map<Class<?>, List<Method>> COVERED = new ConcurrentReferenceHashMap<>();
 
 	private LeaderOnlyPlacement() {
@@ -64,11 +70,9 @@ final class LeaderOnlyPlacement {
 		}
 	}
 
-	// Reading the annotations of all these beans' methods would slow startup. Users do
-	// put code elsewhere under org.springframework, as the Spring samples do.
 	static boolean mayBeAnnotated(Class<?> type) {
-		return Stream.of("org.springframework.boot.", "org.springframework.web.", "io.micrometer.core.")
-			.noneMatch(type.getName()::startsWith) && AnnotationUtils.isCandidateClass(type, LeaderOnly.class);
+		return FRAMEWORK_PACKAGES.stream().noneMatch(type.getName()::startsWith)
+				&& AnnotationUtils.isCandidateClass(type, LeaderOnly.class);
 	}
 
 	static boolean covers(Method method, Class<?> type) {

@@ -23,7 +23,9 @@ import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProce
 import org.springframework.beans.factory.support.MergedBeanDefinitionPostProcessor;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -73,7 +75,9 @@ class GuardPathTests {
 
 	private static final long DAY = 86_400_000;
 
-	private final ApplicationContextRunner runner = Contexts.off().withUserConfiguration(Scheduling.class);
+	private final ApplicationContextRunner runner = Contexts.off()
+		.withConfiguration(AutoConfigurations.of(AopAutoConfiguration.class))
+		.withUserConfiguration(Scheduling.class);
 
 	@BeforeEach
 	void forgetCalls() {
@@ -116,9 +120,11 @@ class GuardPathTests {
 			.run((context) -> assertGuarded(context, context.getBean(Task.class)::run, "run"));
 	}
 
-	@Test
-	void aScheduledMethodThatNoInterfaceDeclaresIsGuarded() {
-		this.runner.withBean(NotInItsInterface.class)
+	@ParameterizedTest
+	@ValueSource(strings = { "spring.aop.auto=false", "spring.aop.proxy-target-class=false" })
+	void aScheduledMethodThatNoInterfaceDeclaresIsGuarded(String interfaceProxies) {
+		this.runner.withPropertyValues(interfaceProxies)
+			.withBean(NotInItsInterface.class)
 			.run((context) -> assertGuarded(context, () -> runSchedules(context), "run"));
 	}
 
@@ -189,6 +195,7 @@ class GuardPathTests {
 			ForFactoryProcessor    | before Spring can proxy   | ObjectProvider
 			Interceptor            | does not proxy it         | ordinary bean
 			WrappedFirst           | does not proxy it         | ordinary bean
+			FactoryInCycle         | dependency cycle          | Break the cycle
 			RegisteredLate         | without a proxy           | registerBean()
 			InitMethod             | init method               | LeaderTask
 			DestroyMethod          | destroy method            | destroyMethod
@@ -200,7 +207,8 @@ class GuardPathTests {
 			""")
 	void whatCannotBeGuardedStopsStartupBeforeAnythingRuns(String shape, String reason, String remedy)
 			throws Exception {
-		this.runner.withUserConfiguration(Class.forName(getClass().getName() + "$" + shape), StartsAtOnce.class)
+		this.runner.withAllowCircularReferences(true)
+			.withUserConfiguration(Class.forName(getClass().getName() + "$" + shape), StartsAtOnce.class)
 			.run((context) -> assertRefused(context.getStartupFailure(), reason, remedy));
 		assertThat(CALLS).isEmpty();
 	}
@@ -375,20 +383,30 @@ class GuardPathTests {
 
 		@Bean
 		FactoryBean<Task> job() {
-			return new FactoryBean<>() {
-
-				@Override
-				public Task getObject() {
-					return new Task();
-				}
-
-				@Override
-				public Class<?> getObjectType() {
-					return Task.class;
-				}
-
-			};
+			return new TaskFactory();
 		}
+
+	}
+
+	static class TaskFactory implements FactoryBean<Task> {
+
+		@Override
+		public Task getObject() {
+			return new Task();
+		}
+
+		@Override
+		public Class<?> getObjectType() {
+			return Task.class;
+		}
+
+	}
+
+	@Import(Holder.class)
+	static class FactoryInCycle extends TaskFactory {
+
+		@Autowired
+		Holder holder;
 
 	}
 
