@@ -8,9 +8,10 @@ package io.leaderelection;
 public interface LeaderTask {
 
 	/**
-	 * Does the work. The thread is interrupted when this replica stops leading. A run
-	 * that then outlasts the drain timeout blocks the release of the Lease and fails
-	 * liveness. Returning early leaves the replica leading.
+	 * Does the work. When this replica stops leading, {@link Term#shouldContinue()} turns
+	 * false and the thread is interrupted. A handover waits for the run to end, and
+	 * liveness is down while it outlasts the drain timeout. Returning early leaves the
+	 * replica leading.
 	 * @param term the term this run belongs to
 	 * @throws Exception to make the replica step down and wait, longer after each
 	 * failure, before it stands again

@@ -19,13 +19,23 @@ public interface Leadership {
 	Optional<Term> currentTerm();
 
 	/**
+	 * The term that admitted the {@link LeaderOnly} call or the {@link LeaderTask} that
+	 * this thread is in, or empty outside one. Unlike {@link #currentTerm()}, it stays
+	 * present while that work drains, so take fencing tokens from here.
+	 */
+	default Optional<Term> termOfCall() {
+		return currentTerm();
+	}
+
+	/**
 	 * The identity of the leader as last seen. It can be out of date: show it, but decide
 	 * nothing by it.
 	 */
 	Optional<String> currentLeader();
 
 	/**
-	 * The name under which this process holds the Lease.
+	 * The name under which this process holds the Lease. It is drawn anew each time that
+	 * the context starts, so do not keep one that was read while beans were made.
 	 */
 	String identity();
 

@@ -18,4 +18,12 @@ public interface Term {
 	 */
 	boolean isValid();
 
+	/**
+	 * Whether to start another piece of work: the condition for a task's loop. It is
+	 * false from the start of a drain, and from then on.
+	 */
+	default boolean shouldContinue() {
+		return isValid();
+	}
+
 }
