@@ -1,6 +1,7 @@
 package io.leaderelection.election;
 
 import java.util.Objects;
+import java.util.OptionalLong;
 
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,8 @@ final class Attempts {
 
 	private final long followerPause;
 
+	private final Failure noAnswer;
+
 	private ElectionStatus.Access access = ElectionStatus.Access.PENDING;
 
 	private long notBefore;
@@ -30,17 +33,28 @@ final class Attempts {
 
 	private long failures;
 
-	Attempts(Timings timings, String identity) {
-		this.timings = timings;
+	Attempts(ElectionSettings settings, long now) {
+		this.timings = settings.timings();
 		// Up to a fifth longer, so that followers do not all return from an outage at
 		// once.
-		this.followerPause = timings.retryPeriod()
-				+ timings.retryPeriod() / 500 * Math.floorMod(identity.hashCode(), 100);
+		this.followerPause = this.timings.retryPeriod()
+				+ this.timings.retryPeriod() / 500 * Math.floorMod(settings.identity().hashCode(), 100);
+		this.noAnswer = new Failure(Failure.Kind.FAILED, settings.route() + " did not answer in time");
+		this.notBefore = now;
 	}
 
 	/** A holder keeps half of its remaining time for another try on a new connection. */
-	long holderTimeout(long remaining) {
-		return Math.max(remaining / 2, Math.min(remaining, 10 * SHORTEST_WAIT));
+	long patience(long remaining) {
+		return Math.min(Math.max(remaining / 2, 10 * SHORTEST_WAIT), this.timings.requestTimeout());
+	}
+
+	Failure noAnswer() {
+		return this.noAnswer;
+	}
+
+	/** An answer is late, and the next try need not wait for it. */
+	void slow() {
+		this.failure = this.noAnswer;
 	}
 
 	void succeeded(Request request) {
@@ -66,7 +80,7 @@ final class Attempts {
 	 * Whether a conflict is an ordinary lost race, to be followed up at once. A second
 	 * one on an unchanged record is not, and would otherwise spin.
 	 */
-	boolean lostRace(Request request, boolean newerKnown) {
+	private boolean lostRace(Request request, boolean newerKnown) {
 		this.access = ElectionStatus.Access.PERMITTED;
 		this.mustRead = !newerKnown;
 		boolean repeated = this.lastConflict != null && Objects.equals(this.lastConflict.base(), request.base());
@@ -76,9 +90,13 @@ final class Attempts {
 
 	/**
 	 * Schedules the retry.
-	 * @param remaining how long a holder has left to succeed, or 0 for a follower
+	 * @param known the latest record that was seen
+	 * @param writeBy when a holder must have succeeded, or empty for a follower
 	 */
-	void failed(Request request, Failure failure, long remaining, long now) {
+	void failed(Request request, Failure failure, @Nullable LeaseRecord known, OptionalLong writeBy, long now) {
+		if (failure.kind() == Failure.Kind.CONFLICT && lostRace(request, !Objects.equals(request.base(), known))) {
+			return;
+		}
 		if (this.failure == null || request.kind() != Request.Kind.READ) {
 			this.failedToWrite = request.kind() != Request.Kind.READ;
 		}
@@ -90,7 +108,8 @@ final class Attempts {
 		else if (this.access == ElectionStatus.Access.PENDING) {
 			this.access = ElectionStatus.Access.UNKNOWN;
 		}
-		if (remaining > 0) {
+		if (writeBy.isPresent()) {
+			long remaining = writeBy.getAsLong() - now;
 			long pause = Math.max(SHORTEST_WAIT, Math.min(this.timings.retryPeriod(), remaining / 4));
 			this.notBefore = Math.max(request.sentAt() + pause, now + Math.min(failure.retryAfter(), remaining / 2));
 		}
@@ -102,8 +121,8 @@ final class Attempts {
 		this.mustRead |= request.kind() != Request.Kind.RENEW && request.kind() != Request.Kind.RELEASE;
 	}
 
-	void retryNow() {
-		this.notBefore = 0;
+	void retryAt(long time) {
+		this.notBefore = time;
 	}
 
 	long notBefore() {

@@ -1,5 +1,7 @@
 package io.leaderelection.election;
 
+import java.util.OptionalLong;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,23 +11,22 @@ import org.jspecify.annotations.Nullable;
  * @param leaderContainer where the holder says it runs
  * @param candidate whether this replica has the Lease, leader work or a wish to get them
  * @param lost whether a term was lost and this replica does not rejoin
- * @param workOverdue whether leader work has outlasted the drain timeout
- * @param renewedAt when the last renewal by any holder was seen, or -1
+ * @param renewedAt when the last renewal by any holder was seen
  * @param problem what is wrong now
  * @param failures how many requests have failed
  * @param watchId changes whenever the watch is reopened
  */
-public record ElectionStatus(Phase phase, Access access, @Nullable String leader,
-		@Nullable ContainerRef leaderContainer, boolean candidate, boolean lost, boolean workOverdue, long renewedAt,
+public record ElectionStatus(State state, Access access, @Nullable String leader,
+		@Nullable ContainerRef leaderContainer, boolean candidate, boolean lost, OptionalLong renewedAt,
 		@Nullable Failure problem, long failures, long watchId) {
 
-	public static final ElectionStatus NOT_STARTED = new ElectionStatus(Phase.STOPPED, Access.PENDING, null, null,
-			false, false, false, -1, null, 0, 0);
+	public static final ElectionStatus NOT_STARTED = new ElectionStatus(new State.Stopped(false), Access.PENDING, null,
+			null, false, false, OptionalLong.empty(), null, 0, 0);
 
-	public enum Phase {
-
-		FOLLOWING, LEADING, DRAINING, RELEASING, STOPPED
-
+	/** Whether leader work has outlasted the drain timeout and still runs. */
+	public boolean workOverdue() {
+		return this.state instanceof State.Overdue
+				|| (this.state instanceof State.Lost lost && lost.overdueAt().isEmpty());
 	}
 
 	/**

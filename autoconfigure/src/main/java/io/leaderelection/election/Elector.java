@@ -1,209 +1,336 @@
 package io.leaderelection.election;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 
 import org.jspecify.annotations.Nullable;
 
 import io.leaderelection.LeadershipRevokedEvent.Reason;
+import io.leaderelection.election.ElectionSettings.AfterLoss;
 import io.leaderelection.election.ElectionStatus.Access;
-import io.leaderelection.election.ElectionStatus.Phase;
 import io.leaderelection.election.Request.Kind;
-
-import static io.leaderelection.election.Timings.NEVER;
+import io.leaderelection.election.State.Draining;
+import io.leaderelection.election.State.Following;
+import io.leaderelection.election.State.Holding;
+import io.leaderelection.election.State.Leading;
+import io.leaderelection.election.State.Lost;
+import io.leaderelection.election.State.Overdue;
+import io.leaderelection.election.State.Releasing;
+import io.leaderelection.election.State.Retired;
+import io.leaderelection.election.State.Stopped;
 
 /**
- * One replica's side of the election.
+ * One replica's side of the election: inputs go in by {@link #step}, and effects come
+ * out.
  * <p>
  * Safety rests on two waits. A holder leads until the renew deadline after it
  * <em>sent</em> its last successful compare-and-set write. Everyone else waits the longer
  * lease duration after they <em>saw</em> that write ({@link LeaseView}), unless the
- * holder has released the Lease or is proven dead.
+ * holder has released the Lease or is proven dead. The holder renews for as long as its
+ * work runs, and if it cannot, that work must end between the two waits.
  * <p>
- * Not thread-safe. The driver calls {@link #advance} after every input, and again at the
- * time it returns.
+ * Not thread-safe.
  */
 public final class Elector {
 
-	private final String identity;
+	private final ElectionSettings settings;
 
 	private final Timings timings;
 
-	private final boolean rejoins;
-
 	private final LongSupplier clock;
 
-	private final ElectorActions actions;
-
 	private final LeaseView view;
+
+	private final Candidacy candidacy;
 
 	private final WatchSchedule watch;
 
 	private final Attempts attempts;
 
-	private Phase phase = Phase.FOLLOWING;
+	private final Unanswered unanswered = new Unanswered();
 
-	private @Nullable Request inFlight;
+	private final List<Effect> effects = new ArrayList<>();
 
-	private long serial;
-
-	/** Present from the grant until the term's work has stopped. */
-	private @Nullable LeaseTerm term;
-
-	private long heldUntil;
-
-	private long renewAt;
-
-	private long workStopsBy = NEVER;
-
-	private long releaseBy;
-
-	private long permittedUntil = NEVER;
-
-	private long backOff;
-
-	private long headStartUntil;
-
-	private long backOffUntil;
-
-	private boolean lost;
-
-	private boolean workOverdue;
+	private State state;
 
 	private boolean stopping;
 
-	private @Nullable ContainerRef container;
-
 	/**
 	 * Creates a follower.
-	 * @param identity a name that no other process has, or ever had
-	 * @param rejoins whether to stand again after losing a term
 	 * @param clock read by terms alone; the rules use the time they are given
 	 */
-	public Elector(String identity, Timings timings, boolean rejoins, LongSupplier clock, ElectorActions actions) {
-		this.identity = identity;
-		this.timings = timings;
-		this.rejoins = rejoins;
+	public Elector(ElectionSettings settings, LongSupplier clock, long now) {
+		this.settings = settings;
+		this.timings = settings.timings();
 		this.clock = clock;
-		this.actions = actions;
-		this.view = new LeaseView(identity, timings.leaseDuration());
-		this.watch = new WatchSchedule(timings);
-		this.attempts = new Attempts(timings, identity);
+		this.view = new LeaseView(settings.identity(), this.timings.leaseDuration(), now);
+		this.candidacy = new Candidacy(settings, now);
+		this.watch = new WatchSchedule(this.timings, now);
+		this.attempts = new Attempts(settings, now);
+		this.state = new Following(now);
 	}
 
 	/**
-	 * Does whatever is due.
-	 * @return when to call again at the latest
+	 * Takes the inputs, which may be none, and does whatever is due.
+	 * @param now a time read after the last of the inputs arrived
 	 */
-	public long advance(long now) {
+	public Step step(List<Input> inputs, long now) {
+		for (Input input : inputs) {
+			expire(now);
+			take(input, now);
+		}
 		expire(now);
-		if (this.inFlight != null && now >= this.inFlight.deadline()) {
-			replied(this.inFlight, new Failure(Failure.Kind.FAILED, "The API server did not answer in time"), now);
+		giveUpOnAnswers(now);
+		settle(now);
+		OptionalLong wakeAt = OptionalLong.empty();
+		if (!(this.state instanceof Stopped)) {
+			if (!this.unanswered.isAwaiting() && now >= nextRequestAt(now)) {
+				send(nextRequestKind(now), now);
+			}
+			wakeAt = OptionalLong.of(Times.earlier(this.unanswered.wakeAt(nextRequestAt(now)), stateChangesAt()));
 		}
-		if (this.phase == Phase.RELEASING && (now >= this.releaseBy || isNothingToRelease())) {
-			this.phase = Phase.FOLLOWING;
-			this.headStartUntil = now + this.timings.headStart();
-			this.backOffUntil = now + this.backOff;
-		}
-		if (this.stopping && (this.workOverdue || (this.phase == Phase.FOLLOWING && this.term == null))) {
-			this.phase = Phase.STOPPED;
-		}
-		if (this.phase == Phase.STOPPED) {
-			return NEVER;
-		}
-		if (this.inFlight == null && now >= nextRequestAt()) {
-			send(nextRequestKind(now), now);
-		}
-		long requestDue = (this.inFlight != null) ? this.inFlight.deadline() : nextRequestAt();
-		return Math.min(Math.min(requestDue, this.workStopsBy), phaseEndsAt());
+		Step step = new Step(List.copyOf(this.effects), status(now), wakeAt);
+		this.effects.clear();
+		return step;
 	}
+
+	private void take(Input input, long now) {
+		if (input instanceof Input.Replied replied) {
+			replied(replied.request(), replied.reply(), now);
+		}
+		else if (input instanceof Input.Watched watched) {
+			watched(watched.watchId(), watched.report(), now);
+		}
+		else if (input instanceof Input.StepDown stepDown) {
+			stepDown(stepDown, now);
+		}
+		else if (input instanceof Input.ShutDown) {
+			shutDown(now);
+		}
+		else if (input instanceof Input.WorkStopped) {
+			workStopped(now);
+		}
+		else if (input instanceof Input.Permitted permitted) {
+			this.candidacy.permitUntil(permitted.until());
+		}
+		else if (input instanceof Input.PermitWithdrawn) {
+			this.candidacy.permitUntil(now);
+		}
+		else if (input instanceof Input.RunsIn runsIn) {
+			this.candidacy.runsIn(runsIn.container(), now);
+		}
+		else {
+			this.view.noteExits(((Input.ContainersExited) input).exits());
+		}
+	}
+
+	// The ends of a term
 
 	private void expire(long now) {
-		if (isHolding() && now >= phaseEndsAt()) {
-			lose((now >= this.heldUntil) ? "the Lease was not renewed within the renew deadline"
-					: "the ConfigMap lock is no longer held", now);
+		if (this.state instanceof Holding holding && now >= validUntil(holding.lastWrite())) {
+			lose(holding, "the Lease was not renewed within the renew deadline", false, now);
 		}
-		if (now >= this.permittedUntil) {
-			this.permittedUntil = 0;
+		if (this.state instanceof Holding holding && now >= heldUntil(holding.lastWrite())) {
+			lose(holding, "the ConfigMap lock is no longer held", true, now);
 		}
-		if (this.term != null && now >= this.workStopsBy) {
-			// A holder goes on renewing, so that nobody starts beside the stuck work.
-			this.workOverdue = true;
-			this.workStopsBy = NEVER;
-			this.term.end();
-			this.actions.abortWork();
+		if (this.state instanceof Draining draining && now >= draining.overdueAt()) {
+			draining.term().end();
+			this.state = new Overdue(draining.term(), draining.lastWrite());
+			this.effects.add(new Effect.Interrupt(Urgency.OVERDUE));
+		}
+		if (this.state instanceof Lost lost && Times.hasCome(lost.overdueAt(), now)) {
+			this.state = new Lost(OptionalLong.empty(), lost.haltAt());
+			this.effects.add(new Effect.Interrupt(Urgency.OVERDUE));
 		}
 	}
 
-	private long phaseEndsAt() {
-		if (isHolding()) {
-			return Math.min(this.heldUntil, this.permittedUntil);
+	private void lose(Holding holding, String cause, boolean displaced, long now) {
+		holding.term().end();
+		OptionalLong overdueAt = OptionalLong.empty();
+		if (holding instanceof Leading) {
+			overdueAt = OptionalLong.of(now + this.timings.drainTimeout());
+			this.effects.add(new Effect.Revoke(Reason.LOST, cause));
 		}
-		return (this.phase == Phase.RELEASING) ? this.releaseBy : NEVER;
+		else if (holding instanceof Draining draining) {
+			overdueAt = OptionalLong.of(draining.overdueAt());
+		}
+		this.effects.add(new Effect.Interrupt(Urgency.LOSS));
+		this.state = new Lost(overdueAt, (this.settings.afterLoss() == AfterLoss.EXIT)
+				? OptionalLong.of(haltAt(holding.lastWrite(), displaced, now)) : OptionalLong.empty());
 	}
 
-	private long nextRequestAt() {
-		long due = 0;
-		if (isHolding() && !this.attempts.mustRead()) {
-			due = this.renewAt;
+	/**
+	 * Work gets most of the margin between the two waits. If that is gone already, as
+	 * after a pause, or a successor need not wait for it, the work gets only a moment.
+	 */
+	private long haltAt(Request lastWrite, boolean displaced, long now) {
+		long planned = validUntil(lastWrite) + this.timings.windDown();
+		long soon = now + this.timings.lastMoment();
+		return (displaced || now >= planned) ? soon : planned;
+	}
+
+	private void stepDown(Input.StepDown stepDown, long now) {
+		if (this.state instanceof Leading leading && leading.term().equals(stepDown.term())) {
+			this.candidacy.backOffUntil(now + stepDown.backOff());
+			drain(leading, Reason.STEPPED_DOWN, stepDown.cause(), now);
 		}
-		else if (this.phase == Phase.FOLLOWING && !this.attempts.mustRead()
-				&& this.attempts.access() == Access.PERMITTED) {
-			due = Math.min(standAt(), this.watch.pollAt());
+	}
+
+	private void shutDown(long now) {
+		this.stopping = true;
+		if (this.state instanceof Leading leading) {
+			drain(leading, Reason.SHUTDOWN, "the application is stopping", now);
+		}
+		else if (this.state instanceof Following && (this.view.isOwnWrite()
+				|| this.unanswered.find((request) -> request.kind() == Kind.ACQUIRE) != null)) {
+			beginRelease(now);
+		}
+	}
+
+	private void drain(Leading leading, Reason reason, String cause, long now) {
+		leading.term().beginDrain();
+		this.state = new Draining(leading.term(), leading.lastWrite(), now + this.timings.drainTimeout());
+		this.effects.add(new Effect.Revoke(reason, cause));
+		this.effects.add(new Effect.Interrupt(Urgency.DRAIN));
+	}
+
+	private void workStopped(long now) {
+		if (this.state instanceof Holding holding) {
+			// The term ends before the release is sent, since a successor may start at
+			// once.
+			holding.term().end();
+			beginRelease(now);
+		}
+		else {
+			this.state = (this.settings.afterLoss() == AfterLoss.REJOIN) ? new Following(now) : new Retired();
+		}
+	}
+
+	private void beginRelease(long now) {
+		this.state = new Releasing(now + this.timings.requestTimeout());
+		this.attempts.retryAt(now);
+	}
+
+	/** Comes after the inputs, one of which may say that the work has stopped. */
+	private void settle(long now) {
+		if (this.state instanceof Lost lost && Times.hasCome(lost.haltAt(), now)) {
+			this.state = new Lost(lost.overdueAt(), OptionalLong.empty());
+			this.effects.add(new Effect.Halt());
+		}
+		if (this.state instanceof Releasing releasing && (now >= releasing.giveUpAt()
+				|| (!this.unanswered.isAwaiting() && !this.attempts.mustRead() && !this.view.isOwnWrite()))) {
+			this.state = new Following(now + this.timings.headStart());
+		}
+		if (this.stopping && (this.state instanceof Following || this.state instanceof Retired)) {
+			this.state = new Stopped(this.state instanceof Retired);
+		}
+	}
+
+	private long validUntil(Request write) {
+		return write.sentAt() + this.timings.renewDeadline();
+	}
+
+	private long heldUntil(Request write) {
+		return this.candidacy.permitted(validUntil(write));
+	}
+
+	private OptionalLong stateChangesAt() {
+		if (this.state instanceof Lost lost) {
+			return Times.earlier(lost.overdueAt(), lost.haltAt());
+		}
+		return Times.earlier(writeBy(), (this.state instanceof Draining draining)
+				? OptionalLong.of(draining.overdueAt()) : OptionalLong.empty());
+	}
+
+	/** When the write that this state needs would come too late. */
+	private OptionalLong writeBy() {
+		if (this.state instanceof Holding holding) {
+			return OptionalLong.of(heldUntil(holding.lastWrite()));
+		}
+		return (this.state instanceof Releasing releasing) ? OptionalLong.of(releasing.giveUpAt())
+				: OptionalLong.empty();
+	}
+
+	// Requests
+
+	private long nextRequestAt(long now) {
+		long due = now;
+		if (this.state instanceof Holding holding && !this.attempts.mustRead() && isUpToDate(holding.lastWrite())) {
+			due = holding.lastWrite().sentAt() + this.timings.retryPeriod();
+		}
+		else if (writeBy().isEmpty() && !this.attempts.mustRead() && this.attempts.access() == Access.PERMITTED) {
+			due = Times.earlier(this.watch.pollAt(), standAt(now));
 		}
 		return Math.max(due, this.attempts.notBefore());
+	}
+
+	private boolean isUpToDate(Request lastWrite) {
+		return this.view.namesSelf() && Objects.equals(lastWrite.signature().container(), this.candidacy.container());
 	}
 
 	private Kind nextRequestKind(long now) {
 		if (this.attempts.mustRead()) {
 			return Kind.READ;
 		}
-		if (isHolding()) {
+		if (this.state instanceof Holding) {
 			return Kind.RENEW;
 		}
-		if (this.phase == Phase.RELEASING) {
+		if (this.state instanceof Releasing) {
 			return Kind.RELEASE;
 		}
-		if (now >= standAt()) {
+		if (Times.hasCome(standAt(now), now)) {
 			return Kind.ACQUIRE;
 		}
 		return (this.attempts.access() == Access.PERMITTED) ? Kind.READ : Kind.REHEARSE;
 	}
 
-	private long standAt() {
-		if (this.term != null || isRetired() || this.permittedUntil == 0) {
-			return NEVER;
-		}
-		return Math.max(this.view.freeAt(), Math.max(this.headStartUntil, this.backOffUntil));
+	private OptionalLong standAt(long now) {
+		return (this.state instanceof Following following)
+				? this.candidacy.standAt(Math.max(this.view.freeAt(), following.headStartUntil()), now)
+				: OptionalLong.empty();
 	}
 
 	private void send(Kind kind, long now) {
-		long timeout = (this.phase == Phase.FOLLOWING) ? this.timings.requestTimeout()
-				: this.attempts.holderTimeout(phaseEndsAt() - now);
-		Signature signature = new Signature(this.identity, ++this.serial, this.container);
-		this.inFlight = new Request(kind, this.view.lease(), signature, now,
-				now + Math.min(timeout, this.timings.requestTimeout()));
-		this.actions.send(this.inFlight);
+		OptionalLong writeBy = writeBy();
+		long deadline = writeBy.orElse(now + this.timings.requestTimeout());
+		Request request = new Request(kind, this.view.lease(), this.view.sign(this.candidacy.container()), now,
+				deadline);
+		this.unanswered.add(request, writeBy.isPresent() ? now + this.attempts.patience(deadline - now) : deadline);
+		this.effects.add(new Effect.Send(request));
 	}
 
-	/**
-	 * Takes the outcome of a request. One that has already been given up on is ignored.
-	 */
-	public void replied(Request request, Reply reply, long now) {
-		if (!request.equals(this.inFlight)) {
+	private void giveUpOnAnswers(long now) {
+		Request late;
+		while ((late = this.unanswered.find((request) -> now >= request.deadline())) != null) {
+			replied(late, this.attempts.noAnswer(), now);
+		}
+		if (this.unanswered.stopAwaiting(now)) {
+			this.attempts.slow();
+		}
+	}
+
+	// Answers
+
+	private void replied(Request request, Reply reply, long now) {
+		if (!this.unanswered.contains(request)) {
 			return;
 		}
-		this.inFlight = null;
-		expire(now);
-		if (request.kind() == Kind.RENEW) {
-			this.actions.renewed(now - request.sentAt(), reply instanceof Observation);
-		}
+		boolean awaited = this.unanswered.remove(request);
+		reportRenewal(request, reply instanceof Observation, now);
 		if (reply instanceof Observation seen) {
 			succeeded(request, seen, now);
 		}
-		else if (reply instanceof Failure failure) {
-			failed(request, failure, now);
+		else if (awaited) {
+			this.attempts.failed(request, (Failure) reply, this.view.lease(), writeBy(), now);
+		}
+	}
+
+	private void reportRenewal(Request request, boolean success, long now) {
+		if (request.kind() == Kind.RENEW) {
+			this.effects.add(new Effect.Renewed(now - request.sentAt(), success));
 		}
 	}
 
@@ -212,207 +339,104 @@ public final class Elector {
 		if (request.kind() == Kind.REHEARSE) {
 			return;
 		}
-		observe(seen, request.sentAt(), now);
-		if (request.kind() == Kind.ACQUIRE || request.kind() == Kind.RENEW) {
-			written(request, seen.version(), now);
+		observe(seen, OptionalLong.of(request.sentAt()), now);
+		if (request.kind() != Kind.READ) {
+			this.unanswered.supersede(request).forEach((earlier) -> reportRenewal(earlier, false, now));
+		}
+		if (request.kind() == Kind.ACQUIRE) {
+			acquired(request, seen.version(), now);
+		}
+		else if (request.kind() == Kind.RENEW) {
+			renewed(request, now);
 		}
 		if (this.watch.reopenAfterReply(now)) {
-			this.actions.watch(this.watch.id(), seen.version());
-		}
-	}
-
-	private void written(Request request, long version, long now) {
-		long validUntil = request.sentAt() + this.timings.renewDeadline();
-		if (isHolding() && this.term != null) {
-			if (!this.term.extend(validUntil) && !this.workOverdue) {
-				lose("the Lease was renewed too late", now);
-			}
-		}
-		else if (request.kind() == Kind.ACQUIRE && this.phase == Phase.FOLLOWING
-				&& !this.view.wasDisplacedAfter(version) && now < Math.min(validUntil, this.permittedUntil)) {
-			this.phase = Phase.LEADING;
-			this.term = new LeaseTerm(version, validUntil, this.clock);
-			this.actions.grant(this.term);
-		}
-		this.heldUntil = validUntil;
-		boolean upToDate = this.view.namesSelf() && Objects.equals(request.signature().container(), this.container);
-		this.renewAt = upToDate ? request.sentAt() + this.timings.retryPeriod() : now;
-	}
-
-	private void failed(Request request, Failure failure, long now) {
-		boolean newerKnown = !Objects.equals(request.base(), this.view.lease());
-		if (failure.kind() != Failure.Kind.CONFLICT || !this.attempts.lostRace(request, newerKnown)) {
-			long remaining = (phaseEndsAt() == NEVER) ? 0 : phaseEndsAt() - now;
-			this.attempts.failed(request, failure, remaining, now);
+			this.effects.add(new Effect.Watch(this.watch.id(), seen.version()));
 		}
 	}
 
 	/**
-	 * Takes a report from a watch. A failure means that the watch has ended.
+	 * A successful write is not always a term. Its reply can be slow: this replica writes
+	 * version 5; an edit releases the Lease; B takes it at 7; the Lease is deleted; the
+	 * watch reports all that; and only then does the reply arrive. The record no longer
+	 * shows B, but B leads.
 	 */
-	public void watched(long watchId, Reply report, long now) {
+	private void acquired(Request write, long version, long now) {
+		if (this.state instanceof Following && !this.view.wasDisplacedAfter(version) && now < heldUntil(write)) {
+			LeaseTerm term = new LeaseTerm(version, validUntil(write), this.clock);
+			this.state = new Leading(term, write);
+			this.effects.add(new Effect.Grant(term));
+		}
+	}
+
+	private void renewed(Request write, long now) {
+		if (this.state instanceof Holding holding && write.sentAt() >= holding.lastWrite().sentAt()) {
+			// Another thread may have seen the term expire since "now" was read.
+			if (holding.term().extend(validUntil(write)) || holding instanceof Overdue) {
+				this.state = holding.renewedBy(write);
+			}
+			else {
+				lose(holding, "the Lease was renewed too late", false, now);
+			}
+		}
+	}
+
+	private void watched(long watchId, Reply report, long now) {
 		if (!this.watch.isCurrent(watchId)) {
 			return;
 		}
 		if (report instanceof Observation seen) {
 			this.watch.heard(now);
-			observe(seen, -1, now);
+			observe(seen, OptionalLong.empty(), now);
 		}
-		else if (report instanceof Failure failure) {
-			this.watch.broke(failure, now);
+		else {
+			this.watch.broke((Failure) report, now);
 		}
 	}
 
-	private void observe(Observation seen, long askedAt, long now) {
+	private void observe(Observation seen, OptionalLong askedAt, long now) {
 		if (!this.view.accept(seen, askedAt, now)) {
 			return;
 		}
-		this.attempts.refreshed(leader(now) != null && !isHolding());
-		if (isHolding() && this.view.displacesSelf()) {
-			lose("the Lease was taken away", now);
+		this.attempts.refreshed(leader(now) != null && !(this.state instanceof Holding));
+		if (this.state instanceof Holding holding && this.view.displacesSelf()) {
+			lose(holding, "the Lease was taken away", true, now);
 		}
-		else if (isHolding() && !this.view.namesSelf()) {
-			this.renewAt = now;
+		else if (this.state instanceof Following && this.view.holder() != null && !this.view.namesSelf()) {
+			this.state = new Following(now);
 		}
-		else if (this.view.holder() != null && !this.view.namesSelf()) {
-			this.headStartUntil = 0;
-		}
-	}
-
-	private void lose(String cause, long now) {
-		Objects.requireNonNull(this.term).end();
-		if (this.phase == Phase.LEADING) {
-			this.workStopsBy = now + this.timings.drainTimeout();
-			this.actions.revoke(Reason.LOST, cause);
-		}
-		this.phase = Phase.FOLLOWING;
-		this.lost = !this.rejoins;
-		this.actions.abortWork();
-	}
-
-	/**
-	 * Begins a voluntary handover.
-	 * @param backOff how long not to stand again, even if the successor goes away
-	 */
-	public void stepDown(long backOff, String cause, long now) {
-		expire(now);
-		if (this.phase == Phase.LEADING) {
-			this.backOff = backOff;
-			drain(Reason.STEPPED_DOWN, cause, now);
+		// A second try can land first and so fail the first, with its own reply still
+		// slow.
+		Request landed = this.unanswered.find((request) -> request.kind() == Kind.RENEW && this.view.shows(request));
+		if (landed != null) {
+			renewed(landed, now);
 		}
 	}
 
-	/**
-	 * Leaves the election for good. The phase becomes {@code STOPPED} in bounded time.
-	 */
-	public void shutDown(long now) {
-		expire(now);
-		if (this.phase == Phase.LEADING) {
-			drain(Reason.SHUTDOWN, "the application is stopping", now);
-		}
-		else if (this.phase == Phase.FOLLOWING && this.term == null && !isRetired() && mayHaveUnusedClaim()) {
-			beginRelease(now);
-		}
-		this.stopping = true;
-	}
-
-	private void drain(Reason reason, String cause, long now) {
-		this.phase = Phase.DRAINING;
-		this.workStopsBy = now + this.timings.drainTimeout();
-		this.actions.revoke(reason, cause);
-	}
-
-	/**
-	 * Takes the news that all work of the revoked term, listeners included, has ended.
-	 */
-	public void workStopped(long now) {
-		expire(now);
-		// The term ends before the release is sent, since a successor may start at once.
-		Objects.requireNonNull(this.term).end();
-		this.term = null;
-		this.workStopsBy = NEVER;
-		if (this.phase == Phase.DRAINING && this.workOverdue) {
-			this.phase = Phase.FOLLOWING;
-		}
-		else if (this.phase == Phase.DRAINING) {
-			beginRelease(now);
-		}
-	}
-
-	private void beginRelease(long now) {
-		this.phase = Phase.RELEASING;
-		this.releaseBy = now + this.timings.requestTimeout();
-		this.attempts.retryNow();
-	}
-
-	private boolean mayHaveUnusedClaim() {
-		return this.view.isOwnWrite() || (this.inFlight != null && this.inFlight.kind() == Kind.ACQUIRE);
-	}
-
-	private boolean isNothingToRelease() {
-		return this.inFlight == null && !this.attempts.mustRead() && !this.view.isOwnWrite();
-	}
-
-	/**
-	 * Lets this replica lead only until a time, for a second lock that it must also hold.
-	 * Zero withdraws the permission.
-	 */
-	public void permitUntil(long deadline) {
-		this.permittedUntil = deadline;
-	}
-
-	/**
-	 * Names the container this process runs in, for others to watch.
-	 */
-	public void runsIn(ContainerRef container) {
-		if (!container.equals(this.container)) {
-			this.container = container;
-			this.renewAt = 0;
-		}
-	}
-
-	/**
-	 * Takes the exits that the holder's pod reports.
-	 */
-	public void containersExited(List<ContainerExit> exits) {
-		this.view.noteExits(exits);
-	}
-
-	private boolean isHolding() {
-		return this.phase == Phase.LEADING || this.phase == Phase.DRAINING;
-	}
-
-	private boolean isRetired() {
-		return this.lost || this.workOverdue || this.stopping;
-	}
+	// Reporting
 
 	private @Nullable String leader(long now) {
-		if (isHolding()) {
-			return this.identity;
+		if (this.state instanceof Holding) {
+			return this.settings.identity();
 		}
 		return (now < this.view.freeAt() && !this.view.namesSelf()) ? this.view.holder() : null;
 	}
 
 	private @Nullable Failure problem(long now) {
-		if (this.attempts.failure() != null) {
-			return this.attempts.failure();
+		Failure problem = this.attempts.failure();
+		if (problem == null && !(this.state instanceof Holding)) {
+			problem = this.view.blockage(now);
 		}
-		if (!isHolding() && now < this.view.freeAt() && now - this.view.changedAt() > this.timings.leaseDuration()) {
-			return new Failure(Failure.Kind.BLOCKED,
-					"The Lease is not being renewed, but its holder asked others to wait "
-							+ (this.view.freeAt() - this.view.changedAt()) / Timings.SECOND
-							+ " s. If that holder is gone, set spec.holderIdentity to \"\" and spec.leaseDurationSeconds to 1"
-							+ ((this.view.lease() == null) ? " in a new Lease, or restart this replica" : ""));
-		}
-		return this.watch.refusal();
+		return (problem != null) ? problem : this.watch.refusal();
 	}
 
-	public ElectionStatus status(long now) {
-		boolean candidate = this.term != null || this.phase == Phase.RELEASING
-				|| (!isRetired() && now >= Math.max(this.headStartUntil, this.backOffUntil));
-		return new ElectionStatus(this.phase, this.attempts.access(), leader(now), this.view.holderContainer(),
-				candidate, this.lost, this.workOverdue, this.view.renewedAt(), problem(now), this.attempts.failures(),
-				this.watch.id());
+	private ElectionStatus status(long now) {
+		boolean retired = this.state instanceof Retired || (this.state instanceof Stopped stopped && stopped.retired());
+		boolean lost = retired || (this.state instanceof Lost && this.settings.afterLoss() != AfterLoss.REJOIN);
+		boolean candidate = (this.state instanceof Following following)
+				? now >= following.headStartUntil() && this.candidacy.isWilling(now)
+				: !(this.state instanceof Retired || this.state instanceof Stopped);
+		return new ElectionStatus(this.state, this.attempts.access(), leader(now), this.view.holderContainer(),
+				candidate, lost, this.view.renewedAt(), problem(now), this.attempts.failures(), this.watch.id());
 	}
 
 }

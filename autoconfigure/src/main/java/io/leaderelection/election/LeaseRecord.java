@@ -8,11 +8,12 @@ import org.jspecify.annotations.Nullable;
  * @param holder the holder's identity, or empty
  * @param durationSeconds the record's own duration, or 0 if it has none
  * @param signature what the last replica of this starter to write it left there
+ * @param version the resource version at which the record was last written
  * @param fingerprint differs after any renewal, but not after a change of labels
  * @param source the store's own form of the record, which a write starts from
  */
-public record LeaseRecord(String holder, int durationSeconds, @Nullable Signature signature, Object fingerprint,
-		Object source) {
+public record LeaseRecord(String holder, int durationSeconds, @Nullable Signature signature, long version,
+		Object fingerprint, Object source) {
 
 	/** With no holder, this duration is how client-go and fabric8 mark a release. */
 	public static final int RELEASED_DURATION_SECONDS = 1;
@@ -23,6 +24,11 @@ public record LeaseRecord(String holder, int durationSeconds, @Nullable Signatur
 
 	boolean isReleased() {
 		return !isHeld() && this.durationSeconds == RELEASED_DURATION_SECONDS;
+	}
+
+	/** Whether nothing shows that it ever had a holder, as when a manifest made it. */
+	boolean isBlank() {
+		return !isHeld() && this.durationSeconds == 0 && this.signature == null;
 	}
 
 	/** Other electors keep annotations, so a signature may be a former holder's. */

@@ -1,27 +1,30 @@
 package io.leaderelection.election;
 
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
+
+import org.jspecify.annotations.Nullable;
 
 import io.leaderelection.Term;
 
 /**
- * A term with a deadline. Any thread may ask whether it is valid; only the elector
- * extends it.
+ * A term with a deadline, and the one place that says whether work may start now. Any
+ * thread may ask; only the elector extends it.
  */
 public final class LeaseTerm implements Term {
-
-	private static final long ENDED = Long.MIN_VALUE;
 
 	private final long fencingToken;
 
 	private final LongSupplier clock;
 
-	private final AtomicLong validUntil;
+	/** Holds {@code null} once the term has ended. */
+	private final AtomicReference<@Nullable Deadline> deadline;
 
-	LeaseTerm(long fencingToken, long validUntil, LongSupplier clock) {
+	private volatile boolean draining;
+
+	public LeaseTerm(long fencingToken, long validUntil, LongSupplier clock) {
 		this.fencingToken = fencingToken;
-		this.validUntil = new AtomicLong(validUntil);
+		this.deadline = new AtomicReference<>(new Deadline(validUntil));
 		this.clock = clock;
 	}
 
@@ -32,26 +35,39 @@ public final class LeaseTerm implements Term {
 
 	@Override
 	public boolean isValid() {
-		long deadline = this.validUntil.get();
-		if (this.clock.getAsLong() < deadline) {
-			return true;
+		Deadline current = this.deadline.get();
+		if (current == null) {
+			return false;
 		}
 		// Whoever sees the expiry ends the term, so that a racing extension cannot revive
 		// it.
-		return !this.validUntil.compareAndSet(deadline, ENDED) && isValid();
+		return this.clock.getAsLong() < current.at() || (!this.deadline.compareAndSet(current, null) && isValid());
 	}
 
-	boolean extend(long deadline) {
-		return this.validUntil.updateAndGet((current) -> (current == ENDED) ? ENDED : deadline) != ENDED;
+	@Override
+	public boolean shouldContinue() {
+		return !this.draining && isValid();
+	}
+
+	/** Says whether the term was still there to extend. */
+	boolean extend(long validUntil) {
+		return this.deadline.updateAndGet((current) -> (current != null) ? new Deadline(validUntil) : null) != null;
+	}
+
+	public void beginDrain() {
+		this.draining = true;
 	}
 
 	public void end() {
-		this.validUntil.set(ENDED);
+		this.deadline.set(null);
 	}
 
 	@Override
 	public String toString() {
 		return "Term " + this.fencingToken;
+	}
+
+	private record Deadline(long at) {
 	}
 
 }

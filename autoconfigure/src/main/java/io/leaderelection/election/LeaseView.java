@@ -2,6 +2,7 @@ package io.leaderelection.election;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 
 import org.jspecify.annotations.Nullable;
 
@@ -16,61 +17,100 @@ final class LeaseView {
 
 	private @Nullable LeaseRecord lease;
 
-	private long version = -1;
+	/** Of the latest observation that was accepted. */
+	private @Nullable Sighting latest;
 
-	private long acceptedAt = -1;
+	private OptionalLong displacingVersion = OptionalLong.empty();
 
-	private long displacingVersion = -1;
+	private OptionalLong renewedAt = OptionalLong.empty();
 
 	private long changedAt;
 
-	private long renewedAt = -1;
-
 	private long expiresAt;
+
+	private long distrustedUntil;
 
 	private long lastHolderDuration;
 
+	private long lastSerial;
+
+	/** This process's writes up to this one were made before another holder's. */
+	private long lastOutdatedSerial;
+
 	private List<ContainerExit> exits = List.of();
 
-	LeaseView(String identity, long ownDuration) {
+	LeaseView(String identity, long ownDuration, long now) {
 		this.identity = identity;
 		this.ownDuration = ownDuration;
+		this.changedAt = now;
+		this.expiresAt = now;
+		this.distrustedUntil = now;
+	}
+
+	Signature sign(@Nullable ContainerRef container) {
+		return new Signature(this.identity, ++this.lastSerial, container);
 	}
 
 	/**
-	 * Takes in an observation, unless a newer one is known. An answer to a question asked
-	 * since then is newer whatever its version, as after a restore of etcd.
-	 * @param askedAt when the request was sent, or -1 for a watch event
+	 * Takes in an observation, unless a newer one is known.
+	 * <p>
+	 * Answers and watch events overtake each other, so a lower version is usually just
+	 * late. But after a restore of etcd every version is lower, and a replica that
+	 * ignored them would never lead again. An answer to a question asked after the latest
+	 * observation arrived cannot be late, so it is believed whatever its version.
+	 * @param askedAt when the request was sent, or empty for a watch event
 	 */
-	boolean accept(Observation seen, long askedAt, long now) {
-		if (seen.version() < this.version && askedAt <= this.acceptedAt) {
+	boolean accept(Observation seen, OptionalLong askedAt, long now) {
+		Sighting previous = this.latest;
+		boolean askedSince = previous != null && askedAt.isPresent() && askedAt.getAsLong() > previous.at();
+		if (previous != null && seen.version() < previous.version() && !askedSince) {
 			return false;
 		}
-		if (!isKnown() || !Objects.equals(fingerprint(seen.lease()), fingerprint(this.lease))) {
-			this.changedAt = now;
-			this.expiresAt = now + waitFor(seen.lease());
-			if (seen.lease() != null && seen.lease().isHeld()) {
-				this.renewedAt = now;
-			}
+		LeaseRecord next = seen.lease();
+		if (previous != null && next != null && next.version() < previous.recordVersion()) {
+			// A restore has put an old record back. B, who led until then, may be cut off
+			// and still at work. Whatever frees the old record (a release, an exit, this
+			// process's own name) says nothing of B.
+			this.distrustedUntil = now + longestWait(next);
 		}
-		this.lease = seen.lease();
-		this.version = seen.version();
-		this.acceptedAt = now;
-		this.displacingVersion = displacesSelf() ? this.version : Math.min(this.displacingVersion, this.version);
+		boolean changed = previous == null || !Objects.equals(fingerprint(next), fingerprint(this.lease));
+		this.lease = next;
+		this.latest = new Sighting(seen.version(), (next != null) ? next.version() : seen.version(), now);
+		if (changed) {
+			noteChange(previous == null, now);
+		}
+		if (displacesSelf()) {
+			this.displacingVersion = OptionalLong.of(seen.version());
+		}
+		else if (wasDisplacedAfter(seen.version())) {
+			this.displacingVersion = OptionalLong.empty();
+		}
 		return true;
 	}
 
-	private long waitFor(@Nullable LeaseRecord next) {
-		if (next != null && next.isHeld()) {
-			this.lastHolderDuration = (next.durationSeconds() > 0) ? next.durationSeconds() * Timings.SECOND
+	private void noteChange(boolean firstSight, long now) {
+		LeaseRecord current = this.lease;
+		this.changedAt = now;
+		if (current != null && current.isHeld()) {
+			this.lastHolderDuration = (current.durationSeconds() > 0) ? current.durationSeconds() * Timings.SECOND
 					: this.ownDuration;
-			return this.lastHolderDuration;
+			this.renewedAt = OptionalLong.of(now);
+			this.expiresAt = now + this.lastHolderDuration;
 		}
-		if (!isKnown() || (next != null && next.isReleased())) {
-			return 0;
+		else {
+			boolean released = current != null && current.isReleased();
+			boolean neverHeld = firstSight && (current == null || current.isBlank());
+			// Otherwise it was deleted or cleared, and its holder may have renewed just
+			// before.
+			this.expiresAt = (released || neverHeld) ? now : now + longestWait(current);
 		}
-		// Deleted or blanked, not released: the holder may have renewed just before.
-		long recorded = (next != null) ? next.durationSeconds() * Timings.SECOND : 0;
+		if (displacesSelf()) {
+			this.lastOutdatedSerial = this.lastSerial;
+		}
+	}
+
+	private long longestWait(@Nullable LeaseRecord record) {
+		long recorded = (record != null) ? record.durationSeconds() * Timings.SECOND : 0;
 		return Math.max(recorded, Math.max(this.lastHolderDuration, this.ownDuration));
 	}
 
@@ -84,22 +124,38 @@ final class LeaseView {
 
 	/** From when a replica without a term may try to write its name. */
 	long freeAt() {
-		return (isOwnWrite() || isHolderDead()) ? 0 : this.expiresAt;
+		return Math.max(this.distrustedUntil, (isOwnWrite() || isHolderDead()) ? this.changedAt : this.expiresAt);
 	}
 
 	private boolean isHolderDead() {
 		ContainerRef container = holderContainer();
-		return container != null && this.exits.stream().anyMatch((exit) -> exit.provesDeathOf(container));
+		for (ContainerExit exit : this.exits) {
+			if (container != null && exit.provesDeathOf(container)) {
+				return true;
+			}
+		}
+		return false;
 	}
 
 	@Nullable ContainerRef holderContainer() {
-		Signature signature = (this.lease != null) ? this.lease.holderSignature() : null;
+		Signature signature = holderSignature();
 		return (signature != null) ? signature.container() : null;
 	}
 
-	/** This process's name, put there by this process and not by an edit. */
+	private @Nullable Signature holderSignature() {
+		return (this.lease != null) ? this.lease.holderSignature() : null;
+	}
+
+	/** This process's name, put there by this process, and not by an edit or a backup. */
 	boolean isOwnWrite() {
-		return this.lease != null && namesSelf() && this.lease.holderSignature() != null;
+		Signature signature = holderSignature();
+		return namesSelf() && signature != null && signature.serial() > this.lastOutdatedSerial;
+	}
+
+	/** Whether the record is the one that this request wrote, with its full duration. */
+	boolean shows(Request write) {
+		return this.lease != null && write.signature().equals(holderSignature())
+				&& this.lease.durationSeconds() * Timings.SECOND == this.ownDuration;
 	}
 
 	boolean namesSelf() {
@@ -111,29 +167,39 @@ final class LeaseView {
 		return this.lease != null && (this.lease.isReleased() || (this.lease.isHeld() && !namesSelf()));
 	}
 
-	/** The watch can overtake a reply, and a deletion can then hide the newer holder. */
 	boolean wasDisplacedAfter(long version) {
-		return this.displacingVersion > version;
+		return this.displacingVersion.orElse(version) > version;
 	}
 
 	@Nullable String holder() {
 		return (this.lease != null && this.lease.isHeld()) ? this.lease.holder() : null;
 	}
 
-	private boolean isKnown() {
-		return this.version >= 0;
+	/** Why nobody can lead, if a record that is not renewed is the reason. */
+	@Nullable Failure blockage(long now) {
+		if (now >= freeAt() || now - this.changedAt <= this.ownDuration) {
+			return null;
+		}
+		return new Failure(Failure.Kind.BLOCKED, "The Lease is not being renewed, but its holder asked others to wait "
+				+ (freeAt() - this.changedAt) / Timings.SECOND
+				+ " s. If that holder is gone, set spec.holderIdentity to \"\" and spec.leaseDurationSeconds to 1"
+				+ ((this.lease == null) ? " in a new Lease, or restart this replica" : ""));
 	}
 
 	@Nullable LeaseRecord lease() {
 		return this.lease;
 	}
 
-	long renewedAt() {
+	OptionalLong renewedAt() {
 		return this.renewedAt;
 	}
 
-	long changedAt() {
-		return this.changedAt;
+	/**
+	 * When an observation arrived.
+	 *
+	 * @param recordVersion no later record can have a lower version
+	 */
+	private record Sighting(long version, long recordVersion, long at) {
 	}
 
 }

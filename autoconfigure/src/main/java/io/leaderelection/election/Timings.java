@@ -9,8 +9,6 @@ public record Timings(long leaseDuration, long renewDeadline, long retryPeriod, 
 
 	public static final long SECOND = 1_000_000_000L;
 
-	public static final long NEVER = Long.MAX_VALUE;
-
 	public Timings {
 		if (retryPeriod <= 0 || renewDeadline <= retryPeriod || leaseDuration <= renewDeadline
 				|| leaseDuration % SECOND != 0) {
@@ -29,9 +27,24 @@ public record Timings(long leaseDuration, long renewDeadline, long retryPeriod, 
 		return Math.toIntExact(this.leaseDuration / SECOND);
 	}
 
-	/** The longest wait for one request, and for a release with all its retries. */
+	/**
+	 * The longest wait for a follower's request, and for a release with all its retries.
+	 */
 	public long requestTimeout() {
 		return this.renewDeadline / 2;
+	}
+
+	/**
+	 * How long work has to stop after a missed renew deadline. The rest of the margin is
+	 * for the halt itself, and for a successor whose clock runs fast.
+	 */
+	long windDown() {
+		return (this.leaseDuration - this.renewDeadline) / 4 * 3;
+	}
+
+	/** How long work has to stop when no margin protects it. */
+	public long lastMoment() {
+		return Math.min(SECOND, windDown());
 	}
 
 	/** A watch that reports nothing for this long is not trusted. */

@@ -24,8 +24,11 @@ final class WatchSchedule {
 
 	private long lastPollAt;
 
-	WatchSchedule(Timings timings) {
+	WatchSchedule(Timings timings, long now) {
 		this.timings = timings;
+		this.reopenAt = now;
+		this.pollAt = now;
+		this.lastPollAt = now;
 	}
 
 	/** Notes a fresh reply, and says whether to open a new watch from its version. */

@@ -15,6 +15,7 @@ import org.slf4j.LoggerFactory;
 import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.Term;
 import io.leaderelection.election.ElectionStatus;
+import io.leaderelection.election.State;
 import io.leaderelection.runtime.ElectionObserver;
 import io.leaderelection.runtime.Threads;
 import io.leaderelection.transport.ApiClient;
@@ -60,7 +61,7 @@ public final class LeaseEvents implements ElectionObserver {
 	@Override
 	public void changed(ElectionStatus status) {
 		// A handover in progress has better uses for the processor.
-		if (status.phase() != ElectionStatus.Phase.DRAINING && status.phase() != ElectionStatus.Phase.RELEASING) {
+		if (!(status.state() instanceof State.Draining || status.state() instanceof State.Releasing)) {
 			this.unsent.forEach(this.executor::execute);
 			this.unsent.clear();
 		}

@@ -49,7 +49,8 @@ final class LeaseFormat {
 		source.set("spec", spec);
 		String signature = metadata.path("annotations").path(SIGNATURE).asText("");
 		return new LeaseRecord(spec.path("holderIdentity").asText(""), spec.path("leaseDurationSeconds").asInt(0),
-				decodeSignature(signature), List.of(metadata.path("uid"), spec, signature), source);
+				decodeSignature(signature), metadata.path("resourceVersion").asLong(),
+				List.of(metadata.path("uid"), spec, signature), source);
 	}
 
 	private @Nullable Signature decodeSignature(String text) {

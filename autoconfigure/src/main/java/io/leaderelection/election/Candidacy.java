@@ -1,0 +1,67 @@
+package io.leaderelection.election;
+
+import java.util.OptionalLong;
+
+import org.jspecify.annotations.Nullable;
+
+import io.leaderelection.election.ElectionSettings.Option;
+
+/**
+ * What holds a replica back although the Lease is free.
+ */
+final class Candidacy {
+
+	private final boolean needsPermit;
+
+	private long permittedUntil;
+
+	private long backOffUntil;
+
+	/**
+	 * A first write that names no container leaves a crash just after it to wait for
+	 * expiry.
+	 */
+	private long containerAwaitedUntil;
+
+	private @Nullable ContainerRef container;
+
+	Candidacy(ElectionSettings settings, long now) {
+		this.needsPermit = settings.has(Option.NEEDS_PERMIT);
+		this.permittedUntil = now;
+		this.backOffUntil = now;
+		this.containerAwaitedUntil = settings.has(Option.NAMES_CONTAINER) ? now + settings.timings().retryPeriod()
+				: now;
+	}
+
+	void permitUntil(long time) {
+		this.permittedUntil = time;
+	}
+
+	void backOffUntil(long time) {
+		this.backOffUntil = time;
+	}
+
+	void runsIn(@Nullable ContainerRef container, long now) {
+		this.container = container;
+		this.containerAwaitedUntil = now;
+	}
+
+	/** Brings a deadline forward to the end of the permit. */
+	long permitted(long until) {
+		return this.needsPermit ? Math.min(until, this.permittedUntil) : until;
+	}
+
+	boolean isWilling(long now) {
+		return now >= this.backOffUntil;
+	}
+
+	OptionalLong standAt(long freeAt, long now) {
+		return (this.needsPermit && now >= this.permittedUntil) ? OptionalLong.empty()
+				: OptionalLong.of(Math.max(freeAt, Math.max(this.backOffUntil, this.containerAwaitedUntil)));
+	}
+
+	@Nullable ContainerRef container() {
+		return this.container;
+	}
+
+}

@@ -1,0 +1,42 @@
+package io.leaderelection.election;
+
+import java.util.Set;
+
+/**
+ * Who a replica is in one election, and how it takes part.
+ *
+ * @param identity a name that no other process has, or ever had
+ * @param lease the Lease's namespace and name, for display
+ * @param route the API server and the way there, for display
+ */
+public record ElectionSettings(String identity, String lease, String route, Timings timings, AfterLoss afterLoss,
+		Set<Option> options) {
+
+	public boolean has(Option option) {
+		return this.options.contains(option);
+	}
+
+	public enum AfterLoss {
+
+		/** The process ends, and its work with it, before a successor may start. */
+		EXIT,
+
+		/** The replica never stands again. */
+		RETIRE,
+
+		/** The replica stands again once its work has stopped. */
+		REJOIN
+
+	}
+
+	public enum Option {
+
+		/** Leading also takes an {@link Input.Permitted}. */
+		NEEDS_PERMIT,
+
+		/** An {@link Input.RunsIn} is on its way, and worth a short wait. */
+		NAMES_CONTAINER
+
+	}
+
+}
