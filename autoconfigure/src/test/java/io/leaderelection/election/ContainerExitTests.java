@@ -16,10 +16,17 @@ class ContainerExitTests {
 	void onlyTheHoldersOwnWitnessedExitIsProof(String podUid, String id, String reason, long started, long finished,
 			boolean proof) {
 		ContainerRef holder = new ContainerRef("ns", "pod", "uid", "id", Instant.ofEpochSecond(20));
-		assertThat(
-				new ContainerExit(podUid, id, reason, Instant.ofEpochSecond(started), Instant.ofEpochSecond(finished))
-					.provesDeathOf(holder))
-			.isEqualTo(proof);
+		assertThat(new ContainerExit(podUid, id, reason, 137, Instant.ofEpochSecond(started),
+				Instant.ofEpochSecond(finished))
+			.provesDeathOf(holder)).isEqualTo(proof);
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "0, true", "1, true", "254, true", "255, false", "-1, false" })
+	void theCodesOfARuntimeThatCouldNotBeAskedAreNoProof(int exitCode, boolean proof) {
+		Instant time = Instant.ofEpochSecond(20);
+		assertThat(new ContainerExit("uid", "id", "Error", exitCode, time, time)
+			.provesDeathOf(new ContainerRef("ns", "pod", "uid", "id", time))).isEqualTo(proof);
 	}
 
 }

@@ -101,16 +101,15 @@ class FollowerTests {
 
 	@Test
 	void isNotRevokedWhenItShutsDown() {
-		this.replica.following(15).elector.shutDown(0);
-		this.replica.step();
-		assertThat(this.replica.status().phase()).isEqualTo(ElectionStatus.Phase.STOPPED);
+		this.replica.following(15).step(new Input.ShutDown());
+		assertThat(this.replica.status().state()).isEqualTo(new State.Stopped(false));
 		assertThat(this.replica.events).isEmpty();
 	}
 
 	@Test
 	void givesBackALeaseThatItWonWhileShuttingDown() {
 		this.replica.reply(this.replica.observation(null));
-		this.replica.elector.shutDown(0);
+		this.replica.step(new Input.ShutDown());
 		this.replica.accept();
 		assertThat(this.replica.last().kind()).isEqualTo(Kind.RELEASE);
 		assertThat(this.replica.events).isEmpty();
@@ -144,28 +143,6 @@ class FollowerTests {
 			this.replica.reply(this.replica.observation(null));
 		}
 		assertThat(this.replica.status().problem().message()).contains("wait 3600 s", "restart this replica");
-	}
-
-	@Test
-	void believesAReadWhoseVersionWentBackwards() {
-		LeaseRecord released = this.replica.heldBy("", 1).lease();
-		this.replica.following(15).next();
-		this.replica.reply(new Observation(3, released));
-		this.replica.reply(new Observation(4, this.replica.written().lease()));
-		assertThat(this.replica.events).containsExactly("granted");
-	}
-
-	@Test
-	void doesNotStandWithoutAPermitThatItNeeds() {
-		this.replica.elector.permitUntil(0);
-		this.replica.reply(this.replica.observation(null));
-		this.replica.reply(this.replica.observation(null));
-		this.replica.passTo(SECOND);
-		this.replica.elector.permitUntil(10 * SECOND);
-		this.replica.step();
-		assertThat(this.replica.requests).extracting(Request::kind)
-			.containsExactly(Kind.READ, Kind.REHEARSE, Kind.ACQUIRE);
-		assertThat(this.replica.last().sentAt()).isEqualTo(SECOND);
 	}
 
 }

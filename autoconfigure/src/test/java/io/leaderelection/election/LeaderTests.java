@@ -2,7 +2,6 @@ package io.leaderelection.election;
 
 import org.junit.jupiter.api.Test;
 
-import io.leaderelection.election.ElectionStatus.Phase;
 import io.leaderelection.election.Request.Kind;
 
 import static io.leaderelection.election.Timings.SECOND;
@@ -34,7 +33,7 @@ class LeaderTests {
 			}
 			this.leader.reply(new Failure(Failure.Kind.FAILED, "500"));
 		}
-		assertThat(this.leader.events).containsExactly("granted", "LOST at 10", "aborted");
+		assertThat(this.leader.events).containsExactly("granted", "LOST at 10", "interrupted for LOSS");
 		assertThat(this.leader.status().lost()).isTrue();
 	}
 
@@ -101,62 +100,38 @@ class LeaderTests {
 	@Test
 	void revokesAsSoonAsItSeesAnotherHolder() {
 		this.leader.watched(this.leader.heldBy("other", 15));
-		assertThat(this.leader.events).containsExactly("granted", "LOST at 0", "aborted");
+		assertThat(this.leader.events).containsExactly("granted", "LOST at 0", "interrupted for LOSS");
 	}
 
 	@Test
 	void renewsWhileItDrainsAndReleasesAfter() {
-		this.leader.elector.shutDown(0);
+		this.leader.step(new Input.ShutDown());
 		assertThat(this.leader.next().kind()).isEqualTo(Kind.RENEW);
 		this.leader.accept();
 		assertThat(this.leader.term.isValid()).isTrue();
-		this.leader.elector.workStopped(this.leader.now);
-		this.leader.step();
+		this.leader.step(new Input.WorkStopped());
 		assertThat(this.leader.last().kind()).isEqualTo(Kind.RELEASE);
 		assertThat(this.leader.term.isValid()).isFalse();
 		this.leader.accept();
-		assertThat(this.leader.status().phase()).isEqualTo(Phase.STOPPED);
+		assertThat(this.leader.status().state()).isEqualTo(new State.Stopped(false));
 	}
 
 	@Test
 	void stopsInBoundedTimeWithNoApiServer() {
-		this.leader.elector.shutDown(0);
-		this.leader.elector.workStopped(0);
-		this.leader.step();
+		this.leader.step(new Input.ShutDown(), new Input.WorkStopped());
 		this.leader.passTo(5 * SECOND);
-		assertThat(this.leader.events).containsExactly("granted", "SHUTDOWN at 0");
-		assertThat(this.leader.status().phase()).isEqualTo(Phase.STOPPED);
-	}
-
-	@Test
-	void keepsTheLeaseFromOthersWhileWorkIsStuckAndNeverReleasesIt() {
-		this.leader.elector.stepDown(0, "asked", 0);
-		while (this.leader.now < 40 * SECOND) {
-			assertThat(this.leader.next().kind()).isEqualTo(Kind.RENEW);
-			this.leader.accept();
-		}
-		assertThat(this.leader.term.isValid()).isFalse();
-		assertThat(this.leader.status().workOverdue()).isTrue();
-		this.leader.elector.workStopped(this.leader.now);
-		assertThat(this.leader.next().kind()).isEqualTo(Kind.READ);
+		assertThat(this.leader.events).containsExactly("granted", "SHUTDOWN at 0", "interrupted for DRAIN");
+		assertThat(this.leader.status().state()).isEqualTo(new State.Stopped(false));
 	}
 
 	@Test
 	void leadsAgainAfterAStepDownIfNobodyElseDoes() {
-		this.leader.elector.stepDown(0, "asked", 0);
-		this.leader.elector.workStopped(0);
-		this.leader.step();
+		this.leader.stepDown();
+		this.leader.step(new Input.WorkStopped());
 		Observation released = this.leader.written();
 		this.leader.reply(released);
 		this.leader.watched(released);
 		assertThat(this.leader.next()).returns(Kind.ACQUIRE, Request::kind).returns(6 * SECOND, Request::sentAt);
-	}
-
-	@Test
-	void losesTheTermWithItsPermit() {
-		this.leader.elector.permitUntil(0);
-		this.leader.step();
-		assertThat(this.leader.events).containsExactly("granted", "LOST at 0", "aborted");
 	}
 
 }

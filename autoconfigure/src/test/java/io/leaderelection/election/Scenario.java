@@ -2,15 +2,16 @@ package io.leaderelection.election;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
 
-import io.leaderelection.LeadershipRevokedEvent.Reason;
-
-import static org.assertj.core.api.Assertions.assertThat;
+import io.leaderelection.election.ElectionSettings.AfterLoss;
+import io.leaderelection.election.ElectionSettings.Option;
 
 /**
  * One elector at 15s / 10s / 2s, with the test playing the clock and the API server.
  */
-final class Scenario implements ElectorActions {
+final class Scenario {
 
 	static final long SECOND = Timings.SECOND;
 
@@ -18,7 +19,11 @@ final class Scenario implements ElectorActions {
 
 	final List<Request> requests = new ArrayList<>();
 
-	final Elector elector;
+	private final Elector elector;
+
+	private ElectionStatus status;
+
+	final List<Effect.Renewed> renewals = new ArrayList<>();
 
 	LeaseTerm term;
 
@@ -28,14 +33,16 @@ final class Scenario implements ElectorActions {
 
 	private long version = 100;
 
-	private long wakeAt;
+	private OptionalLong wakeAt;
 
-	Scenario() {
-		this(new Timings(15 * SECOND, 10 * SECOND, 2 * SECOND, 10 * SECOND));
+	Scenario(Option... options) {
+		this(AfterLoss.RETIRE, options);
 	}
 
-	Scenario(Timings timings) {
-		this.elector = new Elector("me", timings, false, () -> this.now, this);
+	Scenario(AfterLoss afterLoss, Option... options) {
+		Timings timings = new Timings(15 * SECOND, 10 * SECOND, 2 * SECOND, 10 * SECOND);
+		this.elector = new Elector(new ElectionSettings("me", "ns/app", "server", timings, afterLoss, Set.of(options)),
+				() -> this.now, 0);
 		step();
 	}
 
@@ -51,8 +58,15 @@ final class Scenario implements ElectorActions {
 		return this;
 	}
 
-	void step() {
-		this.wakeAt = this.elector.advance(this.now);
+	void step(Input... inputs) {
+		Step step = this.elector.step(List.of(inputs), this.now);
+		this.wakeAt = step.wakeAt();
+		this.status = step.status();
+		step.effects().forEach(this::perform);
+	}
+
+	void stepDown() {
+		step(new Input.StepDown(this.term, 0, "asked"));
 	}
 
 	Request last() {
@@ -63,24 +77,22 @@ final class Scenario implements ElectorActions {
 	Request next() {
 		int sent = this.requests.size();
 		while (this.requests.size() == sent) {
-			assertThat(this.wakeAt).isLessThan(Timings.NEVER);
-			this.now = Math.max(this.now, this.wakeAt);
+			this.now = Math.max(this.now, this.wakeAt.orElseThrow());
 			step();
 		}
 		return last();
 	}
 
 	void passTo(long time) {
-		while (this.wakeAt <= time) {
-			this.now = Math.max(this.now, this.wakeAt);
+		while (Times.hasCome(this.wakeAt, time)) {
+			this.now = Math.max(this.now, this.wakeAt.getAsLong());
 			step();
 		}
 		this.now = time;
 	}
 
 	void reply(Reply reply) {
-		this.elector.replied(last(), reply, this.now);
-		step();
+		step(new Input.Replied(last(), reply));
 	}
 
 	void accept() {
@@ -88,8 +100,7 @@ final class Scenario implements ElectorActions {
 	}
 
 	void watched(Reply report) {
-		this.elector.watched(this.watchId, report, this.now);
-		step();
+		step(new Input.Watched(this.watchId, report));
 	}
 
 	/** The record that the last request makes, if it lands. */
@@ -102,12 +113,12 @@ final class Scenario implements ElectorActions {
 	}
 
 	private Observation record(String holder, int seconds, Signature signature) {
-		return observation(new LeaseRecord(holder, seconds, signature, this.version, this.version));
+		return observation(new LeaseRecord(holder, seconds, signature, this.version + 1, this.version, this.version));
 	}
 
 	/** The same record at a newer version, as after a change of labels. */
 	Observation annotated(LeaseRecord lease) {
-		return observation(new LeaseRecord(lease.holder(), lease.durationSeconds(), lease.signature(),
+		return observation(new LeaseRecord(lease.holder(), lease.durationSeconds(), lease.signature(), this.version + 1,
 				lease.fingerprint(), this.version));
 	}
 
@@ -116,37 +127,32 @@ final class Scenario implements ElectorActions {
 	}
 
 	ElectionStatus status() {
-		return this.elector.status(this.now);
+		return this.status;
 	}
 
-	@Override
-	public void send(Request request) {
-		this.requests.add(request);
-	}
-
-	@Override
-	public void watch(long watchId, long afterVersion) {
-		this.watchId = watchId;
-	}
-
-	@Override
-	public void grant(LeaseTerm term) {
-		this.term = term;
-		this.events.add("granted");
-	}
-
-	@Override
-	public void revoke(Reason reason, String cause) {
-		this.events.add(reason + " at " + this.now / SECOND);
-	}
-
-	@Override
-	public void abortWork() {
-		this.events.add("aborted");
-	}
-
-	@Override
-	public void renewed(long latency, boolean success) {
+	private void perform(Effect effect) {
+		if (effect instanceof Effect.Send send) {
+			this.requests.add(send.request());
+		}
+		else if (effect instanceof Effect.Watch watch) {
+			this.watchId = watch.watchId();
+		}
+		else if (effect instanceof Effect.Grant grant) {
+			this.term = grant.term();
+			this.events.add("granted");
+		}
+		else if (effect instanceof Effect.Revoke revoke) {
+			this.events.add(revoke.reason() + " at " + this.now / SECOND);
+		}
+		else if (effect instanceof Effect.Interrupt interrupt) {
+			this.events.add("interrupted for " + interrupt.urgency());
+		}
+		else if (effect instanceof Effect.Halt) {
+			this.events.add("halted at " + this.now / (double) SECOND);
+		}
+		else if (effect instanceof Effect.Renewed renewed) {
+			this.renewals.add(renewed);
+		}
 	}
 
 }
