@@ -10,8 +10,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.core.ReactiveAdapter;
 
+import io.leaderelection.election.Urgency;
 import io.leaderelection.runtime.Election;
-import io.leaderelection.runtime.TermWork;
+import io.leaderelection.work.Job;
+import io.leaderelection.work.TermWork;
 
 /**
  * Runs a call as leader work, or skips it.
@@ -27,26 +29,28 @@ final class LeaderOnlyInterceptor implements MethodInterceptor {
 	@Override
 	public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
 		Class<?> returnType = invocation.getMethod().getReturnType();
+		String name = invocation.getMethod().getDeclaringClass().getName() + "." + invocation.getMethod().getName()
+				+ "()";
 		ReactiveAdapter adapter = LeaderOnlyPlacement.reactiveAdapter(returnType);
 		if (adapter != null) {
-			return ReactiveGuard.guard((ProxyMethodInvocation) invocation, adapter, this.election.get());
+			return ReactiveGuard.guard((ProxyMethodInvocation) invocation, adapter, name, this.election.get());
 		}
 		TermWork work = this.election.get().work();
-		try (TermWork.Job call = (work != null) ? work.admitCall() : null) {
+		try (Job call = (work != null) ? work.admit(name, Urgency.LOSS) : null) {
 			if (work == null || call == null) {
 				return skipped(returnType);
 			}
 			Object result = invocation.proceed();
 			if (result instanceof CompletableFuture<?> future && !future.isDone()) {
-				track(future, work);
+				track(future, name, work);
 			}
 			return result;
 		}
 	}
 
 	@SuppressWarnings("FutureReturnValueIgnored")
-	private static void track(CompletableFuture<?> future, TermWork work) {
-		TermWork.Job job = work.admitAsync(() -> future.cancel(true));
+	private static void track(CompletableFuture<?> future, String name, TermWork work) {
+		Job job = work.adopt(name, () -> future.cancel(true));
 		if (job != null) {
 			future.whenComplete((value, failure) -> job.close());
 		}

@@ -6,8 +6,10 @@ import org.springframework.core.ReactiveAdapter;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Sinks;
 
+import io.leaderelection.election.Urgency;
 import io.leaderelection.runtime.Election;
-import io.leaderelection.runtime.TermWork;
+import io.leaderelection.work.Job;
+import io.leaderelection.work.TermWork;
 
 /**
  * Moves the check, and the call itself, to each subscription. The scheduler calls a
@@ -18,22 +20,24 @@ final class ReactiveGuard {
 	private ReactiveGuard() {
 	}
 
-	static Object guard(ProxyMethodInvocation invocation, ReactiveAdapter adapter, Election election) {
+	static Object guard(ProxyMethodInvocation invocation, ReactiveAdapter adapter, String name, Election election) {
 		return adapter.fromPublisher(Flux.defer(() -> {
 			TermWork work = election.work();
 			Sinks.One<Boolean> lost = Sinks.one();
-			TermWork.Job job = (work != null) ? work.admitAsync(() -> lost.tryEmitValue(true)) : null;
+			Job job = (work != null) ? work.admit(name, Urgency.LOSS, () -> lost.tryEmitValue(true)) : null;
 			if (work == null || job == null) {
 				return Flux.empty();
 			}
-			return call(invocation, adapter, work).takeUntilOther(lost.asMono()).doFinally((signal) -> job.close());
+			return call(invocation, adapter, name, work).takeUntilOther(lost.asMono())
+				.doFinally((signal) -> job.close());
 		}));
 	}
 
 	// Subscribing can block. Cancelling does not stop that, so it is a call of its own.
-	private static Flux<Object> call(ProxyMethodInvocation invocation, ReactiveAdapter adapter, TermWork work) {
+	private static Flux<Object> call(ProxyMethodInvocation invocation, ReactiveAdapter adapter, String name,
+			TermWork work) {
 		return Flux.from((Publisher<Object>) (subscriber) -> {
-			try (TermWork.Job call = work.admitCall()) {
+			try (Job call = work.admit(name, Urgency.LOSS)) {
 				((call != null) ? proceed(invocation, adapter) : Flux.empty()).subscribe(subscriber);
 			}
 		});

@@ -1,0 +1,52 @@
+package io.leaderelection.work;
+
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+import org.jspecify.annotations.Nullable;
+
+import io.leaderelection.election.Urgency;
+
+/**
+ * A piece of running leader work. Close it when that work itself has ended, and not
+ * before. One that is tied to a thread is closed on that thread.
+ */
+public final class Job implements AutoCloseable {
+
+	private final TermWork work;
+
+	private final String name;
+
+	private final @Nullable Thread thread;
+
+	private final Consumer<Urgency> stopper;
+
+	private final Runnable afterClose;
+
+	Job(TermWork work, String name, @Nullable Thread thread, Consumer<Urgency> stopper, Runnable afterClose) {
+		this.work = work;
+		this.name = name;
+		this.thread = thread;
+		this.stopper = stopper;
+		this.afterClose = afterClose;
+	}
+
+	String name() {
+		return this.name;
+	}
+
+	boolean runsOn(Predicate<Thread> threads) {
+		return this.thread != null && threads.test(this.thread);
+	}
+
+	void stop(Urgency urgency) {
+		this.stopper.accept(urgency);
+	}
+
+	@Override
+	public void close() {
+		this.work.ended(this);
+		this.afterClose.run();
+	}
+
+}
