@@ -1,98 +1,96 @@
 package io.leaderelection.runtime;
 
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.function.LongSupplier;
+import java.util.OptionalLong;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 
 import org.jspecify.annotations.Nullable;
 
-import io.leaderelection.LeaderTask;
 import io.leaderelection.Term;
+import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.election.ElectionStatus;
-import io.leaderelection.election.LeaseStore;
-import io.leaderelection.election.Timings;
+import io.leaderelection.work.TermWork;
 
 /**
  * A replica's election, which can be started and stopped any number of times.
  */
 public final class Election {
 
-	private static final Duration GRACE = Duration.ofSeconds(4);
+	private final ElectionSettings beforeStart;
 
-	private final ElectionSettings settings;
+	private final Platform platform;
 
-	private final LeaseStore store;
+	private final EventQueue events;
 
-	private final Callbacks callbacks;
+	private final Executor observerThread;
 
-	private final LongSupplier clock;
+	private final AtomicBoolean running = new AtomicBoolean();
 
-	private volatile @Nullable ElectionLoop loop;
-
-	private volatile boolean running;
+	private volatile @Nullable Campaign campaign;
 
 	/**
 	 * Creates an election that has not started.
-	 * @param clock monotonic nanoseconds from zero, such as {@link #monotonicClock()}
+	 * @param beforeStart what to show until it does
 	 */
-	public Election(ElectionSettings settings, LeaseStore store, Consumer<Object> publisher, LongSupplier clock) {
-		this.settings = settings;
-		this.store = store;
-		this.callbacks = new Callbacks(publisher);
-		this.clock = clock;
+	public Election(ElectionSettings beforeStart, Platform platform) {
+		this.beforeStart = beforeStart;
+		this.platform = platform;
+		this.events = new EventQueue(platform);
+		this.observerThread = platform.pool("observers", 1);
 	}
 
-	public static LongSupplier monotonicClock() {
-		long origin = System.nanoTime();
-		return () -> System.nanoTime() - origin;
-	}
-
-	public void addObserver(ElectionObserver observer) {
-		this.callbacks.add(observer);
-	}
-
-	public synchronized void start(List<LeaderTask> tasks) {
-		if (this.running) {
+	public synchronized void start(Supplier<ElectionSetup> setup) {
+		if (isRunning()) {
 			return;
 		}
 		if (isWorking()) {
 			throw new IllegalStateException(
 					"The election cannot start again while earlier leader work is still running");
 		}
-		ElectionLoop started = new ElectionLoop(this.settings, this.store, this.callbacks,
-				new TaskRunner(tasks, this.settings.timings(), this.clock), this.clock);
-		this.loop = started;
-		this.running = true;
-		started.start();
+		Loop loop = new Loop();
+		Campaign next = new Campaign(setup.get(), this.platform, this.platform.driver(loop), this.events,
+				this.observerThread);
+		loop.add(next);
+		this.campaign = next;
+		this.running.set(true);
+		next.start();
 	}
 
 	/**
-	 * Drains and releases, and returns when that is over or has timed out.
+	 * Begins to drain and release. The Lease is renewed for as long as leader work runs,
+	 * however long that is.
+	 * @return the means to wait for it, or empty if the election was not running
 	 */
-	public synchronized void stop() {
-		ElectionLoop current = this.loop;
-		if (this.running && current != null) {
-			this.running = false;
-			Timings timings = this.settings.timings();
-			current.stop(GRACE.plusNanos(timings.drainTimeout() + timings.requestTimeout()));
-			this.callbacks.flushObservers(GRACE);
+	public Optional<Shutdown> beginStop() {
+		Campaign current = this.campaign;
+		if (current == null || !this.running.compareAndSet(true, false)) {
+			return Optional.empty();
 		}
+		Shutdown shutdown = new Shutdown(current, this.events);
+		current.shutDown();
+		return Optional.of(shutdown);
 	}
 
 	public boolean isRunning() {
-		return this.running;
+		return this.running.get();
 	}
 
 	public boolean isLeader() {
 		TermWork work = work();
-		return work != null && work.isOpen();
+		return work != null && work.term().shouldContinue();
 	}
 
 	public Optional<Term> currentTerm() {
 		TermWork work = work();
-		return (work != null && work.isOpen()) ? Optional.of(work.term()) : Optional.empty();
+		return (work != null && work.term().shouldContinue()) ? Optional.of(work.term()) : Optional.empty();
+	}
+
+	public Optional<Term> termOfCall() {
+		TermWork work = work();
+		return (work != null) ? work.termOfThisThread() : Optional.empty();
 	}
 
 	public Optional<String> currentLeader() {
@@ -100,14 +98,14 @@ public final class Election {
 	}
 
 	public String identity() {
-		return this.settings.identity();
+		return settings().identity();
 	}
 
 	public void stepDown() {
-		ElectionLoop current = this.loop;
-		TermWork work = work();
+		Campaign current = this.campaign;
+		TermWork work = (current != null) ? current.work() : null;
 		if (current != null && work != null) {
-			current.stepDown(work, 0, "a step-down was requested");
+			current.stepDown(work.term(), 0, "a step-down was requested");
 		}
 	}
 
@@ -115,43 +113,53 @@ public final class Election {
 	 * The work of the latest term, which may be over.
 	 */
 	public @Nullable TermWork work() {
-		ElectionLoop current = this.loop;
+		Campaign current = this.campaign;
 		return (current != null) ? current.work() : null;
 	}
 
-	boolean isWorking() {
-		TermWork work = work();
-		return work != null && !work.hasStopped();
+	public boolean isWorking() {
+		Campaign current = this.campaign;
+		return current != null && current.isWorking();
 	}
 
 	public ElectionStatus status() {
-		ElectionLoop current = this.loop;
+		Campaign current = this.campaign;
 		return (current != null) ? current.status() : ElectionStatus.NOT_STARTED;
 	}
 
 	public boolean isLoopBroken() {
-		ElectionLoop current = this.loop;
+		Campaign current = this.campaign;
 		return current != null && current.isBroken();
+	}
+
+	public Optional<String> unreadyBecause() {
+		Campaign current = this.campaign;
+		return (current == null) ? Optional.empty()
+				: current.setup().observers().stream().flatMap((each) -> each.unreadyBecause().stream()).findFirst();
 	}
 
 	/**
 	 * How long ago this replica saw any holder renew the Lease.
 	 */
 	public Optional<Duration> renewalAge() {
-		long renewedAt = status().renewedAt();
-		return (renewedAt < 0) ? Optional.empty() : Optional.of(Duration.ofNanos(now() - renewedAt));
+		OptionalLong renewedAt = status().renewedAt();
+		return renewedAt.isPresent() ? Optional.of(Duration.ofNanos(now() - renewedAt.getAsLong())) : Optional.empty();
 	}
 
 	public long now() {
-		return this.clock.getAsLong();
+		return this.platform.now();
 	}
 
 	public ElectionSettings settings() {
-		return this.settings;
+		Campaign current = this.campaign;
+		return (current != null) ? current.setup().settings() : this.beforeStart;
 	}
 
-	boolean flushEvents(Duration limit) {
-		return this.callbacks.flushEvents(limit);
+	/**
+	 * Waits until the listeners have had the events so far, and says whether they have.
+	 */
+	public boolean flushEvents(Duration limit) {
+		return Threads.flush(this.events, limit);
 	}
 
 }

@@ -28,6 +28,11 @@ public class ElectionLeadership implements Leadership {
 	}
 
 	@Override
+	public Optional<Term> termOfCall() {
+		return this.election.termOfCall();
+	}
+
+	@Override
 	public Optional<String> currentLeader() {
 		return this.election.currentLeader();
 	}

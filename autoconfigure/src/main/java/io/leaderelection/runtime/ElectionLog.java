@@ -11,6 +11,7 @@ import org.slf4j.LoggerFactory;
 
 import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.Term;
+import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.election.ElectionStatus;
 import io.leaderelection.election.Failure;
 import io.leaderelection.election.Timings;
@@ -61,10 +62,6 @@ public final class ElectionLog implements ElectionObserver {
 		if (leader != null && !leader.equals(this.last.leader()) && !leader.equals(this.settings.identity())) {
 			logger.info("Following {} on {}", LogText.of(leader), this.settings.lease());
 		}
-		if (status.workOverdue() && !this.last.workOverdue()) {
-			logger.error("Leader work did not stop within the drain timeout; {} is not released and liveness is down",
-					this.settings.lease());
-		}
 		Failure problem = status.problem();
 		if (problem != null) {
 			report(problem);
@@ -76,9 +73,20 @@ public final class ElectionLog implements ElectionObserver {
 		this.last = status;
 	}
 
+	@Override
+	public void overdue(String work) {
+		logger.error("Leader work did not stop within the drain timeout, so it is interrupted, and liveness is down "
+				+ "until it has stopped: {}", work);
+	}
+
+	@Override
+	public void broken(Throwable cause) {
+		logger.error("The election on {} has died; both probes are down", this.settings.lease(), cause);
+	}
+
 	private void report(Failure problem) {
 		long now = this.clock.getAsLong();
-		if (now >= this.quietUntil.getOrDefault(problem.kind(), 0L) && this.reported.add(problem.kind())) {
+		if (now >= this.quietUntil.getOrDefault(problem.kind(), now) && this.reported.add(problem.kind())) {
 			this.quietUntil.put(problem.kind(), now + QUIET_PERIOD);
 			logger.warn("The election on {} is in trouble and keeps trying: {}{}", this.settings.lease(),
 					problem.message(), (problem.kind() == Failure.Kind.REFUSED) ? this.permissionsAdvice : "");

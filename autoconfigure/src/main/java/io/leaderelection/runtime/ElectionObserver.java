@@ -1,25 +1,23 @@
 package io.leaderelection.runtime;
 
 import java.time.Duration;
-import java.util.function.Consumer;
+import java.util.Optional;
 
 import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.Term;
+import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.election.ElectionStatus;
-import io.leaderelection.election.Elector;
+import io.leaderelection.election.Input;
 
 /**
- * Follows the election on behalf of the starter itself. All observers share one thread,
- * which neither renews the Lease nor runs the application's listeners. Only
- * {@link #stopped} may block, and briefly.
+ * Follows the election on behalf of the starter itself. Apart from {@link #started}, all
+ * observers share one thread, which neither renews the Lease nor runs the application's
+ * listeners. Only {@link #stopped} may block, and briefly.
  */
 public interface ElectionObserver {
 
-	/**
-	 * The election has started.
-	 * @param elector runs an input on the election's own thread
-	 */
-	default void started(Consumer<Consumer<Elector>> elector) {
+	/** Called first, on the thread that starts the election. */
+	default void started(ElectionSettings settings, Inbox inbox) {
 	}
 
 	default void changed(ElectionStatus status) {
@@ -34,7 +32,32 @@ public interface ElectionObserver {
 	default void renewed(Duration latency, boolean success) {
 	}
 
+	/** Leader work has outlasted the drain timeout. */
+	default void overdue(String work) {
+	}
+
+	/** The election has died, and will not work again in this process. */
+	default void broken(Throwable cause) {
+	}
+
 	default void stopped() {
+	}
+
+	/** Why this replica must not get traffic yet. Called on any thread. */
+	default Optional<String> unreadyBecause() {
+		return Optional.empty();
+	}
+
+	/**
+	 * An observer's way to the election, from any thread.
+	 */
+	interface Inbox {
+
+		void tell(Input.Finding finding);
+
+		/** Says that a part which the election depends on has died. */
+		void fail(Throwable cause);
+
 	}
 
 }

@@ -1,16 +1,17 @@
 package io.leaderelection.runtime;
 
 import java.util.List;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongConsumer;
-import java.util.function.LongSupplier;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import io.leaderelection.LeaderTask;
+import io.leaderelection.election.LeaseTerm;
 import io.leaderelection.election.Timings;
+import io.leaderelection.election.Urgency;
+import io.leaderelection.work.Job;
+import io.leaderelection.work.TermWork;
 
 /**
  * Runs the {@link LeaderTask}s of a term, and works out the back-off when one fails.
@@ -21,46 +22,47 @@ final class TaskRunner {
 
 	private static final long LONGEST_BACK_OFF = 60 * Timings.SECOND;
 
-	private final List<LeaderTask> tasks;
+	private final List<NamedTask> tasks;
 
 	private final long firstBackOff;
 
-	private final LongSupplier clock;
+	private final Platform platform;
 
-	private final ThreadFactory threads = Threads.named("task");
+	private final StepDown stepDown;
 
 	private long backOff;
 
-	TaskRunner(List<LeaderTask> tasks, Timings timings, LongSupplier clock) {
+	TaskRunner(List<NamedTask> tasks, Timings timings, Platform platform, StepDown stepDown) {
 		this.tasks = tasks;
 		this.firstBackOff = timings.headStart();
-		this.clock = clock;
+		this.platform = platform;
+		this.stepDown = stepDown;
 	}
 
-	void start(TermWork work, LongConsumer stepDown) {
-		for (LeaderTask task : this.tasks) {
-			this.threads.newThread(() -> run(task, work, stepDown)).start();
+	void start(TermWork work) {
+		for (NamedTask task : this.tasks) {
+			this.platform.spawn("task-" + task.name(), () -> run(task, work));
 		}
 	}
 
-	private void run(LeaderTask task, TermWork work, LongConsumer stepDown) {
-		TermWork.Job job = work.admitTask();
+	private void run(NamedTask task, TermWork work) {
+		Job job = work.admit("the task " + task.name(), Urgency.DRAIN);
 		if (job == null) {
 			return;
 		}
-		long startedAt = this.clock.getAsLong();
+		long startedAt = this.platform.now();
 		try (job) {
-			task.run(work.term());
+			task.task().run(work.term());
 		}
 		catch (Throwable ex) {
-			if (work.isOpen()) {
-				long wait = nextBackOff(this.clock.getAsLong() - startedAt);
-				stepDown.accept(wait);
-				logger.error("Leader task {} failed; this replica stands again in {} ms", task.getClass().getName(),
+			if (work.term().shouldContinue()) {
+				long wait = nextBackOff(this.platform.now() - startedAt);
+				this.stepDown.from(work.term(), wait, "a leader task failed");
+				logger.error("Leader task {} failed; this replica stands again in {} ms", task.name(),
 						TimeUnit.NANOSECONDS.toMillis(wait), ex);
 			}
 			else if (!(ex instanceof InterruptedException)) {
-				logger.warn("Leader task {} threw while stopping", task.getClass().getName(), ex);
+				logger.warn("Leader task {} threw while stopping", task.name(), ex);
 			}
 		}
 	}
@@ -69,6 +71,12 @@ final class TaskRunner {
 		long doubled = (ranFor > LONGEST_BACK_OFF) ? 0 : Math.min(2 * this.backOff, LONGEST_BACK_OFF);
 		this.backOff = Math.max(this.firstBackOff, doubled);
 		return this.backOff;
+	}
+
+	interface StepDown {
+
+		void from(LeaseTerm term, long backOff, String cause);
+
 	}
 
 }

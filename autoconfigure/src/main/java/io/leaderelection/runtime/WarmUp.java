@@ -1,8 +1,13 @@
 package io.leaderelection.runtime;
 
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 
+import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.election.ElectionStatus;
+import io.leaderelection.election.State;
+import io.leaderelection.election.Timings;
 
 /**
  * Wins one election in memory when this replica first follows. A real takeover then loads
@@ -10,34 +15,34 @@ import io.leaderelection.election.ElectionStatus;
  */
 public final class WarmUp implements ElectionObserver {
 
+	private static final Duration PATIENCE = Duration.ofSeconds(10);
+
 	private final ElectionSettings settings;
+
+	private final Platform platform;
 
 	private boolean done;
 
-	public WarmUp(ElectionSettings real) {
-		this.settings = new ElectionSettings("warm-up", "", SoloLeaseStore.timings(real.timings()), true, false);
+	public WarmUp(Timings timings, Platform platform) {
+		this.settings = MemoryLeaseStore.settings("warm-up", timings);
+		this.platform = platform;
 	}
 
 	@Override
 	public void changed(ElectionStatus status) {
-		if (!this.done && status.phase() == ElectionStatus.Phase.FOLLOWING && status.leader() != null) {
+		if (!this.done && status.state() instanceof State.Following && status.leader() != null) {
 			this.done = true;
-			Threads.named("warm-up").newThread(this::run).start();
+			this.platform.spawn("warm-up", this::run);
 		}
 	}
 
 	private void run() {
-		SoloLeaseStore store = new SoloLeaseStore();
-		Election election = new Election(this.settings, store, (event) -> {
-		}, Election.monotonicClock());
-		election.start(List.of((term) -> {
-		}));
-		try {
-			new SoloLeadership(election, store).grant();
-		}
-		finally {
-			election.stop();
-		}
+		Election election = new Election(this.settings, this.platform);
+		CountDownLatch ran = new CountDownLatch(1);
+		election.start(() -> new ElectionSetup(this.settings, new ThreadedStoreCalls(new MemoryLeaseStore()),
+				List.of(new NamedTask("warm-up", (term) -> ran.countDown())), (event) -> List.of(), List.of()));
+		Threads.await(() -> ran.getCount() == 0, PATIENCE);
+		election.beginStop().ifPresent(Shutdown::awaitDrain);
 	}
 
 }

@@ -1,6 +1,7 @@
 /**
- * The threads and timers that drive the rules, and the delivery of callbacks. Internal:
- * no compatibility is promised.
+ * Carries out the rules, on threads and a clock that a
+ * {@link io.leaderelection.runtime.Platform} hands in. Internal: no compatibility is
+ * promised.
  */
 @NullMarked
 package io.leaderelection.runtime;

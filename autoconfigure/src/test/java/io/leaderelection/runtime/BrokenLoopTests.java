@@ -2,82 +2,149 @@ package io.leaderelection.runtime;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
+import java.util.concurrent.atomic.AtomicReference;
 
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 
 import io.leaderelection.LeadershipRevokedEvent;
 import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.Term;
 import io.leaderelection.actuate.ElectionReport;
-import io.leaderelection.election.Elector;
+import io.leaderelection.election.ElectionSettings;
+import io.leaderelection.election.ElectionSettings.AfterLoss;
 import io.leaderelection.election.Timings;
+import io.leaderelection.election.Urgency;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+@ExtendWith(OutputCaptureExtension.class)
 class BrokenLoopTests {
 
 	private final List<Object> events = new CopyOnWriteArrayList<>();
 
 	private final AtomicLong clock = new AtomicLong();
 
-	private final Election election = new Election(
-			new ElectionSettings("me", "ns/app",
-					SoloLeaseStore.timings(new Timings(Timings.SECOND, 2, 1, Timings.SECOND)), false, false),
-			new SoloLeaseStore(), this.events::add, this.clock::get);
+	private final AtomicReference<Runnable> onLoopThread = new AtomicReference<>();
 
-	private final ElectionReport report = new ElectionReport(this.election, true, Optional::empty);
+	private final CompletableFuture<String> halted = new CompletableFuture<>();
 
-	private volatile Consumer<Consumer<Elector>> onLoopThread;
+	private final Platform platform = new JvmPlatform() {
 
-	@BeforeEach
-	void lead() {
-		this.election.addObserver(new ElectionObserver() {
-			@Override
-			public void started(Consumer<Consumer<Elector>> elector) {
-				BrokenLoopTests.this.onLoopThread = elector;
+		@Override
+		public long now() {
+			if (Thread.currentThread().getName().endsWith("-loop")) {
+				Optional.ofNullable(BrokenLoopTests.this.onLoopThread.getAndSet(null)).ifPresent(Runnable::run);
 			}
-		});
-		this.election.start(List.of());
-		await().until(() -> this.election.isLeader() && this.onLoopThread != null);
-		assertThat(this.report.liveness()).isEqualTo("UP");
+			return BrokenLoopTests.this.clock.get();
+		}
+
+		@Override
+		public void halt(String why) {
+			BrokenLoopTests.this.halted.complete(why);
+		}
+
+	};
+
+	private Election election;
+
+	private ElectionReport report;
+
+	private volatile ElectionObserver.Inbox inbox;
+
+	private void lead(AfterLoss afterLoss) {
+		ElectionSettings settings = new ElectionSettings("me", "ns/app", "memory",
+				MemoryLeaseStore.settings("me", new Timings(Timings.SECOND, 2, 1, Timings.SECOND)).timings(), afterLoss,
+				Set.of());
+		this.election = new Election(settings, this.platform);
+		this.report = new ElectionReport(this.election, true);
+		ElectionObserver part = new ElectionObserver() {
+
+			@Override
+			public void started(ElectionSettings settings, Inbox inbox) {
+				BrokenLoopTests.this.inbox = inbox;
+			}
+
+		};
+		this.election.start(() -> new ElectionSetup(settings, new ThreadedStoreCalls(new MemoryLeaseStore()), List.of(),
+				(event) -> List.of(() -> this.events.add(event)),
+				List.of(part, new ElectionLog(settings, this.clock::get, ""))));
+		await().until(this.election::isLeader);
+		assertThat(this.report).returns("UP", ElectionReport::liveness).returns("UP", ElectionReport::readiness);
 	}
 
 	@AfterEach
 	void stop() {
-		this.election.stop();
+		if (this.election != null) {
+			this.election.beginStop().ifPresent(Shutdown::awaitRelease);
+		}
 	}
 
 	@Test
-	void aDeadLoopRevokesAndFailsLiveness() {
+	void aDeadLoopRevokesInterruptsAndFailsBothProbes(CapturedOutput output) {
+		lead(AfterLoss.RETIRE);
 		Term term = this.election.currentTerm().orElseThrow();
-		this.onLoopThread.accept((elector) -> {
+		CountDownLatch cancelled = new CountDownLatch(1);
+		this.election.work().admit("a job", Urgency.LOSS, cancelled::countDown);
+		this.onLoopThread.set(() -> {
 			throw new OutOfMemoryError("pretended");
 		});
-		await().until(() -> this.events.contains(new LeadershipRevokedEvent(term, Reason.LOST)));
+		await().until(() -> this.events.contains(new LeadershipRevokedEvent(term, Reason.LOST))
+				&& cancelled.getCount() == 0 && output.getOut().contains("OutOfMemoryError: pretended"));
 		assertThat(term.isValid()).isFalse();
-		assertThat(this.report).returns("DOWN", ElectionReport::liveness).returns("UP", ElectionReport::readiness);
+		assertThat(this.election.currentLeader()).isEmpty();
+		assertThat(this.report).returns("DOWN", ElectionReport::liveness).returns("DOWN", ElectionReport::readiness);
+		assertThat(this.halted).isNotDone();
 	}
 
 	@Test
-	void aStuckLoopFailsLiveness() {
+	void workThatOutlivesADeadLoopHaltsTheProcess() {
+		lead(AfterLoss.EXIT);
+		CountDownLatch cancelled = new CountDownLatch(1);
+		this.election.work().admit("a stubborn job", Urgency.LOSS, cancelled::countDown);
+		this.inbox.fail(new IllegalStateException("pretended"));
+		await().until(() -> cancelled.getCount() == 0);
+		assertThat(this.halted).isNotDone();
+		this.clock.set(Timings.SECOND);
+		await().until(this.halted::isDone);
+		assertThat(this.halted.join()).contains("a stubborn job");
+	}
+
+	@Test
+	void whatAPartOfTheElectionThrowsIsLoggedAndFailsLiveness(CapturedOutput output) {
+		lead(AfterLoss.RETIRE);
+		Threads.serial("part", this.inbox::fail).schedule(() -> {
+			throw new NoSuchFieldError("pretended");
+		}, 1, TimeUnit.MILLISECONDS);
+		await().until(() -> output.getOut().contains("A task failed on the thread leader-election-part"));
+		assertThat(this.report.liveness()).isEqualTo("DOWN");
+	}
+
+	@Test
+	void aStuckLoopFailsBothProbes() {
+		lead(AfterLoss.RETIRE);
 		CompletableFuture<Void> stuck = new CompletableFuture<>();
 		CompletableFuture<Void> freed = new CompletableFuture<>();
-		this.onLoopThread.accept((elector) -> {
+		this.onLoopThread.set(() -> {
 			stuck.complete(null);
 			freed.join();
 		});
 		stuck.join();
 		this.clock.set(31 * Timings.SECOND);
-		String liveness = this.report.liveness();
+		String probes = this.report.liveness() + " " + this.report.readiness();
 		freed.complete(null);
-		assertThat(liveness).isEqualTo("DOWN");
+		assertThat(probes).isEqualTo("DOWN DOWN");
+		await().until(() -> this.report.liveness().equals("UP"));
 	}
 
 }

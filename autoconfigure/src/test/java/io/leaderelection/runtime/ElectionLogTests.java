@@ -1,12 +1,17 @@
 package io.leaderelection.runtime;
 
+import java.util.OptionalLong;
+import java.util.Set;
+
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
+import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.election.ElectionStatus;
 import io.leaderelection.election.Failure;
+import io.leaderelection.election.State;
 import io.leaderelection.election.Timings;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,9 +21,8 @@ class ElectionLogTests {
 
 	private long now;
 
-	private final ElectionLog log = new ElectionLog(
-			new ElectionSettings("me", "ns/app", new Timings(3 * Timings.SECOND, 2, 1, 1), false, false),
-			() -> this.now, "");
+	private final ElectionLog log = new ElectionLog(new ElectionSettings("me", "ns/app", "server",
+			new Timings(3 * Timings.SECOND, 2, 1, 1), ElectionSettings.AfterLoss.RETIRE, Set.of()), () -> this.now, "");
 
 	@Test
 	void anHourLongOutageTakesTwoLines(CapturedOutput output) {
@@ -47,8 +51,8 @@ class ElectionLogTests {
 
 	private void report(String leader, Failure problem) {
 		this.now += 2 * Timings.SECOND;
-		this.log.changed(new ElectionStatus(ElectionStatus.Phase.FOLLOWING, ElectionStatus.Access.PERMITTED, leader,
-				null, true, false, false, -1, problem, 0, 0));
+		this.log.changed(new ElectionStatus(new State.Following(0), ElectionStatus.Access.PERMITTED, leader, null, true,
+				false, OptionalLong.empty(), problem, 0, 0));
 	}
 
 }

@@ -1,0 +1,12 @@
+package io.leaderelection.runtime;
+
+import java.util.List;
+
+import io.leaderelection.election.ElectionSettings;
+
+/**
+ * Everything that is settled anew each time an {@link Election} starts.
+ */
+public record ElectionSetup(ElectionSettings settings, StoreCalls store, List<NamedTask> tasks, Audience audience,
+		List<ElectionObserver> observers) {
+}

@@ -1,0 +1,79 @@
+package io.leaderelection.runtime;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+
+import io.leaderelection.election.ElectionSettings;
+import io.leaderelection.election.Failure;
+import io.leaderelection.election.LeaseRecord;
+import io.leaderelection.election.LeaseStore;
+import io.leaderelection.election.Observation;
+import io.leaderelection.election.Reply;
+import io.leaderelection.election.Request;
+import io.leaderelection.election.Signature;
+import io.leaderelection.election.Timings;
+
+/**
+ * The Lease while the election is off.
+ */
+public final class MemoryLeaseStore implements LeaseStore {
+
+	/** So long that a breakpoint or a closed laptop never ends a term. */
+	private static final Duration LEASE_DURATION = Duration.ofDays(3650);
+
+	private final List<Consumer<Reply>> watchers = new CopyOnWriteArrayList<>();
+
+	private Observation current = new Observation(0, null);
+
+	public static ElectionSettings settings(String identity, Timings configured) {
+		Timings timings = new Timings(LEASE_DURATION.toNanos(), LEASE_DURATION.toNanos() / 2, configured.retryPeriod(),
+				configured.drainTimeout());
+		return new ElectionSettings(identity, "(election off)", "Memory", timings, ElectionSettings.AfterLoss.REJOIN,
+				Set.of());
+	}
+
+	@Override
+	public synchronized Reply execute(Request request) {
+		if (request.kind() == Request.Kind.READ) {
+			return this.current;
+		}
+		if (!Objects.equals(request.base(), this.current.lease())) {
+			return new Failure(Failure.Kind.CONFLICT, "The Lease has changed");
+		}
+		if (request.kind() == Request.Kind.REHEARSE) {
+			return this.current;
+		}
+		long version = this.current.version() + 1;
+		Signature signature = request.signature();
+		Observation written = new Observation(version,
+				(request.kind() == Request.Kind.RELEASE)
+						? new LeaseRecord("", LeaseRecord.RELEASED_DURATION_SECONDS, null, version, version, version)
+						: new LeaseRecord(signature.identity(), (int) LEASE_DURATION.toSeconds(), signature, version,
+								version, version));
+		this.current = written;
+		this.watchers.forEach((watcher) -> watcher.accept(this.current));
+		return written;
+	}
+
+	@Override
+	public synchronized Watch watch(long afterVersion, Consumer<Reply> listener) {
+		this.watchers.add(listener);
+		if (this.current.version() > afterVersion) {
+			listener.accept(this.current);
+		}
+		return () -> this.watchers.remove(listener);
+	}
+
+	/**
+	 * Forgets the holder and the watchers. Versions, and so fencing tokens, keep growing.
+	 */
+	public synchronized void reset() {
+		this.watchers.clear();
+		this.current = new Observation(this.current.version(), null);
+	}
+
+}

@@ -1,0 +1,98 @@
+package io.leaderelection.runtime;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+
+import io.leaderelection.election.Timings;
+import io.leaderelection.work.TermWork;
+
+/**
+ * Waits for an election that is stopping.
+ * <p>
+ * Leader work can itself close the context or call {@code System.exit}, and is then
+ * waiting for the very drain that waits for it. Such work counts as ended.
+ */
+public final class Shutdown {
+
+	/** For overdue work to heed its interrupt, and for the observers' last requests. */
+	private static final Duration GRACE = Duration.ofSeconds(4);
+
+	private static final String CONTEXT = "org.springframework.context.support.AbstractApplicationContext";
+
+	private final Campaign campaign;
+
+	private final EventQueue events;
+
+	private final Timings timings;
+
+	Shutdown(Campaign campaign, EventQueue events) {
+		this.campaign = campaign;
+		this.events = events;
+		this.timings = campaign.setup().settings().timings();
+		// Before the drain, which would interrupt them.
+		excuseWaitingThreads();
+	}
+
+	/**
+	 * Returns once the Lease is released, or when work outlasts its time. The rest of the
+	 * application's shutdown may yet end that work, so the election goes on without
+	 * keeping the JVM alive.
+	 */
+	public void awaitDrain() {
+		Threads.await(() -> {
+			excuseWaitingThreads();
+			return hasEnded();
+		}, GRACE.plusNanos(this.timings.drainTimeout()));
+		awaitRelease();
+		this.campaign.letJvmExit();
+	}
+
+	/** If the work has stopped by now, gives the release its time. */
+	public void awaitRelease() {
+		if (!this.campaign.isWorking()) {
+			Threads.await(this::hasEnded, GRACE.plusNanos(this.timings.requestTimeout()));
+		}
+	}
+
+	@SuppressWarnings("FutureReturnValueIgnored")
+	public void whenOver(Runnable action) {
+		this.campaign.ended().thenRun(action);
+	}
+
+	private boolean hasEnded() {
+		return this.campaign.ended().isDone();
+	}
+
+	private void excuseWaitingThreads() {
+		TermWork work = this.campaign.work();
+		if (work != null) {
+			work.excuse(Shutdown::waitsForShutdown);
+		}
+		this.events.excuse(Shutdown::waitsForShutdown);
+	}
+
+	private static boolean waitsForShutdown(Thread thread) {
+		if (thread.equals(Thread.currentThread())) {
+			return true;
+		}
+		List<StackTraceElement> stack = List.of(thread.getStackTrace());
+		return stack.stream().anyMatch((frame) -> is(frame, "java.lang.Shutdown", "exit")) || queuesToClose(stack);
+	}
+
+	// A thread that is busy closing some other context is still at work.
+	private static boolean queuesToClose(List<StackTraceElement> stack) {
+		for (int i = 1; i < stack.size(); i++) {
+			if (is(stack.get(i), CONTEXT, "close")) {
+				return stack.get(i - 1).getClassName().equals(ReentrantLock.class.getName())
+						&& is(stack.get(0), "jdk.internal.misc.Unsafe", "park");
+			}
+		}
+		return false;
+	}
+
+	private static boolean is(StackTraceElement frame, String type, String method) {
+		return frame.getClassName().equals(type) && frame.getMethodName().equals(method);
+	}
+
+}
