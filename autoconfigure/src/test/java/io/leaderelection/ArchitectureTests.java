@@ -18,14 +18,16 @@ class ArchitectureTests {
 			textBlock = """
 					io.leaderelection | io.leaderelection
 					..election | ..election
-					..runtime | ..election ..runtime org.slf4j..
+					..work | ..election ..work
+					..runtime | ..election ..work ..runtime org.slf4j..
+					..testing | ..election ..runtime ..testing
 					..transport | ..election ..runtime ..transport org.slf4j.. io.fabric8.. com.fasterxml.jackson.. javax..
 					io.leaderelection.kubernetes | ..election ..runtime ..transport io.leaderelection.kubernetes org.slf4j.. com.fasterxml.jackson..
 					..pod | ..election ..runtime ..transport io.leaderelection.kubernetes ..pod org.slf4j.. com.fasterxml.jackson..
 					..events | ..runtime ..events org.slf4j.. org.springframework..
-					..guard | ..runtime ..guard org.slf4j.. org.springframework.. org.aopalliance.. org.reactivestreams.. reactor..
+					..guard | ..election ..work ..runtime ..guard org.slf4j.. org.springframework.. org.aopalliance.. org.reactivestreams.. reactor..
 					io.leaderelection.actuate | ..election ..runtime ..actuate org.springframework.. io.micrometer..
-					io.leaderelection.interop | ..election ..runtime ..interop org.slf4j.. org.springframework.. io.fabric8..
+					io.leaderelection.interop | ..work ..election ..runtime ..interop org.slf4j.. org.springframework.. io.fabric8..
 					""")
 	void aPackageDependsOnlyOnThoseAboveIt(String layer, String allowed) {
 		classes().that()

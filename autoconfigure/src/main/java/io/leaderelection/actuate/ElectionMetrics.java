@@ -1,12 +1,13 @@
 package io.leaderelection.actuate;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 import io.micrometer.core.instrument.Counter;
@@ -16,9 +17,12 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.search.Search;
+import org.jspecify.annotations.Nullable;
 
 import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.Term;
+import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.runtime.Election;
 import io.leaderelection.runtime.ElectionObserver;
 
@@ -29,15 +33,46 @@ public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 
 	private final Election election;
 
-	private final List<Meters> bound = new CopyOnWriteArrayList<>();
+	private final Map<MeterRegistry, Meters> bound = new ConcurrentHashMap<>();
+
+	private final List<MeterRegistry> registries = new ArrayList<>();
+
+	/** Known once the election has started. */
+	private @Nullable String lease;
 
 	public ElectionMetrics(Election election) {
 		this.election = election;
 	}
 
 	@Override
-	public void bindTo(MeterRegistry registry) {
-		Tags tags = Tags.of("lease", this.election.settings().lease());
+	public synchronized void bindTo(MeterRegistry registry) {
+		this.registries.add(registry);
+		if (this.lease != null) {
+			register(registry, this.lease);
+		}
+	}
+
+	@Override
+	public synchronized void started(ElectionSettings settings, Inbox inbox) {
+		String former = this.lease;
+		if (settings.lease().equals(former)) {
+			return;
+		}
+		this.lease = settings.lease();
+		for (MeterRegistry registry : this.registries) {
+			if (former != null) {
+				Search.in(registry)
+					.name((name) -> name.startsWith("leader.election."))
+					.tag("lease", former)
+					.meters()
+					.forEach(registry::remove);
+			}
+			register(registry, settings.lease());
+		}
+	}
+
+	private void register(MeterRegistry registry, String lease) {
+		Tags tags = Tags.of("lease", lease);
 		Gauge.builder("leader.election.leader", this.election, (election) -> election.isLeader() ? 1 : 0)
 			.description("1 on the leader, 0 on followers")
 			.tags(tags)
@@ -57,15 +92,16 @@ public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 						.tag("reason", reason)
 						.register(registry));
 		}
-		this.bound.add(new Meters(transitions,
-				Timer.builder("leader.election.renewal.latency")
-					.description("Duration of successful renewals")
-					.tags(tags)
-					.register(registry),
-				Counter.builder("leader.election.renewal.failures")
-					.description("Renewal attempts that failed")
-					.tags(tags)
-					.register(registry)));
+		this.bound.put(registry,
+				new Meters(transitions,
+						Timer.builder("leader.election.renewal.latency")
+							.description("Duration of successful renewals")
+							.tags(tags)
+							.register(registry),
+						Counter.builder("leader.election.renewal.failures")
+							.description("Renewal attempts that failed")
+							.tags(tags)
+							.register(registry)));
 	}
 
 	@Override
@@ -79,12 +115,12 @@ public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 	}
 
 	private void count(String reason) {
-		this.bound.forEach((meters) -> Objects.requireNonNull(meters.transitions().get(reason)).increment());
+		this.bound.values().forEach((meters) -> Objects.requireNonNull(meters.transitions().get(reason)).increment());
 	}
 
 	@Override
 	public void renewed(Duration latency, boolean success) {
-		for (Meters meters : this.bound) {
+		for (Meters meters : this.bound.values()) {
 			if (success) {
 				meters.latency().record(latency);
 			}

@@ -3,7 +3,6 @@ package io.leaderelection.actuate;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 import org.jspecify.annotations.Nullable;
 
@@ -21,12 +20,9 @@ public final class ElectionReport {
 
 	private final boolean followersReady;
 
-	private final Supplier<Optional<String>> unreadyBecause;
-
-	public ElectionReport(Election election, boolean followersReady, Supplier<Optional<String>> unreadyBecause) {
+	public ElectionReport(Election election, boolean followersReady) {
 		this.election = election;
 		this.followersReady = followersReady;
-		this.unreadyBecause = unreadyBecause;
 	}
 
 	/** The code of the liveness status. */
@@ -37,12 +33,12 @@ public final class ElectionReport {
 	/** The code of the readiness status. */
 	public String readiness() {
 		ElectionStatus.Access access = this.election.status().access();
-		if (access == ElectionStatus.Access.REFUSED) {
+		if (access == ElectionStatus.Access.REFUSED || this.election.isLoopBroken()) {
 			return "DOWN";
 		}
-		boolean settled = access != ElectionStatus.Access.PENDING || this.election.isLoopBroken();
-		return (settled && this.unreadyBecause.get().isEmpty() && (this.followersReady || this.election.isLeader()))
-				? "UP" : "OUT_OF_SERVICE";
+		boolean settled = access != ElectionStatus.Access.PENDING;
+		return (settled && this.election.unreadyBecause().isEmpty()
+				&& (this.followersReady || this.election.isLeader())) ? "UP" : "OUT_OF_SERVICE";
 	}
 
 	private @Nullable String fault() {
@@ -72,7 +68,7 @@ public final class ElectionReport {
 		this.election.renewalAge().ifPresent((age) -> details.put("lastRenewalAgeMillis", age.toMillis()));
 		Optional.ofNullable(this.election.status().problem())
 			.map(Failure::message)
-			.or(this.unreadyBecause)
+			.or(this.election::unreadyBecause)
 			.ifPresent((error) -> details.put("lastError", error));
 		Optional.ofNullable(fault()).ifPresent((fault) -> details.put("fault", fault));
 		return details;

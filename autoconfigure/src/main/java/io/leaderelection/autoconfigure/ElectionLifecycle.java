@@ -1,14 +1,12 @@
 package io.leaderelection.autoconfigure;
 
-import java.util.List;
-import java.util.function.Supplier;
+import java.util.Optional;
 
 import org.springframework.beans.factory.DisposableBean;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.SmartLifecycle;
 
-import io.leaderelection.LeaderTask;
-import io.leaderelection.runtime.Election;
-import io.leaderelection.runtime.SoloLeadership;
+import io.leaderelection.runtime.Shutdown;
 
 /**
  * Starts the election last and stops it first. So the application is whole before it
@@ -16,40 +14,46 @@ import io.leaderelection.runtime.SoloLeadership;
  */
 final class ElectionLifecycle implements SmartLifecycle, DisposableBean {
 
-	private final Election election;
+	private final ElectionHost host;
 
-	private final ElectionBackend backend;
+	private final ApplicationContext context;
 
-	private final Supplier<List<LeaderTask>> tasks;
+	private volatile boolean running;
 
-	ElectionLifecycle(Election election, ElectionBackend backend, Supplier<List<LeaderTask>> tasks) {
-		this.election = election;
-		this.backend = backend;
-		this.tasks = tasks;
+	private volatile Optional<Shutdown> shutdown = Optional.empty();
+
+	ElectionLifecycle(ElectionHost host, ApplicationContext context) {
+		this.host = host;
+		this.context = context;
 	}
 
 	@Override
 	public void start() {
-		this.election.start(this.tasks.get());
-		if (this.backend instanceof SoloBackend) {
-			new SoloLeadership(this.election, this.backend.store()).awaitFirstTerm();
+		if (!this.running) {
+			this.host.join(this.context);
+			this.running = true;
 		}
 	}
 
 	@Override
 	public void stop() {
-		this.election.stop();
+		if (this.running) {
+			this.running = false;
+			this.shutdown = this.host.leave(this.context);
+		}
 	}
 
 	@Override
 	public boolean isRunning() {
-		return this.election.isRunning();
+		return this.running;
 	}
 
-	// A refresh that fails after the start destroys beans without stopping them.
 	@Override
 	public void destroy() {
+		// A refresh that fails after the start destroys beans without stopping them.
 		stop();
+		// Overdue work may have ended while Spring waited for its executor.
+		this.shutdown.ifPresent(Shutdown::awaitRelease);
 	}
 
 }

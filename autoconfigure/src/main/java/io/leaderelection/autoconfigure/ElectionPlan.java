@@ -4,19 +4,28 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 
 import io.fabric8.kubernetes.client.Config;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.ApplicationContext;
 import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
 
+import io.leaderelection.election.ElectionSettings;
+import io.leaderelection.election.ElectionSettings.AfterLoss;
+import io.leaderelection.election.ElectionSettings.Option;
 import io.leaderelection.election.Timings;
 import io.leaderelection.kubernetes.ObjectName;
-import io.leaderelection.runtime.ElectionSettings;
-import io.leaderelection.runtime.SoloLeaseStore;
+import io.leaderelection.runtime.MemoryLeaseStore;
 
 /**
  * The properties, checked, with every default worked out. Whether the election is on is
@@ -47,13 +56,12 @@ final class ElectionPlan {
 
 	private final @Nullable String podLabel;
 
-	private final String identity;
+	private final String replicaName;
 
-	ElectionPlan(LeaderElectionProperties properties, Environment environment, boolean springCloudPresent) {
-		KeyRules.check(environment);
+	ElectionPlan(LeaderElectionProperties properties, ApplicationContext context) {
 		this.properties = properties;
-		this.environment = environment;
-		this.springCloudPresent = springCloudPresent;
+		this.environment = context.getEnvironment();
+		this.springCloudPresent = ClassUtils.isPresent(SPRING_CLOUD_ELECTOR, context.getClassLoader());
 		this.enabled = Objects.requireNonNullElse(properties.enabled(), isInKubernetes());
 		this.timings = TimingRules.check(properties);
 		this.leaseName = text(properties.leaseName()).map((name) -> NameRules.objectName("lease-name", name))
@@ -68,9 +76,17 @@ final class ElectionPlan {
 			.or(() -> setting("HOSTNAME"))
 			.orElse(null);
 		this.podLabel = text(properties.pod().label()).map(NameRules::labelKey).orElse(null);
-		this.identity = text(properties.identity()).map(NameRules::identity)
-			.orElse(Objects.requireNonNullElse(this.podName, "replica")) + "_" + UUID.randomUUID();
+		this.replicaName = text(properties.identity()).map(NameRules::identity)
+			.orElse(Objects.requireNonNullElse(this.podName, "replica"));
 		checkMigration();
+	}
+
+	/** The plan as the environment has it now. */
+	static ElectionPlan current(ApplicationContext context) {
+		return new ElectionPlan(Binder.get(context.getEnvironment())
+			.bindOrCreate(LeaderElectionProperties.PREFIX, Bindable.of(LeaderElectionProperties.class),
+					new BlankSections(BindHandler.DEFAULT)),
+				context);
 	}
 
 	private void checkMigration() {
@@ -106,12 +122,21 @@ final class ElectionPlan {
 	}
 
 	ObjectName lease(Config config) {
+		return new ObjectName((this.leaseNamespace != null) ? this.leaseNamespace : podNamespace(config),
+				requiredLeaseName());
+	}
+
+	private String requiredLeaseName() {
 		if (this.leaseName == null) {
 			throw new InvalidElectionPropertyException("lease-name", null, "and neither is spring.application.name",
 					"Set either one, to a name that no other application in the namespace has.");
 		}
-		return new ObjectName((this.leaseNamespace != null) ? this.leaseNamespace : podNamespace(config),
-				this.leaseName);
+		return this.leaseName;
+	}
+
+	/** Equal for contexts that mean the same Lease. */
+	Object leaseKey() {
+		return Arrays.asList(this.enabled, this.leaseNamespace, this.leaseName);
 	}
 
 	Optional<ObjectName> pod(Config config) {
@@ -134,14 +159,33 @@ final class ElectionPlan {
 		}
 	}
 
-	ElectionSettings settings(@Nullable ObjectName lease) {
-		if (lease == null) {
-			return new ElectionSettings(this.identity, "(election off)", SoloLeaseStore.timings(this.timings), true,
-					false);
+	/** Draws a new identity. */
+	ElectionSettings settings(String lease, String route) {
+		Set<Option> options = EnumSet.noneOf(Option.class);
+		if (this.properties.migrateFromConfigMap()) {
+			options.add(Option.NEEDS_PERMIT);
 		}
-		return new ElectionSettings(this.identity, lease.toString(), this.timings,
-				this.properties.onLost() == LeaderElectionProperties.OnLost.REJOIN,
-				this.properties.migrateFromConfigMap());
+		if (this.properties.fastFailover()) {
+			options.add(Option.NAMES_CONTAINER);
+		}
+		AfterLoss afterLoss = switch (this.properties.onLost()) {
+			case EXIT -> AfterLoss.EXIT;
+			case FAIL_LIVENESS -> AfterLoss.RETIRE;
+			case REJOIN -> AfterLoss.REJOIN;
+		};
+		return new ElectionSettings(newIdentity(), lease, route, this.timings, afterLoss, options);
+	}
+
+	ElectionSettings settingsWhileOff() {
+		return MemoryLeaseStore.settings(newIdentity(), this.timings);
+	}
+
+	ElectionSettings settingsBeforeStart() {
+		return this.enabled ? settings(requiredLeaseName(), "") : settingsWhileOff();
+	}
+
+	private String newIdentity() {
+		return this.replicaName + "_" + UUID.randomUUID();
 	}
 
 	String role() {

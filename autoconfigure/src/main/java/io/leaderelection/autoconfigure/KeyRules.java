@@ -31,8 +31,8 @@ final class KeyRules {
 		for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
 			if (source instanceof IterableConfigurationPropertySource names) {
 				names.stream()
-					.filter((name) -> prefix.isAncestorOf(name) && !known.contains(name)
-							&& !isServiceLink(name, source))
+					.filter((name) -> prefix.isAncestorOf(name) && !known.contains(name) && !isServiceLink(name, source)
+							&& !isBlankSection(name, source))
 					.findFirst()
 					.ifPresent((name) -> {
 						ConfigurationProperty property = source.getConfigurationProperty(name);
@@ -42,6 +42,10 @@ final class KeyRules {
 					});
 			}
 		}
+	}
+
+	private static boolean isBlankSection(ConfigurationPropertyName name, ConfigurationPropertySource source) {
+		return BlankSections.isBlankSection(name, source.getConfigurationProperty(name));
 	}
 
 	// The kubelet sets variables for each Service in the namespace, whatever its name.

@@ -33,9 +33,8 @@ import io.leaderelection.runtime.Election;
 public class LeaderElectionActuatorAutoConfiguration {
 
 	@Bean
-	ElectionReport leaderElectionReport(Election election, ElectionBackend backend,
-			LeaderElectionProperties properties) {
-		return new ElectionReport(election, properties.followersReady(), backend::unreadyBecause);
+	ElectionReport leaderElectionReport(Election election, LeaderElectionProperties properties) {
+		return new ElectionReport(election, properties.followersReady());
 	}
 
 	@Bean

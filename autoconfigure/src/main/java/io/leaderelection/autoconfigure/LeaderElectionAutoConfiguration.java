@@ -1,26 +1,20 @@
 package io.leaderelection.autoconfigure;
 
-import java.util.stream.Stream;
-
-import org.springframework.beans.factory.ListableBeanFactory;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
-import org.springframework.util.ClassUtils;
 
-import io.leaderelection.LeaderTask;
 import io.leaderelection.Leadership;
 import io.leaderelection.TestLeadership;
-import io.leaderelection.events.IsolatingEventPublisher;
 import io.leaderelection.runtime.Election;
 import io.leaderelection.runtime.ElectionLeadership;
-import io.leaderelection.runtime.ElectionObserver;
-import io.leaderelection.runtime.SoloLeadership;
+import io.leaderelection.runtime.JvmPlatform;
+import io.leaderelection.testing.SoloLeadership;
 
 /**
  * Wires the election.
@@ -32,30 +26,24 @@ import io.leaderelection.runtime.SoloLeadership;
 public class LeaderElectionAutoConfiguration {
 
 	@Bean
+	static ConfigurationPropertiesBindHandlerAdvisor leaderElectionBlankSections() {
+		return BlankSections::new;
+	}
+
+	@Bean
 	ElectionPlan leaderElectionPlan(LeaderElectionProperties properties, ApplicationContext context) {
-		return new ElectionPlan(properties, context.getEnvironment(),
-				ClassUtils.isPresent(ElectionPlan.SPRING_CLOUD_ELECTOR, context.getClassLoader()));
+		KeyRules.check(context.getEnvironment());
+		return new ElectionPlan(properties, context);
 	}
 
 	@Bean
-	@ConditionalOnMissingBean
-	ElectionBackend leaderElectionBackend(ElectionPlan plan, ApplicationContext context) {
-		if (!plan.isEnabled()) {
-			return new SoloBackend(plan);
-		}
-		return new KubernetesBackend(plan, Connection.of(context));
+	ElectionHost leaderElectionHost(ElectionPlan plan, ConfigurableApplicationContext context) {
+		return ElectionHosts.of(context, plan, new JvmPlatform());
 	}
 
 	@Bean
-	Election leaderElectionRuntime(ElectionBackend backend, LeaderElectionProperties properties,
-			ApplicationContext context) {
-		Election election = new Election(backend.settings(), backend.store(),
-				new IsolatingEventPublisher(context)::publishEvent, Election.monotonicClock());
-		backend.attach(election);
-		if (properties.onLost() == LeaderElectionProperties.OnLost.EXIT) {
-			election.addObserver(new ExitOnLoss(context, election));
-		}
-		return election;
+	Election leaderElectionRuntime(ElectionHost host) {
+		return host.election();
 	}
 
 	@Bean
@@ -64,19 +52,13 @@ public class LeaderElectionAutoConfiguration {
 	}
 
 	@Bean
-	TestLeadership leaderElectionTestLeadership(Election election, ElectionBackend backend) {
-		return new SoloLeadership(election, backend.store());
+	TestLeadership leaderElectionTestLeadership(ElectionHost host) {
+		return new SoloLeadership(host.election(), host.memory(), host::isOff);
 	}
 
 	@Bean
-	ElectionLifecycle leaderElectionLifecycle(Election election, ElectionBackend backend, ListableBeanFactory beans,
-			ObjectProvider<ElectionObserver> observers, ObjectProvider<LeaderTaskSource> sources) {
-		observers.forEach(election::addObserver);
-		return new ElectionLifecycle(election, backend,
-				() -> Stream
-					.concat(beans.getBeansOfType(LeaderTask.class).values().stream(),
-							sources.stream().flatMap((source) -> source.tasks().stream()))
-					.toList());
+	ElectionLifecycle leaderElectionLifecycle(ElectionHost host, ApplicationContext context) {
+		return new ElectionLifecycle(host, context);
 	}
 
 }

@@ -2,13 +2,13 @@ package io.leaderelection.autoconfigure;
 
 import java.util.List;
 
-import io.leaderelection.LeaderTask;
+import io.leaderelection.runtime.NamedTask;
 
 /**
  * Tasks that are not beans themselves.
  */
 interface LeaderTaskSource {
 
-	List<LeaderTask> tasks();
+	List<NamedTask> tasks();
 
 }

@@ -1,5 +1,6 @@
 package io.leaderelection.autoconfigure;
 
+import io.fabric8.kubernetes.client.Config;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.cloud.kubernetes.commons.leader.LeaderProperties;
@@ -8,7 +9,6 @@ import org.springframework.context.annotation.Configuration;
 
 import io.leaderelection.interop.ConfigMapLock;
 import io.leaderelection.runtime.Election;
-import io.leaderelection.runtime.ElectionObserver;
 
 /**
  * Wires the migration from Spring Cloud Kubernetes' elector, when it is present.
@@ -19,13 +19,11 @@ import io.leaderelection.runtime.ElectionObserver;
 class SpringCloudConfiguration {
 
 	@Bean
-	ElectionObserver leaderElectionConfigMapLock(Election election, ElectionPlan plan, ElectionBackend backend,
-			LeaderProperties oldProperties) {
-		if (backend instanceof KubernetesBackend kubernetes && backend.settings().needsPermit()) {
-			return new ConfigMapLock(kubernetes.config(), oldProperties, plan.requiredPod(kubernetes.config()).name(),
+	SecondLock leaderElectionConfigMapLock(Election election, LeaderProperties oldProperties) {
+		return (backend) -> {
+			Config config = backend.connection().config();
+			return new ConfigMapLock(config, oldProperties, backend.plan().requiredPod(config).name(),
 					backend.settings().timings(), election::now);
-		}
-		return new ElectionObserver() {
 		};
 	}
 

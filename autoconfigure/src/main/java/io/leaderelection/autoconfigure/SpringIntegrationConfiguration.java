@@ -1,6 +1,9 @@
 package io.leaderelection.autoconfigure;
 
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
 
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.ApplicationContext;
@@ -8,10 +11,10 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.integration.leader.Candidate;
 
-import io.leaderelection.events.IsolatingEventPublisher;
+import io.leaderelection.events.ContextListeners;
+import io.leaderelection.interop.ForeignCandidates;
 import io.leaderelection.interop.IntegrationBridge;
 import io.leaderelection.runtime.Election;
-import io.leaderelection.runtime.ElectionLeadership;
 
 /**
  * Wires Spring Integration's events and candidates, when it is present.
@@ -23,13 +26,19 @@ class SpringIntegrationConfiguration {
 	@Bean
 	IntegrationBridge leaderElectionIntegrationBridge(Election election, ElectionPlan plan,
 			ApplicationContext context) {
-		return new IntegrationBridge(new ElectionLeadership(election), new IsolatingEventPublisher(context),
-				plan.role(), List.copyOf(context.getBeansOfType(Candidate.class).values()));
+		return new IntegrationBridge(election, new ContextListeners(List.of(context)), plan.role());
 	}
 
 	@Bean
-	LeaderTaskSource leaderElectionCandidateTasks(IntegrationBridge bridge) {
-		return bridge::tasks;
+	LeaderTaskSource leaderElectionCandidateTasks(IntegrationBridge bridge, ApplicationContext context) {
+		return () -> {
+			Map<String, Supplier<Candidate>> candidates = DistinctBeans.of(context, Candidate.class);
+			if (!candidates.isEmpty()) {
+				Set<Object> foreign = ForeignCandidates.in(context);
+				candidates.keySet().removeIf((name) -> foreign.contains(context.getBean(name)));
+			}
+			return bridge.serve(candidates);
+		};
 	}
 
 }

@@ -2,10 +2,10 @@ package io.leaderelection.interop;
 
 import java.time.Duration;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 import io.fabric8.kubernetes.client.Config;
@@ -24,8 +24,9 @@ import org.springframework.integration.leader.Candidate;
 import org.springframework.integration.leader.Context;
 import org.springframework.integration.leader.event.DefaultLeaderEventPublisher;
 
+import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.election.ElectionStatus;
-import io.leaderelection.election.Elector;
+import io.leaderelection.election.Input;
 import io.leaderelection.election.Timings;
 import io.leaderelection.runtime.ElectionObserver;
 import io.leaderelection.runtime.LogText;
@@ -52,7 +53,9 @@ public final class ConfigMapLock implements ElectionObserver {
 
 	private final LongSupplier clock;
 
-	private final ScheduledExecutorService executor = Threads.serial("config-map");
+	private final ScheduledExecutorService executor = Threads.serial("config-map", (ex) -> inbox().fail(ex));
+
+	private volatile @Nullable Inbox inbox;
 
 	private volatile ElectionStatus status = ElectionStatus.NOT_STARTED;
 
@@ -68,11 +71,16 @@ public final class ConfigMapLock implements ElectionObserver {
 	}
 
 	@Override
-	public void started(Consumer<Consumer<Elector>> elector) {
+	public void started(ElectionSettings settings, Inbox inbox) {
+		this.inbox = inbox;
 		this.executor.execute(() -> {
-			this.session = new Session(elector);
+			this.session = new Session();
 			this.session.check();
 		});
+	}
+
+	private Inbox inbox() {
+		return Objects.requireNonNull(this.inbox);
 	}
 
 	@Override
@@ -88,14 +96,12 @@ public final class ConfigMapLock implements ElectionObserver {
 
 	private final class Session {
 
-		private final Consumer<Consumer<Elector>> elector;
-
 		// The application's own client is closed before the election stops.
 		private final KubernetesClient client;
 
 		private final Controller controller;
 
-		private long heldSince = Timings.NEVER;
+		private OptionalLong heldSince = OptionalLong.empty();
 
 		private boolean mayHold = true;
 
@@ -103,8 +109,7 @@ public final class ConfigMapLock implements ElectionObserver {
 
 		private @Nullable Future<?> nextCheck;
 
-		Session(Consumer<Consumer<Elector>> elector) {
-			this.elector = elector;
+		Session() {
 			RequestConfig singleAttempts = new RequestConfigBuilder(ConfigMapLock.this.config.getRequestConfig())
 				.withRequestRetryBackoffLimit(0)
 				.withRequestTimeout((int) TimeUnit.NANOSECONDS.toMillis(ConfigMapLock.this.timings.requestTimeout()))
@@ -120,7 +125,7 @@ public final class ConfigMapLock implements ElectionObserver {
 		void check() {
 			long retryPeriod = ConfigMapLock.this.timings.retryPeriod();
 			attempt(ConfigMapLock.this.status.candidate() ? this::hold : this::letGo);
-			long pause = (this.heldSince != Timings.NEVER && !this.failing) ? Math.min(HOLDER_CHECK_PERIOD, retryPeriod)
+			long pause = (this.heldSince.isPresent() && !this.failing) ? Math.min(HOLDER_CHECK_PERIOD, retryPeriod)
 					: retryPeriod;
 			this.nextCheck = ConfigMapLock.this.executor.schedule(this::check, pause, TimeUnit.NANOSECONDS);
 		}
@@ -129,24 +134,22 @@ public final class ConfigMapLock implements ElectionObserver {
 			long askedAt = ConfigMapLock.this.clock.getAsLong();
 			this.mayHold = true;
 			this.heldSince = this.controller.tryToHold()
-					? Math.min(this.heldSince, ConfigMapLock.this.clock.getAsLong()) : Timings.NEVER;
+					? OptionalLong.of(this.heldSince.orElseGet(ConfigMapLock.this.clock)) : OptionalLong.empty();
 			// The old elector frees the lock first and stops its work after, so give it
 			// time.
-			boolean settled = askedAt - ConfigMapLock.this.timings.retryPeriod() >= this.heldSince;
-			permitUntil(settled ? askedAt + ConfigMapLock.this.timings.renewDeadline() : 0);
+			boolean settled = this.heldSince.isPresent()
+					&& askedAt - ConfigMapLock.this.timings.retryPeriod() >= this.heldSince.getAsLong();
+			inbox().tell(settled ? new Input.Permitted(askedAt + ConfigMapLock.this.timings.renewDeadline())
+					: new Input.PermitWithdrawn());
 		}
 
 		private void letGo() {
-			this.heldSince = Timings.NEVER;
-			permitUntil(0);
-			if (this.mayHold && !ConfigMapLock.this.status.workOverdue()) {
+			this.heldSince = OptionalLong.empty();
+			inbox().tell(new Input.PermitWithdrawn());
+			if (this.mayHold) {
 				this.controller.revoke();
 				this.mayHold = false;
 			}
-		}
-
-		private void permitUntil(long deadline) {
-			this.elector.accept((rules) -> rules.permitUntil(deadline));
 		}
 
 		private void attempt(Runnable step) {

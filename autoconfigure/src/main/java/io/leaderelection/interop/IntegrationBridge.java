@@ -1,9 +1,11 @@
 package io.leaderelection.interop;
 
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.event.EventListener;
@@ -11,11 +13,14 @@ import org.springframework.integration.leader.Candidate;
 import org.springframework.integration.leader.event.OnGrantedEvent;
 import org.springframework.integration.leader.event.OnRevokedEvent;
 
-import io.leaderelection.LeaderTask;
 import io.leaderelection.Leadership;
 import io.leaderelection.LeadershipGrantedEvent;
 import io.leaderelection.LeadershipRevokedEvent;
 import io.leaderelection.Term;
+import io.leaderelection.runtime.Election;
+import io.leaderelection.runtime.ElectionLeadership;
+import io.leaderelection.runtime.NamedTask;
+import io.leaderelection.work.TermWork;
 
 /**
  * Repeats each change as Spring Integration's events, which also start and stop endpoints
@@ -23,21 +28,22 @@ import io.leaderelection.Term;
  */
 public final class IntegrationBridge {
 
+	private final Election election;
+
 	private final Leadership leadership;
 
 	private final ApplicationEventPublisher publisher;
 
-	private final List<Candidate> candidates;
+	private final String role;
 
-	private final Set<String> roles = new LinkedHashSet<>();
+	private volatile List<String> roles;
 
-	public IntegrationBridge(Leadership leadership, ApplicationEventPublisher publisher, String role,
-			List<Candidate> candidates) {
-		this.leadership = leadership;
+	public IntegrationBridge(Election election, ApplicationEventPublisher publisher, String role) {
+		this.election = election;
+		this.leadership = new ElectionLeadership(election);
 		this.publisher = publisher;
-		this.candidates = candidates;
-		this.roles.add(role);
-		candidates.forEach((candidate) -> this.roles.add(candidate.getRole()));
+		this.role = role;
+		this.roles = List.of(role);
 	}
 
 	@EventListener
@@ -53,11 +59,18 @@ public final class IntegrationBridge {
 	}
 
 	/**
-	 * The candidates as tasks, since their contract lets {@code onGranted} work until it
-	 * is interrupted.
+	 * Takes on the candidates' roles, and returns them as tasks, since their contract
+	 * lets {@code onGranted} work until it is interrupted.
 	 */
-	public List<LeaderTask> tasks() {
-		return this.candidates.stream().<LeaderTask>map((candidate) -> (term) -> serve(candidate, term)).toList();
+	public List<NamedTask> serve(Map<String, Supplier<Candidate>> candidates) {
+		this.roles = Stream
+			.concat(Stream.of(this.role), candidates.values().stream().map((candidate) -> candidate.get().getRole()))
+			.distinct()
+			.toList();
+		return candidates.entrySet()
+			.stream()
+			.map((bean) -> new NamedTask(bean.getKey(), (term) -> serve(bean.getValue().get(), term)))
+			.toList();
 	}
 
 	private void serve(Candidate candidate, Term term) throws InterruptedException {
@@ -65,12 +78,13 @@ public final class IntegrationBridge {
 		try {
 			candidate.onGranted(context);
 			// The candidate may have swallowed the interrupt.
-			if (context.isLeader()) {
+			if (term.shouldContinue()) {
 				new CountDownLatch(1).await();
 			}
 		}
 		finally {
-			Thread.interrupted();
+			// The drain's interrupt may still be on its way.
+			Optional.ofNullable(this.election.work()).ifPresent(TermWork::shieldThisThread);
 			candidate.onRevoked(context);
 		}
 	}

@@ -12,7 +12,7 @@ record TermContext(Leadership leadership, Term term, String role) implements Con
 
 	@Override
 	public boolean isLeader() {
-		return this.leadership.currentTerm().filter(this.term::equals).isPresent();
+		return this.term.shouldContinue();
 	}
 
 	@Override

@@ -4,8 +4,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.function.Consumer;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +14,10 @@ import org.slf4j.LoggerFactory;
 
 import io.leaderelection.election.ContainerExit;
 import io.leaderelection.election.ContainerRef;
+import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.election.ElectionStatus;
-import io.leaderelection.election.Elector;
+import io.leaderelection.election.Input;
+import io.leaderelection.election.State;
 import io.leaderelection.kubernetes.ObjectName;
 import io.leaderelection.runtime.ElectionObserver;
 import io.leaderelection.runtime.LogText;
@@ -24,8 +26,9 @@ import io.leaderelection.transport.ApiClient;
 import io.leaderelection.transport.ApiException;
 
 /**
- * Fast failover's eyes. Every replica watches the leader's pod: the leader to learn its
- * container's ID, the followers to learn of that container's exit. What counts as proof
+ * Fast failover's eyes. Every replica first watches its own pod, to learn its container's
+ * ID before it stands. From then on it watches the leader's: the leader in case the
+ * status was stale, the followers to learn of that container's exit. What counts as proof
  * is decided by {@link ContainerExit}.
  */
 public final class LeaderPodWatch implements ElectionObserver {
@@ -43,14 +46,17 @@ public final class LeaderPodWatch implements ElectionObserver {
 
 	private final ScheduledExecutorService executor = Threads.serial("leader-pod");
 
-	private Consumer<Consumer<Elector>> elector = (input) -> {
-	};
+	private volatile @Nullable Inbox inbox;
+
+	private @Nullable PodWatch firstLook;
 
 	private ElectionStatus last = ElectionStatus.NOT_STARTED;
 
 	private @Nullable ObjectName watchedPod;
 
 	private @Nullable PodWatch watch;
+
+	private @Nullable ContainerRef named;
 
 	private int renewalsWithoutContainer;
 
@@ -63,8 +69,35 @@ public final class LeaderPodWatch implements ElectionObserver {
 	}
 
 	@Override
-	public void started(Consumer<Consumer<Elector>> elector) {
-		this.executor.execute(() -> this.elector = elector);
+	public void started(ElectionSettings settings, Inbox inbox) {
+		this.inbox = inbox;
+		OwnContainer container = this.own;
+		if (container == null) {
+			tell(new Input.RunsIn(null));
+			return;
+		}
+		this.executor.execute(
+				() -> this.firstLook = new PodWatch(this.api, container.pod().podSelection(), this.executor, (pods) -> {
+					if (pods.stream().anyMatch(this::nameOwnContainer)
+							|| !pods.stream().anyMatch(container::mayAppearIn)) {
+						endFirstLook();
+					}
+				}, (refusal) -> {
+					refused(refusal);
+					endFirstLook();
+				}));
+	}
+
+	private void endFirstLook() {
+		if (this.firstLook != null) {
+			this.firstLook.close();
+			this.firstLook = null;
+			tell(new Input.RunsIn(this.named));
+		}
+	}
+
+	private void tell(Input.Finding finding) {
+		Objects.requireNonNull(this.inbox).tell(finding);
 	}
 
 	@Override
@@ -78,6 +111,7 @@ public final class LeaderPodWatch implements ElectionObserver {
 
 	@Override
 	public void stopped() {
+		this.executor.execute(this::endFirstLook);
 		changed(ElectionStatus.NOT_STARTED);
 	}
 
@@ -96,7 +130,7 @@ public final class LeaderPodWatch implements ElectionObserver {
 	}
 
 	private @Nullable ObjectName leaderPod(ElectionStatus status) {
-		if (status.phase() == ElectionStatus.Phase.STOPPED) {
+		if (status.state() instanceof State.Stopped) {
 			return null;
 		}
 		if (this.identity.equals(status.leader())) {
@@ -107,11 +141,17 @@ public final class LeaderPodWatch implements ElectionObserver {
 	}
 
 	private void inspect(JsonNode pod) {
-		if (this.own != null) {
-			this.own.in(pod).ifPresent((container) -> this.elector.accept((rules) -> rules.runsIn(container)));
-		}
-		List<ContainerExit> exits = exits(pod);
-		this.elector.accept((rules) -> rules.containersExited(exits));
+		nameOwnContainer(pod);
+		tell(new Input.ContainersExited(exits(pod)));
+	}
+
+	private boolean nameOwnContainer(JsonNode pod) {
+		Optional<ContainerRef> container = (this.own != null) ? this.own.in(pod) : Optional.empty();
+		container.ifPresent((found) -> {
+			this.named = found;
+			tell(new Input.RunsIn(found));
+		});
+		return container.isPresent();
 	}
 
 	static List<ContainerExit> exits(JsonNode pod) {
@@ -119,7 +159,8 @@ public final class LeaderPodWatch implements ElectionObserver {
 		for (JsonNode state : pod.at("/status/containerStatuses").findValues("terminated")) {
 			if (state.hasNonNull("containerID") && state.hasNonNull("startedAt") && state.hasNonNull("finishedAt")) {
 				exits.add(new ContainerExit(pod.at("/metadata/uid").asText(), state.path("containerID").asText(),
-						state.path("reason").asText(), Instant.parse(state.path("startedAt").asText()),
+						state.path("reason").asText(), state.path("exitCode").asInt(),
+						Instant.parse(state.path("startedAt").asText()),
 						Instant.parse(state.path("finishedAt").asText())));
 			}
 		}
@@ -140,7 +181,7 @@ public final class LeaderPodWatch implements ElectionObserver {
 		if (leader == null || !leader.equals(this.last.leader())) {
 			this.renewalsWithoutContainer = 0;
 		}
-		else if (status.leaderContainer() == null && status.renewedAt() != this.last.renewedAt()
+		else if (status.leaderContainer() == null && !status.renewedAt().equals(this.last.renewedAt())
 				&& ++this.renewalsWithoutContainer == RENEWALS_TO_NAME_CONTAINER && !this.refusalLogged) {
 			logger.info("The leader {} names no container, so its crash will wait for the Lease to expire",
 					LogText.of(leader));

@@ -45,10 +45,7 @@ public record OwnContainer(ObjectName pod, String podUid, String name, Instant a
 	 * This container as its pod's status shows it, which may lag behind a restart.
 	 */
 	Optional<ContainerRef> in(JsonNode pod) {
-		// In a shared process namespace, a process can outlive its container's first one.
-		boolean sharesProcesses = pod.at("/spec/shareProcessNamespace").asBoolean()
-				|| pod.at("/spec/hostPID").asBoolean();
-		if (sharesProcesses || !pod.at("/metadata/uid").asText().equals(this.podUid)) {
+		if (!mayAppearIn(pod)) {
 			return Optional.empty();
 		}
 		for (JsonNode status : pod.at("/status/containerStatuses")) {
@@ -58,6 +55,13 @@ public record OwnContainer(ObjectName pod, String podUid, String name, Instant a
 			}
 		}
 		return Optional.empty();
+	}
+
+	boolean mayAppearIn(JsonNode pod) {
+		// In a shared process namespace, a process can outlive its container's first one.
+		boolean sharesProcesses = pod.at("/spec/shareProcessNamespace").asBoolean()
+				|| pod.at("/spec/hostPID").asBoolean();
+		return !sharesProcesses && pod.at("/metadata/uid").asText().equals(this.podUid);
 	}
 
 }

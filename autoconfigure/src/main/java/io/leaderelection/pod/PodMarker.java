@@ -10,7 +10,6 @@ import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -21,7 +20,7 @@ import org.slf4j.LoggerFactory;
 
 import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.Term;
-import io.leaderelection.election.Elector;
+import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.kubernetes.ObjectName;
 import io.leaderelection.runtime.ElectionObserver;
 import io.leaderelection.runtime.Threads;
@@ -57,7 +56,10 @@ public final class PodMarker implements ElectionObserver {
 
 	private final @Nullable Integer deletionCost;
 
-	private final ScheduledExecutorService executor = Threads.serial("pod");
+	// A label that nobody clears any more would route to a follower.
+	private final ScheduledExecutorService executor = Threads.serial("pod", this::fail);
+
+	private volatile @Nullable Inbox inbox;
 
 	private volatile boolean leading;
 
@@ -86,9 +88,14 @@ public final class PodMarker implements ElectionObserver {
 	}
 
 	@Override
-	public void started(Consumer<Consumer<Elector>> elector) {
+	public void started(ElectionSettings settings, Inbox inbox) {
+		this.inbox = inbox;
 		this.running = true;
 		this.executor.execute(this::reconcile);
+	}
+
+	private void fail(Throwable cause) {
+		Objects.requireNonNull(this.inbox).fail(cause);
 	}
 
 	@Override
@@ -112,6 +119,7 @@ public final class PodMarker implements ElectionObserver {
 	/**
 	 * Why this pod must not get traffic yet: it may carry a former container's label.
 	 */
+	@Override
 	public Optional<String> unreadyBecause() {
 		if (this.label == null || this.clearedOnce) {
 			return Optional.empty();

@@ -61,6 +61,9 @@ final class PodWatch {
 			Map<String, JsonNode> pods = new HashMap<>();
 			list.path("items").forEach((pod) -> pods.put(name(pod), pod));
 			this.onPods.accept(pods.values());
+			if (this.closed) {
+				return;
+			}
 			this.watch = this.api.watch(this.selection, list.at("/metadata/resourceVersion").asText(), TIMEOUT,
 					new WatchListener() {
 

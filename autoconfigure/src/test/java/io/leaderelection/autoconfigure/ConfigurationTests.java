@@ -103,7 +103,8 @@ class ConfigurationTests {
 	@Test
 	void aSectionWithEveryLineCommentedOutMeansTheDefaults() {
 		Contexts.off()
-			.withPropertyValues("leader-election=", "leader-election.lease-duration=", "leader-election.on-lost=")
+			.withPropertyValues("leader-election=", "leader-election.pod=", "leader-election.lease-duration=",
+					"leader-election.on-lost=")
 			.run((context) -> assertThat(context).hasNotFailed());
 	}
 
@@ -168,7 +169,6 @@ class ConfigurationTests {
 		Contexts.on(this.server).run((context) -> {
 			Contexts.leader(context);
 			context.getBean(ElectionLifecycle.class).stop();
-			context.getBean(ElectionBackend.class).close();
 			KubernetesClient client = context.getBean(KubernetesClient.class);
 			assertThat(client.getHttpClient().isClosed()).isFalse();
 			assertThat(client.getConfiguration()).usingRecursiveComparison().isEqualTo(this.server.config());

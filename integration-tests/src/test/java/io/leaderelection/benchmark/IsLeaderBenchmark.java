@@ -3,6 +3,7 @@ package io.leaderelection.benchmark;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -19,12 +20,16 @@ import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
 import io.leaderelection.Leadership;
+import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.election.Timings;
 import io.leaderelection.harness.Waits;
 import io.leaderelection.runtime.Election;
 import io.leaderelection.runtime.ElectionLeadership;
-import io.leaderelection.runtime.ElectionSettings;
-import io.leaderelection.runtime.SoloLeaseStore;
+import io.leaderelection.runtime.ElectionSetup;
+import io.leaderelection.runtime.JvmPlatform;
+import io.leaderelection.runtime.MemoryLeaseStore;
+import io.leaderelection.runtime.Shutdown;
+import io.leaderelection.runtime.ThreadedStoreCalls;
 
 /**
  * {@code isLeader()} on a leader that is renewing, beside the clock read it cannot avoid.
@@ -60,17 +65,18 @@ public class IsLeaderBenchmark {
 	public void lead() {
 		Timings timings = Timings.of(Duration.ofSeconds(15), Duration.ofSeconds(10), Duration.ofSeconds(2),
 				Duration.ofSeconds(10));
-		this.election = new Election(new ElectionSettings("me", "lease", timings, true, false), new SoloLeaseStore(),
-				(event) -> {
-				}, Election.monotonicClock());
+		ElectionSettings settings = new ElectionSettings("me", "lease", "Memory", timings,
+				ElectionSettings.AfterLoss.REJOIN, Set.of());
+		this.election = new Election(settings, new JvmPlatform());
 		this.leadership = new ElectionLeadership(this.election);
-		this.election.start(List.of());
+		this.election.start(() -> new ElectionSetup(settings, new ThreadedStoreCalls(new MemoryLeaseStore()), List.of(),
+				(event) -> List.of(), List.of()));
 		Waits.await("the term").until(this.leadership::isLeader);
 	}
 
 	@TearDown
 	public void stop() {
-		this.election.stop();
+		this.election.beginStop().ifPresent(Shutdown::awaitDrain);
 	}
 
 	@org.openjdk.jmh.annotations.Benchmark

@@ -22,6 +22,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
 import io.leaderelection.actuate.ElectionReport;
+import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.election.Timings;
 import io.leaderelection.harness.ArenaSuite;
 import io.leaderelection.harness.Waits;
@@ -29,7 +30,10 @@ import io.leaderelection.kubernetes.KubernetesLeaseStore;
 import io.leaderelection.kubernetes.ObjectName;
 import io.leaderelection.runtime.Election;
 import io.leaderelection.runtime.ElectionLog;
-import io.leaderelection.runtime.ElectionSettings;
+import io.leaderelection.runtime.ElectionSetup;
+import io.leaderelection.runtime.JvmPlatform;
+import io.leaderelection.runtime.Shutdown;
+import io.leaderelection.runtime.ThreadedStoreCalls;
 import io.leaderelection.transport.ApiClient;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -82,14 +86,14 @@ class ForeignRecordIT extends ArenaSuite {
 
 	private String elect(ApiClient api, String name, CapturedOutput output) {
 		ObjectName lease = new ObjectName(this.arena.namespace, name);
-		ElectionSettings settings = new ElectionSettings("me", lease.toString(), Timings.of(Duration.ofSeconds(3),
-				Duration.ofMillis(2500), Duration.ofMillis(500), Duration.ofSeconds(1)), true, false);
-		Election election = new Election(settings, new KubernetesLeaseStore(api, lease, settings.timings()),
-				(event) -> {
-				}, Election.monotonicClock());
-		election.addObserver(new ElectionLog(settings, election::now, ""));
-		ElectionReport report = new ElectionReport(election, true, Optional::empty);
-		election.start(List.of());
+		ElectionSettings settings = new ElectionSettings("me", lease.toString(), "The server", Timings
+			.of(Duration.ofSeconds(3), Duration.ofMillis(2500), Duration.ofMillis(500), Duration.ofSeconds(1)),
+				ElectionSettings.AfterLoss.REJOIN, Set.of());
+		Election election = new Election(settings, new JvmPlatform());
+		ElectionReport report = new ElectionReport(election, true);
+		election.start(() -> new ElectionSetup(settings,
+				new ThreadedStoreCalls(new KubernetesLeaseStore(api, lease, settings.timings())), List.of(),
+				(event) -> List.of(), List.of(new ElectionLog(settings, election::now, ""))));
 		try {
 			String outcome = Waits.present(name,
 					() -> election.isLeader() ? Optional.of("leads")
@@ -103,7 +107,7 @@ class ForeignRecordIT extends ArenaSuite {
 			return outcome;
 		}
 		finally {
-			election.stop();
+			election.beginStop().ifPresent(Shutdown::awaitDrain);
 		}
 	}
 

@@ -1,0 +1,147 @@
+package io.leaderelection.autoconfigure;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
+
+import io.leaderelection.election.ElectionSettings;
+import io.leaderelection.events.ContextListeners;
+import io.leaderelection.runtime.Audience;
+import io.leaderelection.runtime.Election;
+import io.leaderelection.runtime.ElectionLog;
+import io.leaderelection.runtime.ElectionObserver;
+import io.leaderelection.runtime.ElectionSetup;
+import io.leaderelection.runtime.MemoryLeaseStore;
+import io.leaderelection.runtime.NamedTask;
+import io.leaderelection.runtime.Platform;
+import io.leaderelection.runtime.Shutdown;
+import io.leaderelection.runtime.ThreadedStoreCalls;
+import io.leaderelection.runtime.Threads;
+
+/**
+ * Starts and stops one election for the contexts that take part in it. That is usually
+ * one, but a parent and a child that name the same Lease must lead together.
+ */
+final class ElectionHost {
+
+	private static final Logger logger = LoggerFactory.getLogger(ElectionHost.class);
+
+	private static final Duration FIRST_TERM_PATIENCE = Duration.ofSeconds(70);
+
+	private final Platform platform;
+
+	private final Election election;
+
+	private final MemoryLeaseStore memory = new MemoryLeaseStore();
+
+	/** The first one's settings count. */
+	private final List<ApplicationContext> members = new CopyOnWriteArrayList<>();
+
+	private volatile boolean off;
+
+	ElectionHost(ElectionPlan plan, Platform platform) {
+		this.platform = platform;
+		this.election = new Election(plan.settingsBeforeStart(), platform);
+		this.off = !plan.isEnabled();
+	}
+
+	/** A term never gains or loses members, so a running election starts afresh. */
+	void join(ApplicationContext context) {
+		stop();
+		this.members.add(context);
+		try {
+			start();
+		}
+		catch (RuntimeException ex) {
+			leave(context);
+			throw ex;
+		}
+	}
+
+	Optional<Shutdown> leave(ApplicationContext context) {
+		if (!this.members.remove(context)) {
+			return Optional.empty();
+		}
+		Optional<Shutdown> shutdown = stop();
+		shutdown.ifPresentOrElse((stopping) -> stopping.whenOver(this::start), this::start);
+		return shutdown;
+	}
+
+	private Optional<Shutdown> stop() {
+		Optional<Shutdown> shutdown = this.election.beginStop();
+		shutdown.ifPresent(Shutdown::awaitDrain);
+		return shutdown;
+	}
+
+	private void start() {
+		List<ApplicationContext> contexts = this.members.stream()
+			.filter((member) -> !(member instanceof ConfigurableApplicationContext context && context.isClosed()))
+			.toList();
+		if (contexts.isEmpty()) {
+			return;
+		}
+		this.election.start(() -> setUp(contexts));
+		if (this.off) {
+			// Work that is scheduled at startup then finds a leader.
+			Threads.await(() -> this.election.work() != null, FIRST_TERM_PATIENCE);
+		}
+	}
+
+	/** Reads the environment afresh, since this may be a restored checkpoint. */
+	private ElectionSetup setUp(List<ApplicationContext> contexts) {
+		ApplicationContext first = contexts.get(0);
+		ElectionPlan plan = ElectionPlan.current(first);
+		List<NamedTask> tasks = contexts.stream().flatMap((context) -> TaskBeans.of(context).stream()).toList();
+		List<ElectionObserver> observers = new ArrayList<>();
+		contexts.forEach((context) -> observers.addAll(context.getBeansOfType(ElectionObserver.class).values()));
+		Audience audience = new ContextListeners(contexts);
+		this.off = !plan.isEnabled();
+		if (this.off) {
+			ElectionSettings settings = plan.settingsWhileOff();
+			logOff(plan);
+			this.memory.reset();
+			observers.add(new ElectionLog(settings, this.platform::now, ""));
+			return new ElectionSetup(settings, new ThreadedStoreCalls(this.memory), tasks, audience, observers);
+		}
+		KubernetesBackend backend = new KubernetesBackend(plan, Connection.of(first));
+		if (backend.settings().has(ElectionSettings.Option.NEEDS_PERMIT)) {
+			observers.add(first.getBean(SecondLock.class).open(backend));
+		}
+		observers.addAll(backend.observers(this.platform));
+		if (backend.settings().afterLoss() == ElectionSettings.AfterLoss.EXIT) {
+			observers.add(new ExitOnLoss(first, this.election));
+		}
+		return new ElectionSetup(backend.settings(), new ThreadedStoreCalls(backend.store()), tasks, audience,
+				observers);
+	}
+
+	private static void logOff(ElectionPlan plan) {
+		if (plan.isInKubernetes()) {
+			logger.warn("Leader election is off inside Kubernetes, so every replica of this application leads");
+		}
+		else {
+			logger.info(
+					"Leader election is off, so this replica leads. Set leader-election.enabled=true to elect through the kubeconfig");
+		}
+	}
+
+	Election election() {
+		return this.election;
+	}
+
+	MemoryLeaseStore memory() {
+		return this.memory;
+	}
+
+	boolean isOff() {
+		return this.off;
+	}
+
+}

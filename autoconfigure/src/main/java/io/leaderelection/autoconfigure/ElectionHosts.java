@@ -1,0 +1,41 @@
+package io.leaderelection.autoconfigure;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.ConfigurableApplicationContext;
+
+import io.leaderelection.runtime.Platform;
+
+/**
+ * The elections of a tree of contexts, one for each Lease. It is kept in the root.
+ */
+final class ElectionHosts {
+
+	private static final String NAME = "leaderElectionHosts";
+
+	private final Map<Object, ElectionHost> byLease = new ConcurrentHashMap<>();
+
+	private ElectionHosts() {
+	}
+
+	static ElectionHost of(ConfigurableApplicationContext context, ElectionPlan plan, Platform platform) {
+		ConfigurableApplicationContext root = context;
+		while (root.getParent() instanceof ConfigurableApplicationContext parent) {
+			root = parent;
+		}
+		return in(root.getBeanFactory()).byLease.computeIfAbsent(plan.leaseKey(),
+				(key) -> new ElectionHost(plan, platform));
+	}
+
+	private static synchronized ElectionHosts in(ConfigurableListableBeanFactory beans) {
+		if (beans.getSingleton(NAME) instanceof ElectionHosts existing) {
+			return existing;
+		}
+		ElectionHosts hosts = new ElectionHosts();
+		beans.registerSingleton(NAME, hosts);
+		return hosts;
+	}
+
+}
