@@ -3,10 +3,12 @@ package io.leaderelection.simulation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Predicate;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 
 import io.leaderelection.election.Failure;
 import io.leaderelection.election.LeaseRecord;
+import io.leaderelection.election.LeaseStore;
 import io.leaderelection.election.Observation;
 import io.leaderelection.election.Reply;
 import io.leaderelection.election.Signature;
@@ -22,7 +24,7 @@ final class ApiServer {
 
 	private final List<Observation> changes = new ArrayList<>();
 
-	private final List<Predicate<Observation>> watchers = new ArrayList<>();
+	private final List<Consumer<Observation>> watchers = new CopyOnWriteArrayList<>();
 
 	private Stored stored;
 
@@ -31,6 +33,9 @@ final class ApiServer {
 	private long uids;
 
 	private long tenancy;
+
+	/** The record that a restore has put back, until a replica writes. */
+	private Stored restored;
 
 	ApiServer(World world, Referee referee) {
 		this.world = world;
@@ -47,21 +52,44 @@ final class ApiServer {
 
 	/**
 	 * Writes if the Lease is still {@code base}.
-	 * @param tenancySeen the last tenancy the writer knew of when it sent this
+	 * @param known what the writer had seen when it sent this
 	 */
-	Reply write(Replica writer, long tenancySeen, Stored base, Spec spec, Signature signature) {
+	Reply write(Replica writer, Knowledge known, Stored base, Spec spec, Signature signature) {
 		if (!Objects.equals(base, this.stored)) {
 			return new Failure(Failure.Kind.CONFLICT, "409");
 		}
-		boolean wiped = base == null || (base.spec().holder().isEmpty() && base.spec().duration() != 1);
-		boolean blind = wiped && tenancySeen < this.tenancy;
+		// A cleared holder still shows that there was one. Only other electors ignore
+		// that, and a leader that an earlier forgery has left with a rival.
+		boolean wiped = base == null
+				|| (base.spec().holder().isEmpty() && base.spec().duration() != 1 && (base.spec().duration() == 0
+						|| writer instanceof ClientGoReplica || this.referee.isExcused(writer)));
+		boolean blind = ((wiped || this.restored != null) && known.tenancy() < this.tenancy)
+				|| (this.restored != null && known.version() <= this.restored.version());
+		this.restored = null;
 		Observation written = store(writer, spec, signature);
 		this.referee.wrote(writer, this.version);
 		if (blind) {
 			this.referee.excuseEarlierWriters(this.version,
-					"a wiped Lease was taken by a replica that never saw its holder");
+					"a wiped or restored Lease was taken by a replica that never saw its last holder");
 		}
 		return written;
+	}
+
+	/** Any record that was once stored, or {@code null}. */
+	Stored someEarlierRecord() {
+		return this.changes.isEmpty() ? null : Stored.of(this.world.pick(this.changes).lease());
+	}
+
+	/**
+	 * Puts an old record back.
+	 * @param asCopy as a new object, like a backup tool; otherwise as it was, like etcd
+	 */
+	void restore(Stored old, boolean asCopy) {
+		this.version++;
+		this.restored = old;
+		this.stored = asCopy ? new Stored(++this.uids, this.version, old.spec(), old.signature(), old.tenancy()) : old;
+		this.world.note("someone", "restored", this.stored);
+		announce();
 	}
 
 	Observation store(Object author, Spec spec, Signature signature) {
@@ -87,17 +115,29 @@ final class ApiServer {
 	private Observation announce() {
 		Observation change = read();
 		this.changes.add(change);
-		this.watchers.removeIf((watcher) -> !watcher.test(change));
+		this.watchers.forEach((watcher) -> watcher.accept(change));
 		return change;
 	}
 
-	/** Feeds the watcher for as long as it returns true. */
-	void watch(long afterVersion, Predicate<Observation> watcher) {
+	LeaseStore.Watch watch(long afterVersion, Consumer<Observation> watcher) {
 		// Version 2 is the first change.
 		for (Observation change : this.changes.subList((int) afterVersion - 1, this.changes.size())) {
-			watcher.test(change);
+			watcher.accept(change);
 		}
 		this.watchers.add(watcher);
+		return () -> this.watchers.remove(watcher);
+	}
+
+	/** The last tenancy and the last record that a replica has seen. */
+	record Knowledge(long tenancy, long version) {
+
+		static final Knowledge NONE = new Knowledge(0, 0);
+
+		Knowledge with(Stored seen) {
+			return new Knowledge(seen.spec().holder().isEmpty() ? this.tenancy : Math.max(this.tenancy, seen.tenancy()),
+					Math.max(this.version, seen.version()));
+		}
+
 	}
 
 	record Spec(String holder, int duration, long renewTime) {
@@ -115,7 +155,7 @@ final class ApiServer {
 		}
 
 		LeaseRecord asRecord() {
-			return new LeaseRecord(this.spec.holder(), this.spec.duration(), this.signature,
+			return new LeaseRecord(this.spec.holder(), this.spec.duration(), this.signature, this.version,
 					new Fingerprint(this.uid, this.spec, this.signature), this);
 		}
 

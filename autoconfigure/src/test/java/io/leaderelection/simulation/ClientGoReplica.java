@@ -62,9 +62,9 @@ final class ClientGoReplica extends Replica {
 	private void write(ApiServer.Stored base) {
 		long validUntil = clock() + this.node.timings.renewDeadline();
 		long current = this.round;
-		ApiServer.Spec spec = claim();
-		call(() -> this.simulation.server.write(this, 0, base, spec, (base != null) ? base.signature() : null),
-				(reply) -> {
+		ApiServer.Spec spec = claim(this.identity);
+		call(() -> this.simulation.server.write(this, ApiServer.Knowledge.NONE, base, spec,
+				(base != null) ? base.signature() : null), (reply) -> {
 					if (this.alive && current == this.round && reply instanceof Observation written
 							&& clock() < validUntil) {
 						if (this.term != null && this.term.isValid()) {
@@ -82,7 +82,8 @@ final class ClientGoReplica extends Replica {
 		this.simulation.kill(this);
 		if (own != null) {
 			ApiServer.Spec spec = release();
-			this.node.sendRequest(() -> this.simulation.server.write(this, 0, own, spec, own.signature()));
+			this.node.sendRequest(
+					() -> this.simulation.server.write(this, ApiServer.Knowledge.NONE, own, spec, own.signature()));
 		}
 	}
 

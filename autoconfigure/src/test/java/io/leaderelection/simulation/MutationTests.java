@@ -8,6 +8,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -20,6 +21,10 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.slf4j.Logger;
+import org.springframework.util.function.ThrowingSupplier;
+
+import io.leaderelection.runtime.Election;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -30,7 +35,12 @@ import static org.assertj.core.api.Assertions.catchThrowable;
  */
 class MutationTests {
 
-	private static final int MOST_SEEDS = 30_000;
+	private static final int MOST_SEEDS = 60_000;
+
+	private static final List<Path> CLASSPATH = Stream
+		.of(Election.class, Simulation.class, Nullable.class, Logger.class)
+		.map(MutationTests::home)
+		.toList();
 
 	@TempDir
 	Path directory;
@@ -38,42 +48,62 @@ class MutationTests {
 	@ParameterizedTest(name = "{0}")
 	@CsvSource(delimiter = '~',
 			textBlock = """
-							writes are compare-and-set ~ ApiServer ~ !Objects.equals(base, this.stored) ~ false ~ two leaders
-							a read extends nothing ~ Elector ~ request.kind() == Kind.ACQUIRE || request.kind() == Kind.RENEW ~ true ~ two leaders
-							a term counts from the send ~ Elector ~ request.sentAt() + this.timings.renewDeadline() ~ now + this.timings.renewDeadline() ~ two leaders
-							a term ends at the renew deadline ~ Elector ~ this.timings.renewDeadline() ~ this.timings.leaseDuration() ~ two leaders
-							validity reads the clock ~ LeaseTerm ~ this.clock.getAsLong() < deadline ~ deadline != ENDED ~ two leaders
-							an ended term stays ended ~ LeaseTerm ~ (current == ENDED) ? ENDED : deadline ~ deadline ~ revived
-							revocation has a timer ~ Elector ~ isHolding() && now >= phaseEndsAt() ~ false ~ is not revoked
-							a displaced leader revokes ~ Elector ~ isHolding() && this.view.displacesSelf() ~ false ~ two leaders
-							a write that was overtaken grants nothing ~ Elector ~ !this.view.wasDisplacedAfter(version) ~ true ~ two leaders
-					the record's duration counts ~ LeaseView ~ next.durationSeconds() > 0 ~ false ~ two leaders
-							a change restarts the wait ~ LeaseView ~ lease.fingerprint() ~ lease.holder() ~ two leaders
-							every renewal is a change ~ Elector ~ ++this.serial ~ this.serial ~ two leaders
-							a deletion is waited out ~ LeaseView ~ next != null && next.isReleased() ~ next == null || next.isReleased() ~ two leaders
-							a cleared holder is no release ~ LeaseView ~ next != null && next.isReleased() ~ next != null ~ two leaders
-							one's own name frees nothing ~ LeaseView ~ && this.lease.holderSignature() != null ~ && true ~ two leaders
-							the term ends before the release ~ Elector ~ .end(); this.term = null; ~ ; this.term = null; ~ two leaders
-							the release waits for the work ~ Elector ~ this.phase = Phase.DRAINING; ~ beginRelease(now); ~ releases while its work runs
-							a new term waits for the old work ~ Elector ~ this.term != null || isRetired() ~ isRetired() ~ beside its last one's work
-							the token is the resource version ~ Elector ~ new LeaseTerm(version, ~ new LeaseTerm(this.serial, ~ token did not grow
-							an exit must be the holder's container's ~ ContainerExit ~ return sameContainer && ~ return ~ two leaders
-							an unknown status is no exit ~ ContainerExit ~ && witnessed ~ && true ~ two leaders
-							the holder must have lived in that container ~ ContainerExit ~ && holderRanInIt ~ && true ~ two leaders
-							a former holder's container is ignored ~ LeaseView ~ this.lease.holderSignature() : null ~ this.lease.signature() : null ~ two leaders
-							""",
+					writes are compare-and-set ~ ApiServer ~ !Objects.equals(base, this.stored) ~ false ~ two leaders
+					a read extends nothing ~ Elector ~ else if (request.kind() == Kind.RENEW) ~ else ~ two leaders
+					a term ends at the renew deadline ~ Elector ~ this.timings.renewDeadline() ~ this.timings.leaseDuration() ~ two leaders
+					a term counts from the send ~ Elector ~ new Request(kind, this.view.lease(), this.view.sign(this.candidacy.container()), now, ~ new Request(kind, this.view.lease(), this.view.sign(this.candidacy.container()), deadline, ~ two leaders
+					validity reads the clock ~ LeaseTerm ~ this.clock.getAsLong() < current.at() ~ true ~ two leaders
+					an ended term stays ended ~ LeaseTerm ~ (current != null) ? new Deadline(validUntil) : null ~ new Deadline(validUntil) ~ revived
+					revocation has a timer ~ Elector ~ private void expire(long now) { ~ private void expire(long now) { if (this.state instanceof Leading) { return; } ~ is not revoked
+					a displaced leader revokes ~ Elector ~ && this.view.displacesSelf() ~ && false ~ two leaders
+					a write that was overtaken grants nothing ~ Elector ~ !this.view.wasDisplacedAfter(version) ~ true ~ two leaders
+					the record's duration counts ~ LeaseView ~ current.durationSeconds() > 0 ~ false ~ two leaders
+					a change restarts the wait ~ LeaseView ~ lease.fingerprint() ~ lease.holder() ~ two leaders
+					every renewal is a change ~ LeaseView ~ ++this.lastSerial ~ 1 ~ two leaders
+					a deletion is waited out ~ LeaseView ~ current != null && current.isReleased() ~ current == null || current.isReleased() ~ two leaders
+					a cleared holder is no release ~ LeaseView ~ current != null && current.isReleased() ~ current != null ~ two leaders
+					nor is it when it is the first record seen ~ LeaseView ~ current.isBlank() ~ true ~ two leaders
+					one's own name frees nothing ~ LeaseView ~ && signature != null && signature.serial() > this.lastOutdatedSerial ~ && true ~ two leaders
+					nor does a copy of one's old record ~ LeaseView ~ && signature.serial() > this.lastOutdatedSerial ~ && true ~ two leaders
+					a restored record is waited out ~ LeaseView ~ next.version() < previous.recordVersion() ~ false ~ two leaders
+					the term ends before the release ~ Elector ~ holding.term().end(); beginRelease(now); ~ beginRelease(now); ~ two leaders
+					the token is the resource version ~ Elector ~ new LeaseTerm(version, ~ new LeaseTerm(write.signature().serial(), ~ token did not grow
+					an exit must be the holder's container's ~ ContainerExit ~ return sameContainer && ~ return ~ two leaders
+					an unknown status is no exit ~ ContainerExit ~ !this.reason.endsWith("Unknown") ~ true ~ two leaders
+					nor is exit code 255 ~ ContainerExit ~ this.exitCode != 255 ~ true ~ two leaders
+					the holder must have lived in that container ~ ContainerExit ~ && holderRanInIt ~ && true ~ two leaders
+					a former holder's container is ignored ~ LeaseView ~ this.lease.holderSignature() : null ~ this.lease.signature() : null ~ two leaders
+					overdue work keeps the Lease ~ Elector ~ new Overdue(draining.term(), draining.lastWrite()) ~ new Retired() ~ two replicas work
+					a shutdown waits for overdue work ~ Elector ~ if (this.stopping && ( ~ if (this.stopping && (this.state instanceof Overdue || ~ stops while its work runs
+					the release waits for the work ~ TermWork ~ && this.running.decrementAndGet() == 0 ~ && job == this.listeners ~ releases while its work runs
+					a new term waits for the old work ~ Elector ~ this.effects.add(new Effect.Interrupt(Urgency.LOSS)); ~ if (this.settings.afterLoss() == AfterLoss.REJOIN) { this.state = new Following(now); return; } ~ beside its last one's work
+					work that outlives a loss halts the process ~ Campaign ~ effect instanceof Effect.Halt ~ false ~ two replicas work
+					and does so inside the margin ~ Timings ~ / 4 * 3 ~ / 1 ~ two replicas work
+					also when the loop has died ~ Campaign ~ if (halts) { ~ if (false) { ~ two replicas work
+					a dead loop ends its term ~ Campaign ~ current.work().term().end(); ~ ; ~ a revoked term goes on
+					isLeader() reads the clock ~ LeaseTerm ~ !this.draining && isValid() ~ !this.draining && this.deadline.get() != null ~ ended term
+					no work is admitted on an ended term ~ TermWork ~ : this.term.shouldContinue() ~ : true ~ work starts on an ended term
+					no work is admitted in a drain ~ TermWork ~ : this.term.shouldContinue() ~ : this.term.isValid() ~ work starts after a step-down
+					a step-down takes effect at once ~ Campaign ~ term.beginDrain(); ~ ; ~ after a step-down
+					a holder tries a second connection ~ Elector ~ now + this.attempts.patience(deadline - now) ~ deadline ~ could renew
+					and still takes the first one's answer ~ Unanswered ~ this.requests.add(request); ~ this.requests.clear(); this.requests.add(request); ~ could renew
+					""",
 			quoteCharacter = '`')
 	void theSimulationFailsWithout(String rule, String type, String code, String mutation, String violation)
 			throws Exception {
 		compile(type, code, mutation);
-		try (URLClassLoader loader = new URLClassLoader(
-				new URL[] { url(this.directory), url(Path.of("target/classes")), url(Path.of("target/test-classes")) },
-				ClassLoader.getPlatformClassLoader())) {
+		try (URLClassLoader loader = new URLClassLoader(Stream.concat(Stream.of(this.directory), CLASSPATH.stream())
+			.map(MutationTests::url)
+			.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
 			Method run = loader.loadClass(Simulation.class.getName()).getMethod("run", long.class);
 			assertThat(LongStream.rangeClosed(1, MOST_SEEDS)
 				.mapToObj((seed) -> verdict(run, seed))
 				.filter((verdict) -> verdict.contains(violation))
-				.findFirst()).as("a seed that ends in '%s'", violation).isPresent();
+				.findFirst()
+				.map((verdict) -> {
+					System.out.println(rule + ": " + verdict);
+					return verdict;
+				})).as("a seed that ends in '%s'", violation).isPresent();
 		}
 	}
 
@@ -83,29 +113,29 @@ class MutationTests {
 	}
 
 	private void compile(String type, String code, String mutation) throws IOException {
-		String folder = type.equals("ApiServer") ? "src/test/java/io/leaderelection/simulation"
-				: "src/main/java/io/leaderelection/election";
-		String source = Files.readString(Path.of(folder, type + ".java"));
+		Path file;
+		try (Stream<Path> sources = Files.walk(Path.of("src"))) {
+			file = sources.filter((path) -> path.endsWith(type + ".java")).findAny().orElseThrow();
+		}
+		String source = Files.readString(file);
 		Pattern rule = Pattern
 			.compile(Stream.of(code.split(" ")).map(Pattern::quote).collect(Collectors.joining("\\s+")));
 		assertThat(rule.matcher(source).results()).as("places with '%s'", code).hasSize(1);
 		Path mutant = Files.writeString(this.directory.resolve(type + ".java"),
 				rule.matcher(source).replaceFirst(Matcher.quoteReplacement(mutation)));
-		assertThat(
-				ToolProvider.getSystemJavaCompiler()
-					.run(null, null, null, "-proc:none", "-d", this.directory.toString(), "-cp", "target/classes"
-							+ File.pathSeparator + "target/test-classes" + File.pathSeparator + jspecify(),
-							mutant.toString()))
+		assertThat(ToolProvider.getSystemJavaCompiler()
+			.run(null, null, null, "-proc:none", "-d", this.directory.toString(), "-cp",
+					CLASSPATH.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)),
+					mutant.toString()))
 			.isZero();
 	}
 
-	private static String jspecify() {
-		return Path.of(URI.create(Nullable.class.getProtectionDomain().getCodeSource().getLocation().toString()))
-			.toString();
+	private static Path home(Class<?> type) {
+		return Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
 	}
 
-	private static URL url(Path path) throws IOException {
-		return path.toUri().toURL();
+	private static URL url(Path path) {
+		return ((ThrowingSupplier<URL>) path.toUri()::toURL).get();
 	}
 
 }

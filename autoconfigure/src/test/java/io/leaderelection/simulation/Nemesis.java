@@ -1,7 +1,9 @@
 package io.leaderelection.simulation;
 
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -9,6 +11,11 @@ import java.util.function.Consumer;
  * combinations come up.
  */
 final class Nemesis {
+
+	private static final Set<Fault> HARMLESS = EnumSet.of(Fault.SLOW, Fault.DEAD_CONNECTION, Fault.STEP_DOWN,
+			Fault.SHUT_DOWN, Fault.WALL_CLOCK_JUMP);
+
+	private static final Set<Fault> TAMPERING = EnumSet.range(Fault.LEASE_DELETED, Fault.LEASE_RESTORED);
 
 	private final Simulation simulation;
 
@@ -23,10 +30,24 @@ final class Nemesis {
 		this.world = simulation.world;
 		this.meanGap = this.world.pick(List.of(1L, 3L, 8L)) * World.SECOND;
 		for (Fault fault : Fault.values()) {
-			if (this.world.chance(0.4)) {
+			if (isAllowed(fault) && this.world.chance((simulation.profile == Profile.HEALTHY) ? 0.7 : 0.4)) {
 				this.faults.add(fault);
 			}
 		}
+		if (simulation.profile == Profile.HEALTHY && this.faults.contains(Fault.SLOW)) {
+			// No leader can renew through both at once.
+			this.faults.remove(Fault.DEAD_CONNECTION);
+		}
+	}
+
+	private boolean isAllowed(Fault fault) {
+		return switch (this.simulation.profile) {
+			case HEALTHY -> HARMLESS.contains(fault);
+			// client-go takes a cleared holder for a release.
+			case UNTAMPERED ->
+				!TAMPERING.contains(fault) && !(fault == Fault.HOLDER_CLEARED && this.simulation.hasClientGo());
+			case TAMPERED -> true;
+		};
 	}
 
 	void start() {
@@ -47,7 +68,15 @@ final class Nemesis {
 			case REPLIES_DROPPED -> node.repliesDroppedUntil = until;
 			case FLAKY -> node.flakyUntil = until;
 			case ALL_FLAKY -> this.simulation.nodes.forEach((each) -> each.flakyUntil = until);
-			case PAUSE -> node.replica.pausedUntil = until;
+			case SLOW -> this.simulation.nodes.forEach((each) -> each.slowUntil = Math.max(until, each.slowUntil));
+			case DEAD_CONNECTION ->
+				node.nextConnectionIsDead |= this.world.now() - node.deadConnectionAt > node.timings.renewDeadline();
+			case LOOP_DIES -> {
+				if (node.replica instanceof StarterReplica starter && this.world.chance(0.3)) {
+					starter.breakLoop();
+				}
+			}
+			case PAUSE -> node.replica.pausedUntil = Math.max(until, node.replica.pausedUntil);
 			case CRASH -> this.simulation.kill(node.replica);
 			case SHUT_DOWN -> node.replica.shutDown();
 			case STEP_DOWN -> node.replica.stepDown();
@@ -59,11 +88,12 @@ final class Nemesis {
 			case WATCH_SILENT -> withWatch(node, SimulatedWatch::close);
 			case WATCH_BREAKS -> withWatch(node, SimulatedWatch::breakOff);
 			case KUBELET_SILENT -> node.kubeletSilentUntil = until;
-			case SIDECAR_EXITS, CONTAINER_STATUS_UNKNOWN -> {
-				node.misleadingExit(fault == Fault.SIDECAR_EXITS);
+			case MISLEADING_EXIT -> {
+				node.misleadingExit();
 				this.simulation.reportStatus(node);
 			}
 			case LEASE_DELETED -> this.simulation.server.delete();
+			case LEASE_RESTORED -> restore(this.simulation.server.someEarlierRecord());
 			default -> edit(fault, this.simulation.server.stored(), this.world.pick(this.simulation.nodes).replica);
 		}
 	}
@@ -74,9 +104,22 @@ final class Nemesis {
 		}
 	}
 
+	private void restore(ApiServer.Stored old) {
+		if (old == null) {
+			return;
+		}
+		// A copy of a release, of a dead holder's record or of a short one is a forgery.
+		boolean freesNobody = !old.spec().holder().isEmpty() && !this.simulation.fastFailover
+				&& this.simulation.nodes.stream()
+					.allMatch((node) -> node.timings.leaseDurationSeconds() <= old.spec().duration());
+		this.simulation.server.restore(old, freesNobody && this.world.chance(0.5));
+	}
+
 	private void edit(Fault fault, ApiServer.Stored lease, Replica other) {
 		if (lease == null) {
-			this.simulation.server.store("someone", new ApiServer.Spec("", 0, 0), null);
+			if (this.simulation.profile == Profile.TAMPERED) {
+				this.simulation.server.store("someone", new ApiServer.Spec("", 0, 0), null);
+			}
 			return;
 		}
 		ApiServer.Spec old = lease.spec();
@@ -102,9 +145,9 @@ final class Nemesis {
 	private enum Fault {
 
 		REQUESTS_DROPPED, REPLIES_DROPPED, FLAKY, ALL_FLAKY, PAUSE, CRASH, SHUT_DOWN, STEP_DOWN, WALL_CLOCK_JUMP,
-		WALL_CLOCK_STUCK, WATCH_LAGS, WATCH_SILENT, WATCH_BREAKS, KUBELET_SILENT, SIDECAR_EXITS,
-		CONTAINER_STATUS_UNKNOWN, LEASE_DELETED, LEASE_ANNOTATED, SPEC_BLANKED, HOLDER_CLEARED, HOLDER_RENAMED,
-		DURATION_SHORTENED
+		WALL_CLOCK_STUCK, WATCH_LAGS, WATCH_SILENT, WATCH_BREAKS, KUBELET_SILENT, MISLEADING_EXIT, SLOW,
+		DEAD_CONNECTION, LOOP_DIES, LEASE_ANNOTATED, HOLDER_CLEARED, LEASE_DELETED, SPEC_BLANKED, HOLDER_RENAMED,
+		DURATION_SHORTENED, LEASE_RESTORED
 
 	}
 

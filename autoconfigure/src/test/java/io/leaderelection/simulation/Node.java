@@ -29,6 +29,12 @@ final class Node {
 
 	long flakyUntil;
 
+	long slowUntil;
+
+	boolean nextConnectionIsDead;
+
+	long deadConnectionAt;
+
 	long kubeletSilentUntil;
 
 	long wallOffset;
@@ -76,21 +82,22 @@ final class Node {
 	}
 
 	void containerExited() {
-		ContainerExit exit = exit(this.container, "Error");
+		ContainerExit exit = exit(this.container, "Error", 137);
 		this.latestExit = exit.finishedAt().isAfter(this.latestExit) ? exit.finishedAt() : this.latestExit;
 		this.exits = List.of(exit);
 		this.container = null;
 	}
 
 	/** Adds a terminated state that is no death of the running container. */
-	void misleadingExit(boolean sidecar) {
+	void misleadingExit() {
 		if (this.container != null) {
-			this.exits = List.of(sidecar ? exit("sidecar", "Error") : exit(this.container, "ContainerStatusUnknown"));
+			this.exits = List.of(this.world.pick(List.of(exit("sidecar", "Error", 1),
+					exit(this.container, "ContainerStatusUnknown", 137), exit(this.container, "Error", 255))));
 		}
 	}
 
-	private ContainerExit exit(String id, String reason) {
-		return new ContainerExit(this.name, id, reason, this.containerStartedAt.truncatedTo(ChronoUnit.SECONDS),
+	private ContainerExit exit(String id, String reason, int code) {
+		return new ContainerExit(this.name, id, reason, code, this.containerStartedAt.truncatedTo(ChronoUnit.SECONDS),
 				wallClock().truncatedTo(ChronoUnit.SECONDS));
 	}
 
@@ -112,6 +119,15 @@ final class Node {
 		if (this.world.now() >= droppedUntil && !flakes()) {
 			this.world.after(latency(), arrival);
 		}
+	}
+
+	/** What a request takes on top of the link's latency: up to 4.5 s at the defaults. */
+	long slowness() {
+		if (this.world.now() >= this.slowUntil) {
+			return 0;
+		}
+		long longest = (long) (0.45 * this.timings.renewDeadline() / this.clockRate) - 40 * World.MILLI;
+		return this.world.chance(0.7) ? longest : this.world.between(0, longest);
 	}
 
 	long latency() {

@@ -1,6 +1,7 @@
 package io.leaderelection.simulation;
 
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -19,11 +20,15 @@ final class Referee {
 
 	private final World world;
 
+	private final Profile profile;
+
 	private final List<Held> terms = new ArrayList<>();
 
 	private final Map<Replica, Long> lastWrites = new IdentityHashMap<>();
 
 	private final Set<Replica> excusedForGood = new HashSet<>();
+
+	private final Set<Limit> limitsMet = EnumSet.noneOf(Limit.class);
 
 	private long excusedBefore;
 
@@ -31,10 +36,17 @@ final class Referee {
 
 	private int grants;
 
+	private int jobs;
+
+	private Long overlapSince;
+
+	private long longestOverlap;
+
 	private boolean overlapExcused;
 
-	Referee(World world) {
+	Referee(World world, Profile profile) {
 		this.world = world;
+		this.profile = profile;
 	}
 
 	void wrote(Replica writer, long version) {
@@ -42,8 +54,10 @@ final class Referee {
 	}
 
 	void excuseEarlierWriters(long version, String why) {
-		this.world.note("referee", "exception:", why);
-		this.excusedBefore = version;
+		if (this.profile == Profile.TAMPERED) {
+			this.world.note("referee", "exception:", why);
+			this.excusedBefore = version;
+		}
 	}
 
 	void excuseForGood(Replica replica, String why) {
@@ -51,9 +65,10 @@ final class Referee {
 		this.excusedForGood.add(replica);
 	}
 
-	private boolean isExcused(Replica replica) {
-		return this.lastWrites.getOrDefault(replica, Long.MAX_VALUE) < this.excusedBefore
-				|| this.excusedForGood.contains(replica);
+	boolean isExcused(Replica replica) {
+		return this.profile == Profile.TAMPERED
+				&& (this.lastWrites.getOrDefault(replica, Long.MAX_VALUE) < this.excusedBefore
+						|| this.excusedForGood.contains(replica));
 	}
 
 	void granted(Replica replica, Term term) {
@@ -65,6 +80,33 @@ final class Referee {
 		this.terms.removeIf((held) -> held.replica == replica || !held.replica.alive);
 		this.terms.add(new Held(replica, term));
 		check();
+		if (term.isValid()) {
+			requireNoOtherWork(replica);
+		}
+	}
+
+	void workBegins(Replica replica) {
+		this.jobs++;
+		requireNoOtherWork(replica);
+	}
+
+	private void requireNoOtherWork(Replica replica) {
+		for (Held held : this.terms) {
+			Replica other = held.replica;
+			if (other != replica && other.alive && other.isWorking() && !isExcused(other) && !isExcused(replica)) {
+				Limit limit = other.whyWorkMayOverlap(replica);
+				if (limit == null) {
+					require(false, "two replicas work at once: " + other + " and " + replica);
+				}
+				else {
+					this.limitsMet.add(limit);
+				}
+			}
+		}
+	}
+
+	void lost(Replica replica) {
+		require(this.profile != Profile.HEALTHY, "a leader that could renew has lost its term");
 	}
 
 	/** Returns how many terms are valid. */
@@ -72,23 +114,46 @@ final class Referee {
 		Replica leader = null;
 		int valid = 0;
 		for (Held held : this.terms) {
+			if (held.replica.alive && held.replica instanceof StarterReplica starter) {
+				starter.checkAnswers();
+			}
 			if (!held.replica.alive || !held.term.isValid()) {
 				held.ended = true;
 				continue;
 			}
 			if (held.ended) {
-				throw new World.Violation("the term of " + held.replica + " revived");
+				require(false, "the term of " + held.replica + " revived");
 			}
 			valid++;
 			if (!isExcused(held.replica)) {
 				if (leader != null) {
-					throw new World.Violation("two leaders: " + leader + " and " + held.replica);
+					require(false, "two leaders: " + leader + " and " + held.replica);
 				}
 				leader = held.replica;
 			}
 		}
-		this.overlapExcused |= valid > 1;
+		timeOverlap(valid > 1);
 		return valid;
+	}
+
+	private void timeOverlap(boolean overlapping) {
+		if (overlapping && this.overlapSince == null) {
+			this.overlapSince = this.world.now();
+			this.overlapExcused = true;
+			checkWhileOverlapping();
+		}
+		else if (!overlapping && this.overlapSince != null) {
+			this.longestOverlap = Math.max(this.longestOverlap, this.world.now() - this.overlapSince);
+			this.overlapSince = null;
+		}
+	}
+
+	private void checkWhileOverlapping() {
+		this.world.after(50 * World.MILLI, () -> {
+			if (check() > 1) {
+				checkWhileOverlapping();
+			}
+		});
 	}
 
 	boolean hasTerm(Replica replica) {
@@ -101,16 +166,20 @@ final class Referee {
 
 	void require(boolean invariant, String violation) {
 		if (!invariant) {
-			throw new World.Violation(violation);
+			this.world.fail(violation);
 		}
 	}
 
-	int grants() {
-		return this.grants;
+	Simulation.Outcome outcome(int halts, long longestDeadline) {
+		return new Simulation.Outcome(this.profile, this.grants, this.jobs, halts, this.limitsMet, this.overlapExcused,
+				this.longestOverlap, longestDeadline);
 	}
 
-	boolean overlapExcused() {
-		return this.overlapExcused;
+	/** Where the promise for work ends, although the one for terms holds. */
+	enum Limit {
+
+		PAUSE, NO_EXIT, CLOCK_RATE
+
 	}
 
 	private static final class Held {

@@ -24,7 +24,7 @@ abstract class Replica {
 
 	boolean alive = true;
 
-	long pausedUntil;
+	long pausedUntil = Long.MIN_VALUE;
 
 	private final long bornAt;
 
@@ -42,6 +42,17 @@ abstract class Replica {
 
 	abstract void shutDown();
 
+	boolean isWorking() {
+		return false;
+	}
+
+	/**
+	 * The stated limit under which this replica may still work beside another, if any.
+	 */
+	Referee.Limit whyWorkMayOverlap(Replica successor) {
+		return null;
+	}
+
 	long clock() {
 		return (long) ((this.world.now() - this.bornAt) * this.node.clockRate);
 	}
@@ -52,6 +63,24 @@ abstract class Replica {
 
 	/** Sends a request over the node's link, through a server that sometimes fails. */
 	void call(Supplier<Reply> operation, Consumer<Reply> listener) {
+		if (this.node.nextConnectionIsDead) {
+			this.node.nextConnectionIsDead = false;
+			this.node.deadConnectionAt = this.world.now();
+			return;
+		}
+		long slowness = this.node.slowness();
+		long onTheWayThere = this.world.between(0, slowness);
+		Consumer<Reply> slowListener = (reply) -> this.world.after(slowness - onTheWayThere,
+				() -> listener.accept(reply));
+		if (slowness > 0) {
+			this.world.after(onTheWayThere, () -> send(operation, slowListener));
+		}
+		else {
+			send(operation, listener);
+		}
+	}
+
+	private void send(Supplier<Reply> operation, Consumer<Reply> listener) {
 		this.node.sendRequest(() -> {
 			Reply reply = this.node.flakes() ? serverError(operation) : operation.get();
 			this.node.sendReply(() -> listener.accept(reply));
@@ -68,8 +97,8 @@ abstract class Replica {
 				new Failure(Failure.Kind.FAILED, "429", this.world.between(1, 60) * World.SECOND)));
 	}
 
-	ApiServer.Spec claim() {
-		return new ApiServer.Spec(this.identity, this.node.timings.leaseDurationSeconds(), wallMicros());
+	ApiServer.Spec claim(String holder) {
+		return new ApiServer.Spec(holder, this.node.timings.leaseDurationSeconds(), wallMicros());
 	}
 
 	ApiServer.Spec release() {

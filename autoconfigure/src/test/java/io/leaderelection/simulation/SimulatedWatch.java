@@ -3,6 +3,7 @@ package io.leaderelection.simulation;
 import java.util.function.BiConsumer;
 
 import io.leaderelection.election.Failure;
+import io.leaderelection.election.LeaseStore;
 import io.leaderelection.election.Reply;
 
 /**
@@ -16,22 +17,26 @@ final class SimulatedWatch {
 
 	private boolean open = true;
 
+	private LeaseStore.Watch subscription;
+
 	private long deliverAt;
 
-	SimulatedWatch(Replica owner, long afterVersion, BiConsumer<SimulatedWatch, Reply> listener) {
+	SimulatedWatch(Replica owner, LeaseStore store, long afterVersion, BiConsumer<SimulatedWatch, Reply> listener) {
 		this.owner = owner;
 		this.listener = listener;
-		owner.node.sendRequest(() -> owner.simulation.server.watch(afterVersion, this::deliver));
+		owner.node.sendRequest(() -> this.subscription = store.watch(afterVersion, this::deliver));
 	}
 
-	private boolean deliver(Reply report) {
+	private void deliver(Reply report) {
 		World world = this.owner.world;
 		this.open &= this.owner.alive && world.now() >= this.owner.node.repliesDroppedUntil;
 		if (this.open) {
 			this.deliverAt = Math.max(this.deliverAt, world.now() + this.owner.node.latency());
 			world.after(this.deliverAt - world.now(), () -> this.listener.accept(this, report));
 		}
-		return this.open;
+		else if (this.subscription != null) {
+			this.subscription.close();
+		}
 	}
 
 	void lag(long delay) {

@@ -2,6 +2,7 @@ package io.leaderelection.simulation;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 import io.leaderelection.election.Timings;
 
@@ -24,23 +25,34 @@ public final class Simulation {
 
 	final boolean fastFailover;
 
+	final Profile profile;
+
+	private int halts;
+
 	private Simulation(long seed, StringBuilder history) {
 		this.world = new World(seed, history);
-		this.referee = new Referee(this.world);
+		this.profile = Profile.of(seed);
+		this.referee = new Referee(this.world, this.profile);
 		this.server = new ApiServer(this.world, this.referee);
 		this.fastFailover = this.world.chance(0.5);
 		List<Timings> timings = this.world.chance(0.3) ? TIMINGS : List.of(this.world.pick(TIMINGS));
-		// The documented bound: no clock is faster than another by lease / deadline.
+		// The documented bounds on how much faster one clock may run than another.
+		boolean boundForWork = this.world.chance(0.7);
 		double fastest = timings.stream()
-			.mapToDouble((each) -> 0.999 * each.leaseDuration() / each.renewDeadline())
+			.mapToDouble((each) -> 0.999
+					* (boundForWork ? clockBoundForWork(each) : (double) each.leaseDuration() / each.renewDeadline()))
 			.min()
 			.orElseThrow();
-		double clientGoShare = this.world.chance(0.25) ? 0.4 : 0;
+		double clientGoShare = (this.profile != Profile.HEALTHY && this.world.chance(0.25)) ? 0.4 : 0;
 		for (long i = this.world.between(2, 7); i > 0; i--) {
 			double rate = this.world.pick(List.of(1.0, (1 + fastest) / 2, fastest));
 			this.nodes
 				.add(new Node(this.world, "pod" + i, this.world.pick(timings), rate, this.world.chance(clientGoShare)));
 		}
+	}
+
+	static double clockBoundForWork(Timings timings) {
+		return timings.leaseDuration() / (0.75 * timings.leaseDuration() + 0.25 * timings.renewDeadline());
 	}
 
 	private static Timings timings(int lease, int deadline, int retryMillis) {
@@ -52,23 +64,17 @@ public final class Simulation {
 	 * invariant.
 	 */
 	public static Outcome run(long seed) {
-		try {
-			return new Simulation(seed, null).play();
+		Simulation simulation = new Simulation(seed, null);
+		Outcome outcome = simulation.play();
+		if (simulation.world.violation() != null) {
+			throw new AssertionError("Seed " + seed + ": " + simulation.world.violation() + "\n" + history(seed));
 		}
-		catch (RuntimeException ex) {
-			throw new AssertionError("Seed " + seed + ": " + ex.getMessage() + "\n" + history(seed), ex);
-		}
+		return outcome;
 	}
 
 	static String history(long seed) {
 		StringBuilder history = new StringBuilder();
-		Simulation simulation = new Simulation(seed, history);
-		try {
-			simulation.play();
-		}
-		catch (RuntimeException ex) {
-			simulation.world.note("referee", "VIOLATION:", ex.getMessage());
-		}
+		new Simulation(seed, history).play();
 		return history.toString();
 	}
 
@@ -86,7 +92,8 @@ public final class Simulation {
 		this.world.runUntil(World.CALM_AT + bound);
 		this.referee.require(this.referee.check() == 1,
 				"there is not exactly one leader, two lease durations and a renew deadline after the last fault");
-		return new Outcome(this.referee.grants(), this.referee.overlapExcused());
+		return this.referee.outcome(this.halts,
+				this.nodes.stream().mapToLong((node) -> node.timings.renewDeadline()).max().orElseThrow());
 	}
 
 	private void startContainer(Node node, long bootTime) {
@@ -98,6 +105,11 @@ public final class Simulation {
 			this.world.note(identity, "starts", node.runsClientGo ? "as client-go" : "");
 			node.replica.start();
 		});
+	}
+
+	void halted(Replica replica) {
+		this.halts++;
+		kill(replica);
 	}
 
 	void kill(Replica replica) {
@@ -134,7 +146,8 @@ public final class Simulation {
 		return this.nodes.stream().anyMatch((node) -> node.runsClientGo);
 	}
 
-	public record Outcome(int grants, boolean overlapExcused) {
+	public record Outcome(Profile profile, int grants, int jobs, int halts, Set<Referee.Limit> limitsMet,
+			boolean overlapExcused, long longestOverlap, long longestDeadline) {
 	}
 
 }

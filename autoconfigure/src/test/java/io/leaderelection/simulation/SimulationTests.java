@@ -1,6 +1,11 @@
 package io.leaderelection.simulation;
 
-import java.util.concurrent.atomic.LongAdder;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 import org.junit.jupiter.api.Test;
@@ -15,15 +20,39 @@ class SimulationTests {
 
 	@Test
 	void noSeedBreaksAnInvariant() {
-		LongAdder grants = new LongAdder();
-		LongAdder excused = new LongAdder();
-		LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS).parallel().mapToObj(Simulation::run).forEach((outcome) -> {
-			grants.add(outcome.grants());
-			excused.add(outcome.overlapExcused() ? 1 : 0);
-		});
-		System.out.printf("%d seeds, %d terms, %d seeds with an overlap under a documented exception%n", SEEDS,
-				grants.sum(), excused.sum());
-		assertThat(grants.sum()).isGreaterThanOrEqualTo(SEEDS);
+		Map<Profile, List<Simulation.Outcome>> outcomes = LongStream.range(FIRST_SEED, FIRST_SEED + SEEDS)
+			.parallel()
+			.mapToObj(Simulation::run)
+			.collect(Collectors.groupingBy(Simulation.Outcome::profile, TreeMap::new, Collectors.toList()));
+		outcomes.forEach(SimulationTests::report);
+		outcomes.values()
+			.forEach((ofProfile) -> assertThat(sum(ofProfile, Simulation.Outcome::jobs)).as("jobs that ran")
+				.isGreaterThanOrEqualTo(ofProfile.size()));
+	}
+
+	private static void report(Profile profile, List<Simulation.Outcome> outcomes) {
+		System.out.printf("%s: %d seeds, %d terms, %d jobs, %d halts%n", profile, outcomes.size(),
+				sum(outcomes, Simulation.Outcome::grants), sum(outcomes, Simulation.Outcome::jobs),
+				sum(outcomes, Simulation.Outcome::halts));
+		System.out.println("  seeds in which work overlapped at a stated limit: " + outcomes.stream()
+			.flatMap((outcome) -> outcome.limitsMet().stream())
+			.collect(Collectors.groupingBy((limit) -> limit, TreeMap::new, Collectors.counting())));
+		System.out.println("  seeds with an excused overlap of terms: "
+				+ outcomes.stream().filter(Simulation.Outcome::overlapExcused).count());
+		outcomes.stream()
+			.filter(Simulation.Outcome::overlapExcused)
+			.collect(Collectors.groupingBy(Simulation.Outcome::longestDeadline, TreeMap::new,
+					Collectors.mapping(Simulation.Outcome::longestOverlap, Collectors.toList())))
+			.forEach((deadline, overlaps) -> {
+				Collections.sort(overlaps);
+				System.out.printf("    with a renew deadline of %d s: median %.2f s, longest %.1f s%n",
+						deadline / World.SECOND, overlaps.get(overlaps.size() / 2) / 1e9,
+						overlaps.get(overlaps.size() - 1) / 1e9);
+			});
+	}
+
+	private static long sum(List<Simulation.Outcome> outcomes, ToLongFunction<Simulation.Outcome> count) {
+		return outcomes.stream().mapToLong(count).sum();
 	}
 
 	@Test

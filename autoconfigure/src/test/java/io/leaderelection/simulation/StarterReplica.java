@@ -1,56 +1,61 @@
 package io.leaderelection.simulation;
 
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
-import java.util.function.LongConsumer;
+import java.util.Set;
 
+import io.leaderelection.LeadershipGrantedEvent;
+import io.leaderelection.LeadershipRevokedEvent;
 import io.leaderelection.LeadershipRevokedEvent.Reason;
+import io.leaderelection.Term;
 import io.leaderelection.election.ContainerExit;
 import io.leaderelection.election.ContainerRef;
+import io.leaderelection.election.ElectionSettings;
+import io.leaderelection.election.ElectionSettings.AfterLoss;
+import io.leaderelection.election.ElectionSettings.Option;
 import io.leaderelection.election.ElectionStatus;
-import io.leaderelection.election.Elector;
-import io.leaderelection.election.ElectorActions;
-import io.leaderelection.election.Failure;
-import io.leaderelection.election.LeaseTerm;
-import io.leaderelection.election.Observation;
-import io.leaderelection.election.Reply;
-import io.leaderelection.election.Request;
+import io.leaderelection.election.Input;
+import io.leaderelection.election.State;
 import io.leaderelection.election.Timings;
+import io.leaderelection.runtime.Election;
+import io.leaderelection.runtime.ElectionObserver;
+import io.leaderelection.runtime.ElectionSetup;
+import io.leaderelection.work.TermWork;
 
 /**
- * Drives the production {@link Elector}, as the runtime does, with imaginary leader work.
+ * The production {@link Election}, with its loop, its events and its work admission, on a
+ * {@link SimulatedPlatform}.
  */
-final class StarterReplica extends Replica implements ElectorActions {
-
-	private final Elector elector;
+final class StarterReplica extends Replica implements ElectionObserver {
 
 	private final Referee referee;
 
-	private final Deque<LongConsumer> inputs = new ArrayDeque<>();
+	private final ElectionSettings settings;
+
+	private final SimulatedPlatform platform = new SimulatedPlatform(this, this::afterTurn);
+
+	private final SimulatedStoreCalls store = new SimulatedStoreCalls(this);
+
+	private final Election election;
+
+	private final Workload workload;
 
 	private final Instant aliveAt;
 
 	private final boolean misdated;
 
-	private boolean busy;
+	private Inbox inbox;
 
-	private long wakeAt = Timings.NEVER;
+	/** The term that the listeners were last granted, until they are revoked. */
+	private Term heard;
 
-	private Request awaited;
+	private Term latest;
 
-	private SimulatedWatch watch;
+	private boolean steppedDown;
 
-	private long versionSeen;
+	private boolean lostLatest;
 
-	private long tenancySeen;
-
-	private LeaseTerm term;
-
-	private boolean revoked = true;
-
-	private boolean working;
+	private boolean sabotaged;
 
 	private boolean restartDue;
 
@@ -59,87 +64,108 @@ final class StarterReplica extends Replica implements ElectorActions {
 	StarterReplica(Simulation simulation, Node node, String identity) {
 		super(simulation, node, identity);
 		this.referee = simulation.referee;
-		this.elector = new Elector(identity, node.timings, this.world.chance(0.6), this::clock, this);
+		AfterLoss afterLoss = this.world.pick(List.of(AfterLoss.EXIT, AfterLoss.EXIT, AfterLoss.EXIT, AfterLoss.REJOIN,
+				AfterLoss.REJOIN, AfterLoss.RETIRE));
+		this.settings = new ElectionSettings(identity, "lease", "server", node.timings, afterLoss,
+				simulation.fastFailover ? Set.of(Option.NAMES_CONTAINER) : Set.of());
+		this.election = new Election(this.settings, this.platform);
+		this.workload = new Workload(this, this.election);
 		this.aliveAt = node.wallClock();
 		this.misdated = node.isWallClockBehindAnExit();
 	}
 
 	@Override
 	void start() {
-		input((now) -> {
-		});
+		this.election.start(() -> new ElectionSetup(this.settings, this.store, List.of(),
+				(event) -> List.of(() -> hear(event)), List.of(this)));
+		this.workload.schedule();
+		watchPod(this.node.name);
 	}
 
-	private void input(LongConsumer input) {
-		this.inputs.add(input);
-		if (!this.busy) {
-			this.busy = true;
-			drainInputs();
+	void onThread(Runnable task) {
+		this.platform.execute(task);
+	}
+
+	private void hear(Object event) {
+		if (event instanceof LeadershipGrantedEvent granted) {
+			this.referee.require(this.heard == null, "a replica is granted twice in a row");
+			this.heard = granted.term();
+			this.workload.startTask();
+		}
+		else if (event instanceof LeadershipRevokedEvent revoked) {
+			this.referee.require(this.heard == revoked.term(), "a replica is revoked twice in a row");
+			this.referee.require(!revoked.term().shouldContinue(), "a revoked term goes on");
+			this.heard = null;
 		}
 	}
 
-	private void drainInputs() {
-		while (this.alive && !this.inputs.isEmpty()) {
-			if (this.world.now() < this.pausedUntil) {
-				this.world.after(this.pausedUntil - this.world.now(), this::drainInputs);
-				return;
-			}
-			long now = clock();
-			LongConsumer input = this.inputs.poll();
-			if (this.node.flakes() && this.world.chance(0.5)) {
-				this.world.note(this, "stalls just after reading its clock", "");
-				this.world.after(this.world.faultLength(), () -> resumeStep(input, now));
-				return;
-			}
-			step(input, now);
+	private void afterTurn() {
+		if (!this.platform.hasInputs()) {
+			this.store.witness().allTaken();
 		}
-		this.busy = false;
-	}
-
-	private void resumeStep(LongConsumer input, long staleNow) {
-		if (this.alive) {
-			// Another thread of the process may ask for the term meanwhile.
-			this.referee.check();
-			step(input, staleNow);
-			drainInputs();
+		TermWork work = this.election.work();
+		if (work != null && work.term() != this.latest) {
+			this.referee.require(!this.workload.isRunning(), "a replica starts a term beside its last one's work");
+			this.latest = work.term();
+			this.steppedDown = false;
+			this.lostLatest = false;
+			this.referee.granted(this, this.latest);
 		}
-	}
-
-	private void step(LongConsumer input, long now) {
-		input.accept(now);
-		if (this.awaited != null && now >= this.awaited.deadline()) {
-			this.awaited = null;
-		}
-		long next = this.elector.advance(now);
-		if (next < this.wakeAt) {
-			this.wakeAt = next;
-			this.world.after(delayUntil(next), () -> wake(next));
+		ElectionStatus status = this.election.status();
+		if (!this.lostLatest && (status.state() instanceof State.Lost || this.election.isLoopBroken())) {
+			this.lostLatest = true;
+			this.referee.lost(this);
 		}
 		this.referee.check();
-		if (!this.revoked && now == clock() && !this.term.isValid()) {
-			throw new World.Violation(this + " is not revoked although its term has ended");
+		if (status.state() instanceof State.Leading && this.platform.isUpToDate() && !this.latest.isValid()) {
+			this.referee.require(false, this + " is not revoked although its term has ended");
 		}
-		react(this.elector.status(now));
-	}
-
-	private void wake(long at) {
-		if (at == this.wakeAt) {
-			this.wakeAt = Timings.NEVER;
-			start();
-		}
-	}
-
-	private void react(ElectionStatus status) {
-		if (status.phase() == ElectionStatus.Phase.STOPPED) {
-			this.simulation.kill(this);
-		}
-		else if ((status.lost() || status.workOverdue()) && !this.restartDue) {
+		if ((status.lost() || status.workOverdue() || this.sabotaged) && !this.restartDue) {
 			this.restartDue = true;
 			this.world.after(this.world.faultLength(), this::shutDown);
 		}
-		String pod = (status.leaderContainer() != null) ? status.leaderContainer().pod() : null;
-		pod = this.identity.equals(status.leader()) ? this.node.name : pod;
-		if (this.simulation.fastFailover && pod != null && !pod.equals(this.watchedPod)) {
+		if (this.identity.equals(status.leader())) {
+			watchPod(this.node.name);
+		}
+		else if (status.leaderContainer() != null) {
+			watchPod(status.leaderContainer().pod());
+		}
+	}
+
+	/** What the application is told, at any instant and whatever the loop is doing. */
+	void checkAnswers() {
+		if (this.election.isLeader() || this.election.currentTerm().isPresent()) {
+			this.referee.require(this.election.work().term().isValid(), "isLeader() is true on an ended term");
+			this.referee.require(!this.steppedDown, "isLeader() is true after a step-down");
+		}
+	}
+
+	void workStarted(Term term) {
+		this.referee.require(term.isValid(), "work starts on an ended term");
+		this.referee.require(!this.steppedDown, "work starts after a step-down");
+		this.referee.workBegins(this);
+	}
+
+	@Override
+	boolean isWorking() {
+		return this.workload.isRunning();
+	}
+
+	@Override
+	Referee.Limit whyWorkMayOverlap(Replica successor) {
+		Timings timings = this.node.timings;
+		if (this.platform.wasPausedWithin(timings.lastMoment())) {
+			return Referee.Limit.PAUSE;
+		}
+		if (this.lostLatest && this.settings.afterLoss() != AfterLoss.EXIT) {
+			return Referee.Limit.NO_EXIT;
+		}
+		return (successor.node.clockRate / this.node.clockRate > Simulation.clockBoundForWork(timings))
+				? Referee.Limit.CLOCK_RATE : null;
+	}
+
+	private void watchPod(String pod) {
+		if (this.simulation.fastFailover && !pod.equals(this.watchedPod)) {
 			this.watchedPod = pod;
 			podChanged(this.simulation.node(pod));
 		}
@@ -151,106 +177,76 @@ final class StarterReplica extends Replica implements ElectorActions {
 		}
 		String running = pod.reportedContainer;
 		List<ContainerExit> exits = pod.reportedExits;
-		this.node.sendReply(() -> input((now) -> {
+		this.node.sendReply(() -> {
 			if (pod == this.node && running != null) {
-				if (this.misdated && !running.equals(this.identity)) {
-					this.referee.excuseForGood(this,
-							"its wall clock went back across a restart that its status did not show");
-				}
-				this.elector.runsIn(new ContainerRef("ns", pod.name, pod.name, running, this.aliveAt));
+				runsIn(running);
 			}
-			this.elector.containersExited(exits);
-		}));
-	}
-
-	@Override
-	public void send(Request request) {
-		this.awaited = request;
-		this.referee.require(request.kind() != Request.Kind.RELEASE || !this.working,
-				"a replica releases while its work runs");
-		ApiServer server = this.simulation.server;
-		ApiServer.Stored base = ApiServer.Stored.of(request.base());
-		long seen = this.tenancySeen;
-		ApiServer.Spec spec = (request.kind() == Request.Kind.RELEASE) ? release() : claim();
-		call(() -> switch (request.kind()) {
-			case READ, REHEARSE -> server.read();
-			case ACQUIRE, RENEW -> server.write(this, seen, base, spec, request.signature());
-			case RELEASE -> server.write(this, seen, base, spec, null);
-		}, (reply) -> input((now) -> {
-			if (request == this.awaited && request.kind() != Request.Kind.REHEARSE) {
-				noteSeen(reply);
-			}
-			if (reply instanceof Failure failure) {
-				this.world.note(this, request.kind() + " got", failure.message());
-			}
-			this.elector.replied(request, reply, now);
-		}));
-	}
-
-	private void noteSeen(Reply reply) {
-		if (reply instanceof Observation seen && seen.version() >= this.versionSeen) {
-			this.versionSeen = seen.version();
-			if (seen.lease() != null && !seen.lease().holder().isEmpty()) {
-				this.tenancySeen = ApiServer.Stored.of(seen.lease()).tenancy();
-			}
-		}
-	}
-
-	@Override
-	public void watch(long watchId, long afterVersion) {
-		if (this.watch != null) {
-			this.watch.close();
-		}
-		this.watch = new SimulatedWatch(this, afterVersion, (source, report) -> input((now) -> {
-			if (source == this.watch) {
-				noteSeen(report);
-			}
-			this.elector.watched(watchId, report, now);
-		}));
-	}
-
-	SimulatedWatch watch() {
-		return this.watch;
-	}
-
-	@Override
-	public void grant(LeaseTerm term) {
-		this.referee.require(this.revoked, "a replica is granted twice in a row");
-		this.referee.require(!this.working, "a replica starts a term beside its last one's work");
-		this.term = term;
-		this.revoked = false;
-		this.working = true;
-		this.referee.granted(this, term);
-	}
-
-	@Override
-	public void revoke(Reason reason, String cause) {
-		this.referee.require(!this.revoked, "a replica is revoked twice in a row");
-		this.world.note(this, "REVOKED:", cause);
-		this.revoked = true;
-		this.world.after(this.world.chance(0.5) ? this.world.faultLength() : 0, () -> {
-			this.working = false;
-			input(this.elector::workStopped);
+			this.inbox.tell(new Input.ContainersExited(exits));
 		});
 	}
 
-	@Override
-	public void abortWork() {
-		this.referee.require(!this.term.isValid(), "a replica aborts work in a valid term");
+	private void runsIn(String container) {
+		if (this.misdated && !container.equals(this.identity)) {
+			if (this.simulation.profile != Profile.TAMPERED) {
+				return;
+			}
+			this.referee.excuseForGood(this, "its wall clock went back across a restart that its status did not show");
+		}
+		this.inbox
+			.tell(new Input.RunsIn(new ContainerRef("ns", this.node.name, this.node.name, container, this.aliveAt)));
 	}
 
 	@Override
-	public void renewed(long latency, boolean success) {
+	public void started(ElectionSettings settings, Inbox inbox) {
+		this.inbox = inbox;
+		this.world.note(this, "after a loss will", settings.afterLoss());
+	}
+
+	@Override
+	public void revoked(Term term, Reason reason, String cause) {
+		this.world.note(this, "REVOKED:", cause);
+	}
+
+	@Override
+	public void broken(Throwable cause) {
+		this.referee.require(this.sabotaged, "the loop threw " + cause);
+	}
+
+	@Override
+	public void stopped() {
+		// A process whose election has died lives on until its probe fails.
+		if (!this.election.isRunning()) {
+			this.referee.require(this.sabotaged || !isWorking(), "the election stops while its work runs");
+			this.simulation.kill(this);
+		}
+	}
+
+	SimulatedWatch watch() {
+		return this.store.watch();
+	}
+
+	void breakLoop() {
+		this.sabotaged = true;
+		this.inbox.fail(new IllegalStateException("pretended"));
 	}
 
 	@Override
 	void stepDown() {
-		input((now) -> this.elector.stepDown(0, "asked to", now));
+		onThread(() -> {
+			this.steppedDown |= this.election.work() != null && this.election.work().term() == this.latest;
+			this.election.stepDown();
+			checkAnswers();
+		});
 	}
 
 	@Override
 	void shutDown() {
-		input(this.elector::shutDown);
+		onThread(() -> this.election.beginStop().ifPresent((shutdown) -> {
+			shutdown.whenOver(() -> this.simulation.kill(this));
+			if (this.simulation.profile != Profile.HEALTHY && this.world.chance(0.3)) {
+				this.world.after(this.world.faultLength(), () -> this.simulation.kill(this));
+			}
+		}));
 	}
 
 }

@@ -28,6 +28,8 @@ final class World {
 
 	private long sequence;
 
+	private String violation;
+
 	World(long seed, StringBuilder history) {
 		this.random = new SplittableRandom(seed);
 		this.history = history;
@@ -46,15 +48,27 @@ final class World {
 	}
 
 	void runUntil(long end) {
-		while (!this.events.isEmpty() && this.events.peek().at() <= end) {
+		while (this.violation == null && !this.events.isEmpty() && this.events.peek().at() <= end) {
 			Event event = this.events.poll();
 			this.now = event.at();
 			event.action().run();
 			if (this.sequence > 1_000_000) {
-				throw new Violation("a replica spins");
+				fail("a replica spins");
 			}
 		}
-		this.now = end;
+		this.now = Math.max(this.now, end);
+	}
+
+	/** Ends the run. It does not throw, since the runtime would catch that. */
+	void fail(String violation) {
+		if (this.violation == null) {
+			this.violation = violation;
+			note("referee", "VIOLATION:", violation);
+		}
+	}
+
+	String violation() {
+		return this.violation;
 	}
 
 	boolean chance(double probability) {
@@ -87,14 +101,6 @@ final class World {
 		public int compareTo(Event other) {
 			return (this.at != other.at) ? Long.compare(this.at, other.at)
 					: Long.compare(this.sequence, other.sequence);
-		}
-
-	}
-
-	static final class Violation extends RuntimeException {
-
-		Violation(String message) {
-			super(message);
 		}
 
 	}

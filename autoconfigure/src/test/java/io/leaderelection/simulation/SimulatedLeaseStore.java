@@ -1,0 +1,44 @@
+package io.leaderelection.simulation;
+
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+import io.leaderelection.election.LeaseStore;
+import io.leaderelection.election.Reply;
+import io.leaderelection.election.Request;
+
+/**
+ * The simulated API server as one replica sees it, with no network in between.
+ */
+final class SimulatedLeaseStore implements LeaseStore {
+
+	private final ApiServer server;
+
+	private final Replica replica;
+
+	private final Function<Request, ApiServer.Knowledge> knownAtSend;
+
+	SimulatedLeaseStore(ApiServer server, Replica replica, Function<Request, ApiServer.Knowledge> knownAtSend) {
+		this.server = server;
+		this.replica = replica;
+		this.knownAtSend = knownAtSend;
+	}
+
+	@Override
+	public Reply execute(Request request) {
+		ApiServer.Stored base = ApiServer.Stored.of(request.base());
+		ApiServer.Knowledge known = this.knownAtSend.apply(request);
+		return switch (request.kind()) {
+			case READ, REHEARSE -> this.server.read();
+			case ACQUIRE, RENEW -> this.server.write(this.replica, known, base,
+					this.replica.claim(request.signature().identity()), request.signature());
+			case RELEASE -> this.server.write(this.replica, known, base, this.replica.release(), null);
+		};
+	}
+
+	@Override
+	public Watch watch(long afterVersion, Consumer<Reply> listener) {
+		return this.server.watch(afterVersion, listener::accept);
+	}
+
+}

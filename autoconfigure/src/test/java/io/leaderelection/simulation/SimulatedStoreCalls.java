@@ -1,0 +1,86 @@
+package io.leaderelection.simulation;
+
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+import io.leaderelection.election.Failure;
+import io.leaderelection.election.LeaseStore;
+import io.leaderelection.election.Observation;
+import io.leaderelection.election.Reply;
+import io.leaderelection.election.Request;
+import io.leaderelection.runtime.StoreCalls;
+
+/**
+ * A replica's requests and its watch, over its node's link.
+ */
+final class SimulatedStoreCalls implements StoreCalls {
+
+	private final StarterReplica replica;
+
+	private final Map<Request, ApiServer.Knowledge> knownAtSend = new IdentityHashMap<>();
+
+	private final LeaseStore store;
+
+	private final Witness witness = new Witness();
+
+	private int writesAnswered;
+
+	private SimulatedWatch watch;
+
+	SimulatedStoreCalls(StarterReplica replica) {
+		this.replica = replica;
+		this.store = new SimulatedLeaseStore(replica.simulation.server, replica, this.knownAtSend::remove);
+	}
+
+	@Override
+	public void open(Runnable onOpen, Consumer<Throwable> onFailure) {
+		onOpen.run();
+	}
+
+	@Override
+	public void execute(Request request, Consumer<Reply> listener) {
+		if (!this.replica.alive) {
+			return;
+		}
+		this.replica.simulation.referee.require(request.kind() != Request.Kind.RELEASE || !this.replica.isWorking(),
+				"a replica releases while its work runs");
+		this.knownAtSend.put(request, this.witness.known());
+		int writesAtSend = this.writesAnswered;
+		this.replica.call(() -> this.store.execute(request), (reply) -> {
+			if (reply instanceof Failure failure) {
+				this.replica.world.note(this.replica, request.kind() + " got", failure.message());
+			}
+			boolean wanted = request.kind() != Request.Kind.REHEARSE && this.replica.clock() < request.deadline()
+					&& writesAtSend == this.writesAnswered;
+			this.witness.arrived(reply, () -> wanted);
+			this.writesAnswered += (request.kind() != Request.Kind.READ && reply instanceof Observation) ? 1 : 0;
+			listener.accept(reply);
+		});
+	}
+
+	@Override
+	public void replaceWatch(long afterVersion, Consumer<Reply> listener) {
+		closeWatch();
+		this.watch = new SimulatedWatch(this.replica, this.store, afterVersion, (source, report) -> {
+			this.witness.arrived(report, () -> source == this.watch);
+			listener.accept(report);
+		});
+	}
+
+	@Override
+	public void closeWatch() {
+		if (this.watch != null) {
+			this.watch.close();
+		}
+	}
+
+	Witness witness() {
+		return this.witness;
+	}
+
+	SimulatedWatch watch() {
+		return this.watch;
+	}
+
+}

@@ -1,0 +1,90 @@
+package io.leaderelection.simulation;
+
+import io.leaderelection.election.Urgency;
+import io.leaderelection.runtime.Election;
+import io.leaderelection.work.Job;
+import io.leaderelection.work.TermWork;
+
+/**
+ * A replica's imaginary application. Whatever its role, it keeps trying to start jobs
+ * that are short, long, or long and deaf to interrupts, and it has one task in each term.
+ */
+final class Workload {
+
+	private final StarterReplica replica;
+
+	private final World world;
+
+	private final Election election;
+
+	private int running;
+
+	Workload(StarterReplica replica, Election election) {
+		this.replica = replica;
+		this.world = replica.world;
+		this.election = election;
+	}
+
+	void schedule() {
+		this.world.after(this.world.between(0, 5 * World.SECOND), () -> this.replica.onThread(() -> {
+			start("job", Urgency.LOSS,
+					this.world.chance(0.7) ? this.world.between(0, 200 * World.MILLI) : this.world.faultLength());
+			schedule();
+		}));
+	}
+
+	void startTask() {
+		start("task", Urgency.DRAIN, Long.MAX_VALUE / 2);
+	}
+
+	private void start(String name, Urgency stopsAt, long length) {
+		TermWork work = this.election.work();
+		Run run = new Run(work, stopsAt == Urgency.LOSS && this.world.chance(0.4));
+		run.job = (work != null) ? work.admit(name, stopsAt, run::interrupt) : null;
+		if (run.job != null) {
+			this.running++;
+			this.world.note(this.replica, "starts a", (run.deaf ? "deaf " : "") + name);
+			this.replica.workStarted(work.term());
+			run.endAfter(length);
+		}
+	}
+
+	boolean isRunning() {
+		return this.running > 0;
+	}
+
+	private final class Run {
+
+		private final TermWork work;
+
+		private final boolean deaf;
+
+		private Job job;
+
+		Run(TermWork work, boolean deaf) {
+			this.work = work;
+			this.deaf = deaf;
+		}
+
+		void interrupt() {
+			Workload.this.replica.simulation.referee.require(!this.work.term().shouldContinue(),
+					"work is interrupted in an open term");
+			if (!this.deaf) {
+				endAfter(Workload.this.world.chance(0.7) ? 0 : Workload.this.world.faultLength());
+			}
+		}
+
+		void endAfter(long delay) {
+			Workload.this.world.after(delay, () -> Workload.this.replica.onThread(() -> {
+				if (this.job != null) {
+					Workload.this.running--;
+					Workload.this.world.note(Workload.this.replica, "ends a job, and has", Workload.this.running);
+					this.job.close();
+					this.job = null;
+				}
+			}));
+		}
+
+	}
+
+}
