@@ -7,6 +7,8 @@ import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 
+import io.leaderelection.transport.UnusableConnectionException;
+
 /**
  * Explains the starter's startup failures.
  */
@@ -16,6 +18,9 @@ class LeaderElectionFailureAnalyzer implements FailureAnalyzer {
 	@Override
 	public @Nullable FailureAnalysis analyze(Throwable failure) {
 		Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
+		if (cause instanceof UnusableConnectionException unusable) {
+			return new FailureAnalysis(unusable.getMessage(), unusable.remedy(), cause);
+		}
 		if (cause instanceof InvalidElectionPropertyException invalid) {
 			return new FailureAnalysis(invalid.getMessage(), invalid.remedy(), cause);
 		}

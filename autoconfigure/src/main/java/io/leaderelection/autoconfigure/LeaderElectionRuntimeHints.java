@@ -1,7 +1,10 @@
 package io.leaderelection.autoconfigure;
 
+import java.util.List;
+
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.ExecutableMode;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 
@@ -14,6 +17,9 @@ class LeaderElectionRuntimeHints implements RuntimeHintsRegistrar {
 	@Override
 	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
 		hints.reflection().registerTypeIfPresent(classLoader, ElectionPlan.SPRING_CLOUD_ELECTOR);
+		hints.reflection()
+			.registerType(java.net.http.HttpClient.class,
+					(type) -> type.withMethod("shutdownNow", List.of(), ExecutableMode.INVOKE));
 		hints.resources().registerPattern("META-INF/services/io.fabric8.kubernetes.client.http.HttpClient$Factory");
 		new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(),
 				io.fabric8.kubernetes.api.model.Config.class);

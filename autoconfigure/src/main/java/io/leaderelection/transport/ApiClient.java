@@ -1,62 +1,68 @@
 package io.leaderelection.transport;
 
-import java.io.ByteArrayOutputStream;
-import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.RequestConfigBuilder;
-import io.fabric8.kubernetes.client.http.AsyncBody;
-import io.fabric8.kubernetes.client.http.BufferUtil;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
-import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
-import io.fabric8.kubernetes.client.utils.HttpClientUtils;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import io.leaderelection.election.LeaseStore;
 
 /**
- * Single attempts with a hard deadline, on connections of its own.
+ * Single attempts with a hard deadline, on threads and connections of its own. Any number
+ * of threads may call it at once.
  * <p>
- * It speaks HTTP/1.1, where a request that times out takes its connection with it. On
- * HTTP/2 every retry would go down the same dead connection.
+ * An attempt runs on another thread than its caller, so the deadline also holds when a
+ * name lookup or a credential plugin hangs, or the HTTP client's own thread has died.
  */
 public final class ApiClient implements AutoCloseable {
 
-	private final Config config;
+	private static final Logger logger = LoggerFactory.getLogger(ApiClient.class);
 
-	private final ObjectMapper json = new ObjectMapper();
+	private final Connector connector;
 
-	private @Nullable HttpClient http;
+	private final Answers answers;
+
+	private final ConnectionPool pool;
+
+	private final ExecutorService attempts = OwnThreads.named("http");
+
+	private final Set<WatchStream> watches = ConcurrentHashMap.newKeySet();
 
 	public ApiClient(Config config) {
-		this.config = config;
+		this(new Connector(config));
 	}
 
-	public synchronized HttpClient connect() {
-		if (this.http == null) {
-			this.http = transport().newBuilder(this.config)
-				.preferHttp11()
-				.tag(new RequestConfigBuilder(this.config.getRequestConfig()).withRequestRetryBackoffLimit(0).build())
-				.build();
+	public ApiClient(Connector connector) {
+		this.connector = connector;
+		this.answers = new Answers(connector.route());
+		this.pool = new ConnectionPool(connector::open);
+	}
+
+	/** Does the slow set-up, so that the first request is not charged for it. */
+	public void connect() {
+		try {
+			this.pool.keep(this.pool.take());
 		}
-		return this.http;
-	}
-
-	private static HttpClient.Factory transport() {
-		HttpClient.Factory chosen = HttpClientUtils.getHttpClientFactory();
-		return chosen.getClass().getName().equals(InlineJdkTransport.REPLACES) ? new InlineJdkTransport() : chosen;
+		catch (RuntimeException | LinkageError ex) {
+			logger.debug("The first request will meet and report this", ex);
+		}
 	}
 
 	public JsonNode get(String path, Duration timeout) throws ApiException {
@@ -64,47 +70,34 @@ public final class ApiClient implements AutoCloseable {
 	}
 
 	public JsonNode call(String method, String path, @Nullable JsonNode body, Duration timeout) throws ApiException {
-		HttpClient client = connect();
-		HttpRequest.Builder request = client.newHttpRequestBuilder()
-			.uri(url(path))
-			.timeout(timeout.toMillis() + 1, TimeUnit.MILLISECONDS);
-		if (body != null) {
-			request.method(method, method.equals("PATCH") ? "application/merge-patch+json" : "application/json",
-					body.toString());
-		}
-		long deadline = System.nanoTime() + timeout.toNanos();
-		ByteArrayOutputStream received = new ByteArrayOutputStream();
-		HttpResponse<AsyncBody> response = await(client.consumeBytes(request.build(), (buffers, source) -> {
-			received.write(BufferUtil.toArray(buffers));
-			source.consume();
-		}), deadline);
-		try {
-			response.body().consume();
-			await(response.body().done(), deadline);
-		}
-		catch (ApiException ex) {
-			// The transport's own timeout ends with the headers.
-			response.body().cancel();
-			throw ex;
-		}
-		String text = received.toString(StandardCharsets.UTF_8);
-		if (!response.isSuccessful()) {
-			throw refusal(response, text);
-		}
-		return parse(text);
-	}
-
-	private ApiException refusal(HttpResponse<?> response, String text) {
-		boolean isJson = String.valueOf(response.header("Content-Type")).startsWith("application/json");
-		String retryAfter = String.valueOf(response.header("Retry-After"));
-		try {
-			String message = isJson ? parse(text).path("message").asText(text) : text;
-			return new ApiException(response.code(), "HTTP " + response.code() + ": " + message,
-					retryAfter.matches("\\d{1,9}") ? Long.parseLong(retryAfter) : 0);
-		}
-		catch (ApiException ex) {
-			return new ApiException(response.code(), "HTTP " + response.code(), 0);
-		}
+		return attempt(timeout, () -> {
+			HttpClient connection = this.pool.take();
+			boolean reusable = false;
+			try {
+				HttpRequest.Builder request = request(connection, path);
+				if (body != null) {
+					request.method(method, method.equals("PATCH") ? "application/merge-patch+json" : "application/json",
+							body.toString());
+				}
+				Exchange exchange = new Exchange(connection, request.build());
+				String text = exchange.readAll();
+				// After a 401 the socket's client certificate is suspect. What is posted,
+				// such as an Event, is too rare to keep a connection's thread for.
+				reusable = exchange.response().code() != 401 && !method.equals("POST");
+				if (!exchange.response().isSuccessful()) {
+					throw refusal(exchange.response(), "", text);
+				}
+				return this.answers.parse(text);
+			}
+			finally {
+				if (reusable) {
+					this.pool.keep(connection);
+				}
+				else {
+					this.pool.discard(connection);
+				}
+			}
+		});
 	}
 
 	/**
@@ -112,67 +105,82 @@ public final class ApiClient implements AutoCloseable {
 	 */
 	public LeaseStore.Watch watch(String path, String afterVersion, Duration timeout, WatchListener listener)
 			throws ApiException {
-		WatchSocket socket = new WatchSocket(this, listener);
+		WatchStream stream = new WatchStream(this.answers, listener);
+		this.watches.add(stream);
+		stream.whenClosed(() -> this.watches.remove(stream));
 		try {
-			// Without an origin, the API server refuses the upgrade.
-			await(connect().newWebSocketBuilder()
-				.header("Origin", this.config.getMasterUrl())
-				.uri(URI.create(url(path + "&watch=true&resourceVersion=" + afterVersion)))
-				.connectTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
-				.buildAsync(socket), System.nanoTime() + timeout.toNanos());
-			return socket;
+			return attempt(timeout, () -> open(stream, path + "&watch=true&resourceVersion=" + encode(afterVersion)));
 		}
 		catch (ApiException ex) {
-			socket.close();
+			stream.close();
 			throw ex;
 		}
 	}
 
-	private <T> T await(CompletableFuture<T> future, long deadline) throws ApiException {
+	private WatchStream open(WatchStream stream, String path) throws Exception {
+		HttpClient connection = this.connector.open();
+		stream.whenClosed(connection::close);
+		Exchange exchange = new Exchange(connection, request(connection, path).forStreaming().build());
+		stream.whenClosed(exchange.response().body()::cancel);
+		if (!exchange.response().isSuccessful()) {
+			throw refusal(exchange.response(), " for the verb \"watch\"", exchange.readAll());
+		}
+		exchange.stream(stream::received, stream::ended);
+		return stream;
+	}
+
+	private HttpRequest.Builder request(HttpClient connection, String path) {
+		return connection.newHttpRequestBuilder().uri(this.connector.route().resolve(path));
+	}
+
+	private ApiException refusal(HttpResponse<?> response, String occasion, String text) {
+		if (response.code() == 401) {
+			this.connector.suspectCertificates();
+		}
+		return this.answers.refusal(response, occasion, text);
+	}
+
+	private <T> T attempt(Duration timeout, Callable<T> work) throws ApiException {
+		Future<T> attempt;
 		try {
-			return future.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+			attempt = this.attempts.submit(work);
+		}
+		catch (RejectedExecutionException ex) {
+			throw this.answers.failure("The client is closed");
+		}
+		try {
+			return attempt.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
 		}
 		catch (TimeoutException ex) {
-			future.cancel(true);
-			throw new ApiException(this.config.getMasterUrl() + " did not answer in time");
+			throw this.answers.failure("The API server did not answer in time");
 		}
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();
-			throw new ApiException("Interrupted");
+			throw this.answers.failure("The request was interrupted");
 		}
 		catch (ExecutionException ex) {
-			if (ex.getCause() instanceof WebSocketHandshakeException handshake) {
-				int code = handshake.getResponse().code();
-				throw new ApiException(code, "HTTP " + code + " for the verb \"watch\"", 0);
+			if (ex.getCause() instanceof ApiException answered) {
+				throw answered;
 			}
-			throw new ApiException("Cannot reach " + this.config.getMasterUrl() + ": " + ex.getCause());
+			// A rejected certificate may look like any broken connection.
+			this.connector.suspectCertificates();
+			throw this.answers.failure("Cannot reach the API server: " + Answers.cause(ex));
 		}
-	}
-
-	JsonNode parse(String text) throws ApiException {
-		try {
-			return this.json.readTree(text);
+		finally {
+			attempt.cancel(true);
 		}
-		catch (JsonProcessingException ex) {
-			throw new ApiException("The answer is not JSON: " + text);
-		}
-	}
-
-	private String url(String path) {
-		String server = this.config.getMasterUrl();
-		return server.endsWith("/") ? server + path : server + "/" + path;
 	}
 
 	public static String encode(String text) {
 		return URLEncoder.encode(text, StandardCharsets.UTF_8);
 	}
 
+	/** Ends all requests, watches, connections and threads, for good. */
 	@Override
-	public synchronized void close() {
-		if (this.http != null) {
-			this.http.close();
-			this.http = null;
-		}
+	public void close() {
+		this.attempts.shutdownNow();
+		this.watches.forEach(WatchStream::close);
+		this.pool.close();
 	}
 
 }

@@ -16,6 +16,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 
@@ -40,11 +42,20 @@ public final class StubApiServer implements AutoCloseable {
 	private long version = 10;
 
 	public StubApiServer() {
+		this(0, null);
+	}
+
+	/** On the given port, or any for 0, and with TLS unless that is null. */
+	public StubApiServer(int port, HttpsConfigurator tls) {
+		InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
 		try {
-			this.server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+			this.server = (tls != null) ? HttpsServer.create(address, 0) : HttpServer.create(address, 0);
 		}
 		catch (IOException ex) {
 			throw new UncheckedIOException(ex);
+		}
+		if (this.server instanceof HttpsServer secure) {
+			secure.setHttpsConfigurator(tls);
 		}
 		this.server.setExecutor(this.threads);
 		this.server.createContext("/", this::handle);
@@ -52,7 +63,11 @@ public final class StubApiServer implements AutoCloseable {
 	}
 
 	public String url() {
-		return "http://127.0.0.1:" + this.server.getAddress().getPort();
+		return ((this.server instanceof HttpsServer) ? "https" : "http") + "://127.0.0.1:" + port();
+	}
+
+	public int port() {
+		return this.server.getAddress().getPort();
 	}
 
 	public Config config() {

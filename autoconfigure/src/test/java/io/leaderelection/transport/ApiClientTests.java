@@ -60,8 +60,8 @@ class ApiClientTests {
 			return StubApiServer.respond(exchange, 429, "{\"message\":\"slow\\ndown\"}");
 		});
 		ApiException thrown = (ApiException) catchThrowable(() -> this.api.get("apis/leases", PATIENT));
-		assertThat(thrown.toFailure())
-			.isEqualTo(new Failure(Failure.Kind.FAILED, "HTTP 429: slow?down", 7 * Timings.SECOND));
+		assertThat(thrown.toFailure()).isEqualTo(new Failure(Failure.Kind.FAILED,
+				"HTTP 429: slow?down (" + this.server.url() + ", direct)", 7 * Timings.SECOND));
 		assertThat(this.server.requests()).hasSize(1);
 	}
 
@@ -72,7 +72,10 @@ class ApiClientTests {
 		new KubernetesLeaseStore(this.api, new ObjectName("ns", "app"),
 				new Timings(60 * Timings.SECOND, 40 * Timings.SECOND, 1, 1))
 			.watch(1, reports::add);
-		assertThat(reports).containsExactly(new Failure(Failure.Kind.REFUSED, "HTTP 403 for the verb \"watch\""));
+		assertThat(reports).singleElement().isInstanceOfSatisfying(Failure.class, (failure) -> {
+			assertThat(failure.kind()).isEqualTo(Failure.Kind.REFUSED);
+			assertThat(failure.message()).startsWith("HTTP 403 for the verb \"watch\": User");
+		});
 	}
 
 }
