@@ -5,8 +5,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
 import org.springframework.aot.hint.ExecutableMode;
+import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
+
+import io.leaderelection.interop.SpringCloudLeaseEvents;
 
 /**
  * What the starter reaches by reflection or as a service, including fabric8's kubeconfig
@@ -20,6 +23,8 @@ class LeaderElectionRuntimeHints implements RuntimeHintsRegistrar {
 		hints.reflection()
 			.registerType(java.net.http.HttpClient.class,
 					(type) -> type.withMethod("shutdownNow", List.of(), ExecutableMode.INVOKE));
+		SpringCloudLeaseEvents.TYPES.forEach((type) -> hints.reflection()
+			.registerTypeIfPresent(classLoader, type, MemberCategory.INVOKE_DECLARED_CONSTRUCTORS));
 		hints.resources().registerPattern("META-INF/services/io.fabric8.kubernetes.client.http.HttpClient$Factory");
 		new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(),
 				io.fabric8.kubernetes.api.model.Config.class);

@@ -1,5 +1,7 @@
 package io.leaderelection.interop;
 
+import java.util.List;
+
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.autoconfigure.AutoConfigurationImportFilter;
 import org.springframework.boot.autoconfigure.AutoConfigurationMetadata;
@@ -9,14 +11,15 @@ import org.springframework.boot.autoconfigure.AutoConfigurationMetadata;
  */
 public final class ConfigMapElectorFilter implements AutoConfigurationImportFilter {
 
-	private static final String PACKAGE = "org.springframework.cloud.kubernetes.fabric8.leader.";
+	private static final List<String> PACKAGES = List.of("org.springframework.cloud.kubernetes.fabric8.leader.",
+			"org.springframework.cloud.kubernetes.client.leader.");
 
 	@Override
 	public boolean[] match(@Nullable String[] classNames, AutoConfigurationMetadata metadata) {
 		boolean[] kept = new boolean[classNames.length];
 		for (int i = 0; i < kept.length; i++) {
 			String name = classNames[i];
-			kept[i] = name == null || !name.startsWith(PACKAGE);
+			kept[i] = name == null || PACKAGES.stream().noneMatch(name::startsWith);
 		}
 		return kept;
 	}

@@ -1,0 +1,14 @@
+package org.springframework.cloud.kubernetes.commons.leader.election.events;
+
+import org.springframework.context.ApplicationEvent;
+
+/**
+ * Stands in for the class of Spring Cloud Kubernetes 5, which needs Boot 4.
+ */
+public final class NewLeaderEvent extends ApplicationEvent {
+
+	public NewLeaderEvent(Object identity) {
+		super(identity);
+	}
+
+}
