@@ -78,6 +78,10 @@ rbac:
   # What the application itself needs, in the same Role.
   extraRules: []
 
+flowSchema:
+  # Keeps other workloads' requests from crowding out the election's. Installing it needs cluster-wide rights.
+  create: false
+
 env: []
 envFrom: []
 resources: {}

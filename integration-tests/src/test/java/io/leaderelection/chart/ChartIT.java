@@ -75,6 +75,15 @@ class ChartIT {
 	}
 
 	@Test
+	void theFlowSchemaIsTheOneInTheManifests() throws IOException {
+		String plain = Files.readString(Project.ROOT.resolve("manifests/flow-schema.yaml"));
+		JsonNode expected = new YAMLMapper()
+			.readTree(plain.replace("my-namespace", "default").replace("my-app", "shop"));
+		assertThat(render("shop", "flowSchema: {create: true}").get("FlowSchema/default.shop").path("spec"))
+			.isEqualTo(expected.path("spec"));
+	}
+
+	@Test
 	void oneReplicaStillElectsAndHasNoBudget() {
 		Map<String, JsonNode> objects = render("shop", "replicaCount: 1");
 		assertThat(objects).doesNotContainKey("PodDisruptionBudget/shop");
