@@ -1,5 +1,7 @@
 package io.leaderelection.autoconfigure;
 
+import java.util.List;
+
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -12,7 +14,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
 
 import io.leaderelection.Leadership;
-import io.leaderelection.events.IsolatingEventPublisher;
+import io.leaderelection.events.ContextListeners;
 import io.leaderelection.interop.SpringCloudLeaseEvents;
 import io.leaderelection.runtime.LogText;
 
@@ -48,7 +50,7 @@ public class SpringCloudLeaseAutoConfiguration {
 					LogText.of(name), LogText.of(namespace));
 		}
 		ApplicationEventPublisher publisher = environment.getProperty(OLD + "publish-events", Boolean.class, true)
-				? new IsolatingEventPublisher(context) : (event) -> {
+				? new ContextListeners(List.of(context)) : (event) -> {
 				};
 		return new SpringCloudLeaseEvents(leadership, publisher, context.getClassLoader());
 	}
