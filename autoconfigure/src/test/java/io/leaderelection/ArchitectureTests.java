@@ -26,7 +26,7 @@ class ArchitectureTests {
 					..pod | ..election ..runtime ..transport io.leaderelection.kubernetes ..pod org.slf4j.. com.fasterxml.jackson..
 					..events | ..runtime ..events org.slf4j.. org.springframework..
 					..guard | ..election ..work ..runtime ..guard org.slf4j.. org.springframework.. org.aopalliance.. org.reactivestreams.. reactor..
-					io.leaderelection.actuate | ..election ..runtime ..actuate org.springframework.. io.micrometer..
+					io.leaderelection.actuate | ..election ..work ..runtime ..actuate org.springframework.. io.micrometer..
 					io.leaderelection.interop | ..work ..election ..runtime ..interop org.slf4j.. org.springframework.. io.fabric8..
 					""")
 	void aPackageDependsOnlyOnThoseAboveIt(String layer, String allowed) {

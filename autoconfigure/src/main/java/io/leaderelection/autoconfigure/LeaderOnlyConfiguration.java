@@ -18,6 +18,7 @@ import io.leaderelection.guard.AfterProxying;
 import io.leaderelection.guard.ContextCheck;
 import io.leaderelection.guard.LeaderOnlyAdvisor;
 import io.leaderelection.runtime.Election;
+import io.leaderelection.work.WorkMonitor;
 
 /**
  * Wires {@link LeaderOnly}.
@@ -29,8 +30,9 @@ class LeaderOnlyConfiguration {
 
 	@Bean
 	@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-	LeaderOnlyAdvisor leaderOnlyAdvisor(ObjectProvider<Election> election) {
-		return new LeaderOnlyAdvisor(SingletonSupplier.of(election::getObject)::obtain);
+	LeaderOnlyAdvisor leaderOnlyAdvisor(ObjectProvider<Election> election, ObjectProvider<WorkMonitor> monitor) {
+		return new LeaderOnlyAdvisor(SingletonSupplier.of(election::getObject)::obtain,
+				SingletonSupplier.of(monitor::getObject)::obtain);
 	}
 
 	@Bean

@@ -8,6 +8,7 @@ import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
 import org.springframework.core.Ordered;
 
 import io.leaderelection.runtime.Election;
+import io.leaderelection.work.WorkMonitor;
 
 /**
  * Applies {@link LeaderOnlyInterceptor}. It wraps transactions, so that a skipped call
@@ -18,8 +19,8 @@ public final class LeaderOnlyAdvisor extends StaticMethodMatcherPointcutAdvisor 
 
 	private static final long serialVersionUID = 1L;
 
-	public LeaderOnlyAdvisor(Supplier<Election> election) {
-		super(new LeaderOnlyInterceptor(election));
+	public LeaderOnlyAdvisor(Supplier<Election> election, Supplier<WorkMonitor> monitor) {
+		super(new LeaderOnlyInterceptor(election, monitor));
 		setOrder(Ordered.HIGHEST_PRECEDENCE + 100);
 		setClassFilter(LeaderOnlyPlacement::mayBeAnnotated);
 	}

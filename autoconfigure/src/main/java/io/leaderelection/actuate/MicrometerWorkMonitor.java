@@ -1,0 +1,102 @@
+package io.leaderelection.actuate;
+
+import java.util.function.Supplier;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
+import org.jspecify.annotations.Nullable;
+
+import io.leaderelection.work.WorkMonitor;
+
+/**
+ * Makes each run of leader work an observation, and counts incidents.
+ */
+public final class MicrometerWorkMonitor implements WorkMonitor {
+
+	private final Supplier<String> lease;
+
+	private final ObservationRegistry observations;
+
+	private final @Nullable MeterRegistry meters;
+
+	public MicrometerWorkMonitor(Supplier<String> lease, ObservationRegistry observations,
+			@Nullable MeterRegistry meters) {
+		this.lease = lease;
+		this.observations = observations;
+		this.meters = meters;
+	}
+
+	@Override
+	public Run start(Kind kind, String name) {
+		if (this.observations.isNoop()) {
+			return Run.NONE;
+		}
+		return new ObservedRun(Observation.createNotStarted("leader.election.work", this.observations)
+			.contextualName(name)
+			.lowCardinalityKeyValue("lease", this.lease.get())
+			.lowCardinalityKeyValue("kind", tag(kind))
+			.lowCardinalityKeyValue("name", name)
+			.start());
+	}
+
+	@Override
+	public void count(Incident incident, Kind kind, String name) {
+		if (this.meters != null) {
+			counter(incident).tags("lease", this.lease.get(), "kind", tag(kind), "name", name)
+				.register(this.meters)
+				.increment();
+		}
+		if (incident == Incident.SKIP) {
+			SkippedSchedules.mark(this.observations.getCurrentObservation(), name);
+		}
+	}
+
+	private static Counter.Builder counter(Incident incident) {
+		return switch (incident) {
+			case SKIP -> Counter.builder("leader.election.work.skips").description("Runs that were left out");
+			case RESTART -> Counter.builder("leader.election.work.restarts").description("Restarts after a failure");
+			case CATCH_UP -> Counter.builder("leader.election.work.catchups").description("Missed runs made up");
+		};
+	}
+
+	private static String tag(Kind kind) {
+		return switch (kind) {
+			case CALL -> "call";
+			case TASK -> "task";
+			case SCHEDULED -> "scheduled";
+		};
+	}
+
+	private static final class ObservedRun implements Run {
+
+		private final Observation observation;
+
+		private Observation.Scope scope;
+
+		ObservedRun(Observation observation) {
+			this.observation = observation;
+			this.scope = observation.openScope();
+		}
+
+		@Override
+		public void failed(Throwable failure) {
+			this.observation.error(failure);
+		}
+
+		@Override
+		public void leaveThread() {
+			this.scope.close();
+			this.scope = Observation.Scope.NOOP;
+		}
+
+		@Override
+		public void close() {
+			this.scope.close();
+			this.observation.stop();
+		}
+
+	}
+
+}
