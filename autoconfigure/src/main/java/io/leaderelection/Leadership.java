@@ -1,5 +1,6 @@
 package io.leaderelection;
 
+import java.net.URI;
 import java.util.Optional;
 
 /**
@@ -32,6 +33,15 @@ public interface Leadership {
 	 * nothing by it.
 	 */
 	Optional<String> currentLeader();
+
+	/**
+	 * Where the leader says that it can be reached, as last seen. Like
+	 * {@link #currentLeader()}, it can be out of date. It is empty if no leader is known,
+	 * or the leader has published no well-formed address.
+	 */
+	default Optional<URI> leaderAddress() {
+		return Optional.empty();
+	}
 
 	/**
 	 * The name under which this process holds the Lease. It is drawn anew each time that

@@ -20,9 +20,16 @@ public final class ElectionReport {
 
 	private final boolean followersReady;
 
+	private final boolean waitsForApiServer;
+
 	public ElectionReport(Election election, boolean followersReady) {
+		this(election, followersReady, false);
+	}
+
+	public ElectionReport(Election election, boolean followersReady, boolean waitsForApiServer) {
 		this.election = election;
 		this.followersReady = followersReady;
+		this.waitsForApiServer = waitsForApiServer;
 	}
 
 	/** The code of the liveness status. */
@@ -36,7 +43,8 @@ public final class ElectionReport {
 		if (access == ElectionStatus.Access.REFUSED || this.election.isLoopBroken()) {
 			return "DOWN";
 		}
-		boolean settled = access != ElectionStatus.Access.PENDING;
+		boolean settled = this.waitsForApiServer ? access == ElectionStatus.Access.PERMITTED
+				: access != ElectionStatus.Access.PENDING;
 		return (settled && this.election.unreadyBecause().isEmpty()
 				&& (this.followersReady || this.election.isLeader())) ? "UP" : "OUT_OF_SERVICE";
 	}

@@ -88,7 +88,7 @@ final class ElectionHost {
 			return;
 		}
 		this.election.start(() -> setUp(contexts));
-		if (this.off) {
+		if (this.off && !this.election.settings().has(ElectionSettings.Option.NEVER_STANDS)) {
 			// Work that is scheduled at startup then finds a leader.
 			Threads.await(() -> this.election.work() != null, FIRST_TERM_PATIENCE);
 		}
@@ -123,7 +123,10 @@ final class ElectionHost {
 	}
 
 	private static void logOff(ElectionPlan plan) {
-		if (plan.isInKubernetes()) {
+		if (!plan.properties().candidate()) {
+			logger.info("Leader election is off and leader-election.candidate is false, so this replica never leads");
+		}
+		else if (plan.isInKubernetes()) {
 			logger.warn("Leader election is off inside Kubernetes, so every replica of this application leads");
 		}
 		else {

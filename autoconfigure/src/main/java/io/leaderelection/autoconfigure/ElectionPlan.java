@@ -2,6 +2,7 @@ package io.leaderelection.autoconfigure;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -58,6 +59,8 @@ final class ElectionPlan {
 
 	private final String replicaName;
 
+	private final @Nullable URI address;
+
 	ElectionPlan(LeaderElectionProperties properties, ApplicationContext context) {
 		this.properties = properties;
 		this.environment = context.getEnvironment();
@@ -78,6 +81,7 @@ final class ElectionPlan {
 		this.podLabel = text(properties.pod().label()).map(NameRules::labelKey).orElse(null);
 		this.replicaName = text(properties.identity()).map(NameRules::identity)
 			.orElse(Objects.requireNonNullElse(this.podName, "replica"));
+		this.address = text(properties.address()).map(OwnAddress::check).orElse(null);
 		checkMigration();
 	}
 
@@ -161,7 +165,7 @@ final class ElectionPlan {
 
 	/** Draws a new identity. */
 	ElectionSettings settings(String lease, String route) {
-		Set<Option> options = EnumSet.noneOf(Option.class);
+		Set<Option> options = candidacy();
 		if (this.properties.migrateFromConfigMap()) {
 			options.add(Option.NEEDS_PERMIT);
 		}
@@ -173,15 +177,24 @@ final class ElectionPlan {
 			case FAIL_LIVENESS -> AfterLoss.RETIRE;
 			case REJOIN -> AfterLoss.REJOIN;
 		};
-		return new ElectionSettings(newIdentity(), lease, route, this.timings, afterLoss, options);
+		return new ElectionSettings(newIdentity(), lease, route, this.timings, afterLoss, options, address());
 	}
 
 	ElectionSettings settingsWhileOff() {
-		return MemoryLeaseStore.settings(newIdentity(), this.timings);
+		return MemoryLeaseStore.settings(newIdentity(), this.timings, candidacy(), address());
 	}
 
 	ElectionSettings settingsBeforeStart() {
 		return this.enabled ? settings(requiredLeaseName(), "") : settingsWhileOff();
+	}
+
+	private Set<Option> candidacy() {
+		return this.properties.candidate() ? EnumSet.noneOf(Option.class) : EnumSet.of(Option.NEVER_STANDS);
+	}
+
+	private @Nullable URI address() {
+		return (this.address != null) ? this.address
+				: OwnAddress.ofServer(this.environment, isInKubernetes(), this.enabled).orElse(null);
 	}
 
 	private String newIdentity() {

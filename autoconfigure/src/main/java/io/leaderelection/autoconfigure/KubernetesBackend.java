@@ -57,7 +57,9 @@ final class KubernetesBackend {
 	List<ElectionObserver> observers(Platform platform) {
 		Config config = this.connection.config();
 		String identity = this.settings.identity();
-		logger.info("Standing for {} as {} at {}", this.settings.lease(), identity, this.connection.route());
+		boolean candidate = this.plan.properties().candidate();
+		logger.info("{} {} as {} at {}", candidate ? "Standing for" : "Watching", this.settings.lease(), identity,
+				this.connection.route());
 		List<ElectionObserver> observers = new ArrayList<>();
 		observers.add(new ElectionLog(this.settings, platform::now, this.store.permissionsAdvice()));
 		Integer deletionCost = this.plan.properties().pod().deletionCost();
@@ -72,7 +74,9 @@ final class KubernetesBackend {
 			observers.add(new LeaderPodWatch(this.sideApi, identity, own));
 		}
 		observers.add(new LeaseEvents(this.sideApi, this.store, identity));
-		observers.add(new WarmUp(this.settings.timings(), platform));
+		if (candidate) {
+			observers.add(new WarmUp(this.settings.timings(), platform));
+		}
 		// Not with the beans: the Lease is renewed for as long as work outlives them.
 		observers.add(new ElectionObserver() {
 

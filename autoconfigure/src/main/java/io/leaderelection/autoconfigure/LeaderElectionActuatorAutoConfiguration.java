@@ -34,7 +34,7 @@ public class LeaderElectionActuatorAutoConfiguration {
 
 	@Bean
 	ElectionReport leaderElectionReport(Election election, LeaderElectionProperties properties) {
-		return new ElectionReport(election, properties.followersReady());
+		return new ElectionReport(election, properties.followersReady(), properties.waitForApiServer());
 	}
 
 	@Bean

@@ -17,6 +17,8 @@ final class Attempts {
 
 	private final long followerPause;
 
+	private final boolean onlyReads;
+
 	private final Failure noAnswer;
 
 	private ElectionStatus.Access access = ElectionStatus.Access.PENDING;
@@ -39,6 +41,7 @@ final class Attempts {
 		// once.
 		this.followerPause = this.timings.retryPeriod()
 				+ this.timings.retryPeriod() / 500 * Math.floorMod(settings.identity().hashCode(), 100);
+		this.onlyReads = settings.has(ElectionSettings.Option.NEVER_STANDS);
 		this.noAnswer = new Failure(Failure.Kind.FAILED, settings.route() + " did not answer in time");
 		this.notBefore = now;
 	}
@@ -60,7 +63,7 @@ final class Attempts {
 	void succeeded(Request request) {
 		this.mustRead = false;
 		boolean write = request.kind() != Request.Kind.READ;
-		if (write) {
+		if (write || this.onlyReads) {
 			this.access = ElectionStatus.Access.PERMITTED;
 		}
 		if (write || !this.failedToWrite) {

@@ -11,6 +11,8 @@ import io.leaderelection.election.ElectionSettings.Option;
  */
 final class Candidacy {
 
+	private final boolean stands;
+
 	private final boolean needsPermit;
 
 	private long permittedUntil;
@@ -26,6 +28,7 @@ final class Candidacy {
 	private @Nullable ContainerRef container;
 
 	Candidacy(ElectionSettings settings, long now) {
+		this.stands = !settings.has(Option.NEVER_STANDS);
 		this.needsPermit = settings.has(Option.NEEDS_PERMIT);
 		this.permittedUntil = now;
 		this.backOffUntil = now;
@@ -52,11 +55,11 @@ final class Candidacy {
 	}
 
 	boolean isWilling(long now) {
-		return now >= this.backOffUntil;
+		return this.stands && now >= this.backOffUntil;
 	}
 
 	OptionalLong standAt(long freeAt, long now) {
-		return (this.needsPermit && now >= this.permittedUntil) ? OptionalLong.empty()
+		return (!this.stands || (this.needsPermit && now >= this.permittedUntil)) ? OptionalLong.empty()
 				: OptionalLong.of(Math.max(freeAt, Math.max(this.backOffUntil, this.containerAwaitedUntil)));
 	}
 

@@ -1,6 +1,9 @@
 package io.leaderelection.election;
 
+import java.net.URI;
 import java.util.Set;
+
+import org.jspecify.annotations.Nullable;
 
 /**
  * Who a replica is in one election, and how it takes part.
@@ -8,9 +11,15 @@ import java.util.Set;
  * @param identity a name that no other process has, or ever had
  * @param lease the Lease's namespace and name, for display
  * @param route the API server and the way there, for display
+ * @param address what this replica publishes when it leads
  */
 public record ElectionSettings(String identity, String lease, String route, Timings timings, AfterLoss afterLoss,
-		Set<Option> options) {
+		Set<Option> options, @Nullable URI address) {
+
+	public ElectionSettings(String identity, String lease, String route, Timings timings, AfterLoss afterLoss,
+			Set<Option> options) {
+		this(identity, lease, route, timings, afterLoss, options, null);
+	}
 
 	public boolean has(Option option) {
 		return this.options.contains(option);
@@ -30,6 +39,9 @@ public record ElectionSettings(String identity, String lease, String route, Timi
 	}
 
 	public enum Option {
+
+		/** The replica only follows. */
+		NEVER_STANDS,
 
 		/** Leading also takes an {@link Input.Permitted}. */
 		NEEDS_PERMIT,

@@ -66,7 +66,7 @@ public final class Elector {
 		this.settings = settings;
 		this.timings = settings.timings();
 		this.clock = clock;
-		this.view = new LeaseView(settings.identity(), this.timings.leaseDuration(), now);
+		this.view = new LeaseView(settings, now);
 		this.candidacy = new Candidacy(settings, now);
 		this.watch = new WatchSchedule(this.timings, now);
 		this.attempts = new Attempts(settings, now);
@@ -435,7 +435,9 @@ public final class Elector {
 		boolean candidate = (this.state instanceof Following following)
 				? now >= following.headStartUntil() && this.candidacy.isWilling(now)
 				: !(this.state instanceof Retired || this.state instanceof Stopped);
-		return new ElectionStatus(this.state, this.attempts.access(), leader(now), this.view.holderContainer(),
+		String leader = leader(now);
+		String address = (leader != null && leader.equals(this.view.holder())) ? this.view.holderAddress() : null;
+		return new ElectionStatus(this.state, this.attempts.access(), leader, address, this.view.holderContainer(),
 				candidate, lost, this.view.renewedAt(), problem(now), this.attempts.failures(), this.watch.id());
 	}
 

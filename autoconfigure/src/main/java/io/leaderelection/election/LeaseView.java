@@ -13,6 +13,8 @@ final class LeaseView {
 
 	private final String identity;
 
+	private final @Nullable String address;
+
 	private final long ownDuration;
 
 	private @Nullable LeaseRecord lease;
@@ -39,16 +41,17 @@ final class LeaseView {
 
 	private List<ContainerExit> exits = List.of();
 
-	LeaseView(String identity, long ownDuration, long now) {
-		this.identity = identity;
-		this.ownDuration = ownDuration;
+	LeaseView(ElectionSettings settings, long now) {
+		this.identity = settings.identity();
+		this.address = Objects.toString(settings.address(), null);
+		this.ownDuration = settings.timings().leaseDuration();
 		this.changedAt = now;
 		this.expiresAt = now;
 		this.distrustedUntil = now;
 	}
 
 	Signature sign(@Nullable ContainerRef container) {
-		return new Signature(this.identity, ++this.lastSerial, container);
+		return new Signature(this.identity, ++this.lastSerial, container, this.address);
 	}
 
 	/**
@@ -142,6 +145,11 @@ final class LeaseView {
 		return (signature != null) ? signature.container() : null;
 	}
 
+	@Nullable String holderAddress() {
+		Signature signature = holderSignature();
+		return (signature != null) ? signature.address() : null;
+	}
+
 	private @Nullable Signature holderSignature() {
 		return (this.lease != null) ? this.lease.holderSignature() : null;
 	}
@@ -154,7 +162,9 @@ final class LeaseView {
 
 	/** Whether the record is the one that this request wrote, with its full duration. */
 	boolean shows(Request write) {
-		return this.lease != null && write.signature().equals(holderSignature())
+		Signature signature = holderSignature();
+		return this.lease != null && namesSelf() && signature != null
+				&& signature.serial() == write.signature().serial()
 				&& this.lease.durationSeconds() * Timings.SECOND == this.ownDuration;
 	}
 

@@ -64,7 +64,8 @@ final class LeaseFormat {
 					container.isObject() ? new ContainerRef(container.path("namespace").asText(),
 							container.path("pod").asText(), container.path("podUid").asText(),
 							container.path("id").asText(), Instant.ofEpochMilli(container.path("aliveAt").asLong()))
-							: null);
+							: null,
+					signature.path("address").textValue());
 		}
 		catch (JsonProcessingException ex) {
 			// Anyone can edit an annotation. Without it, the record is a foreign
@@ -105,6 +106,9 @@ final class LeaseFormat {
 		ObjectNode encoded = this.json.createObjectNode()
 			.put("identity", signature.identity())
 			.put("serial", signature.serial());
+		if (signature.address() != null) {
+			encoded.put("address", signature.address());
+		}
 		ContainerRef container = signature.container();
 		if (container != null) {
 			encoded.putObject("container")

@@ -1,5 +1,6 @@
 package io.leaderelection.runtime;
 
+import java.net.URI;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -10,6 +11,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 import io.leaderelection.Term;
+import io.leaderelection.election.Addresses;
 import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.election.ElectionStatus;
 import io.leaderelection.work.TermWork;
@@ -95,6 +97,10 @@ public final class Election {
 
 	public Optional<String> currentLeader() {
 		return Optional.ofNullable(status().leader());
+	}
+
+	public Optional<URI> leaderAddress() {
+		return Optional.ofNullable(status().leaderAddress()).flatMap(Addresses::parse);
 	}
 
 	public String identity() {

@@ -1,5 +1,6 @@
 package io.leaderelection.runtime;
 
+import java.net.URI;
 import java.util.Optional;
 
 import io.leaderelection.Leadership;
@@ -35,6 +36,11 @@ public class ElectionLeadership implements Leadership {
 	@Override
 	public Optional<String> currentLeader() {
 		return this.election.currentLeader();
+	}
+
+	@Override
+	public Optional<URI> leaderAddress() {
+		return this.election.leaderAddress();
 	}
 
 	@Override

@@ -1,11 +1,14 @@
 package io.leaderelection.runtime;
 
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+
+import org.jspecify.annotations.Nullable;
 
 import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.election.Failure;
@@ -29,11 +32,19 @@ public final class MemoryLeaseStore implements LeaseStore {
 
 	private Observation current = new Observation(0, null);
 
-	public static ElectionSettings settings(String identity, Timings configured) {
-		Timings timings = new Timings(LEASE_DURATION.toNanos(), LEASE_DURATION.toNanos() / 2, configured.retryPeriod(),
+	private static Timings timings(Timings configured) {
+		return new Timings(LEASE_DURATION.toNanos(), LEASE_DURATION.toNanos() / 2, configured.retryPeriod(),
 				configured.drainTimeout());
-		return new ElectionSettings(identity, "(election off)", "Memory", timings, ElectionSettings.AfterLoss.REJOIN,
-				Set.of());
+	}
+
+	public static ElectionSettings settings(String identity, Timings configured) {
+		return settings(identity, configured, Set.of(), null);
+	}
+
+	public static ElectionSettings settings(String identity, Timings configured, Set<ElectionSettings.Option> options,
+			@Nullable URI address) {
+		return new ElectionSettings(identity, "(election off)", "Memory", timings(configured),
+				ElectionSettings.AfterLoss.REJOIN, options, address);
 	}
 
 	@Override

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
 import io.leaderelection.TestLeadership;
+import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.election.State;
 import io.leaderelection.runtime.Election;
 import io.leaderelection.runtime.MemoryLeaseStore;
@@ -33,6 +34,9 @@ public final class SoloLeadership implements TestLeadership {
 
 	@Override
 	public void grant() {
+		if (this.election.settings().has(ElectionSettings.Option.NEVER_STANDS)) {
+			throw new IllegalStateException("A replica with leader-election.candidate=false cannot be granted a term");
+		}
 		rival().leave();
 		await(this.election::isLeader);
 	}

@@ -67,6 +67,9 @@ class ConfigurationTests {
 			namespace=a.b | namespace is 'a.b' | lower-case letters
 			pod.label=role=leader | pod.label is 'role=leader' | the key alone
 			lease-durations=20s | lease-durations is '20s' | lease-duration, renew-deadline
+			address=10.0.0.7:8080 | address is '10.0.0.7:8080' | http://10.0.0.7:8080
+			address=http://fd00::7:8080 | address is 'http://fd00::7:8080' | http://[fd00::7]:8080
+			address=http://me:secret@host | address is 'http://...@host' | leave it out
 			port=8081 | port is '8081' | Remove it
 			pod.labl=leader | pod.labl is 'leader' | pod.label
 			migrate-from-config-map=true;followers-ready=false | followers-ready=false | Set followers-ready to true

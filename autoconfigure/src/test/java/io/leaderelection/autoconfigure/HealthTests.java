@@ -11,6 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 import io.leaderelection.LeaderChangedEvent;
 import io.leaderelection.LeadershipGrantedEvent;
+import io.leaderelection.actuate.ElectionReport;
 import io.leaderelection.election.ElectionStatus;
 import io.leaderelection.kubernetes.StubApiServer;
 import io.leaderelection.runtime.Election;
@@ -81,6 +82,24 @@ class HealthTests {
 			Contexts.await().until(() -> app.events.contains(new LeaderChangedEvent(this.server.holder())));
 			assertThat(app.events).filteredOn(LeadershipGrantedEvent.class::isInstance).hasSize(1);
 		}
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "false, UP", "true, OUT_OF_SERVICE" })
+	void aNewReplicaServesThroughAnOutageUnlessItIsToWait(boolean waits, String readiness) {
+		this.server.setHolder("other", 600);
+		this.server.answerAll(503);
+		Contexts.on(this.server).withPropertyValues("leader-election.wait-for-api-server=" + waits).run((context) -> {
+			ElectionReport report = context.getBean(ElectionReport.class);
+			Contexts.await().until(() -> report.details().containsKey("lastError"));
+			assertThat(report).returns(readiness, ElectionReport::readiness).returns("UP", ElectionReport::liveness);
+			this.server.heal();
+			Contexts.await()
+				.until(() -> context.getBean(Election.class).status().access() == ElectionStatus.Access.PERMITTED);
+			this.server.answerAll(503);
+			Contexts.await().until(() -> report.details().containsKey("lastError"));
+			assertThat(report.readiness()).as("in a later outage").isEqualTo("UP");
+		});
 	}
 
 	@Test
