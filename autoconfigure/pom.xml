@@ -105,6 +105,20 @@
 					<classpathDependencyExcludes>org.springframework.boot:spring-boot-health</classpathDependencyExcludes>
 				</configuration>
 			</plugin>
+			<!-- For the store that needs a real API server. -->
+			<plugin>
+				<artifactId>maven-jar-plugin</artifactId>
+				<executions>
+					<execution>
+						<goals>
+							<goal>test-jar</goal>
+						</goals>
+						<configuration>
+							<includes>**/LeaseStoreContract*</includes>
+						</configuration>
+					</execution>
+				</executions>
+			</plugin>
 			<plugin>
 				<artifactId>maven-source-plugin</artifactId>
 			</plugin>
@@ -113,4 +127,94 @@
 			</plugin>
 		</plugins>
 	</build>
+
+	<profiles>
+		<!-- Mutation testing, which takes too long for CI. See docs/guarantees.md. -->
+		<profile>
+			<id>pit</id>
+			<build>
+				<defaultGoal>test-compile pitest:mutationCoverage@rules pitest:mutationCoverage@runtime pitest:mutationCoverage@guard</defaultGoal>
+				<plugins>
+					<plugin>
+						<groupId>org.pitest</groupId>
+						<artifactId>pitest-maven</artifactId>
+						<version>1.30.2</version>
+						<configuration>
+							<threads>3</threads>
+							<excludedClasses>
+								<class>*Tests</class>
+								<class>*Tests$*</class>
+							</excludedClasses>
+							<classpathDependencyExcludes>org.springframework.boot:spring-boot-health</classpathDependencyExcludes>
+							<jvmArgs>
+								<arg>-Dsimulation.seeds=100</arg>
+								<arg>-XX:TieredStopAtLevel=1</arg>
+								<arg>-XX:+UseSerialGC</arg>
+							</jvmArgs>
+							<environmentVariables>
+								<KUBECONFIG>${project.build.directory}/no-kubeconfig</KUBECONFIG>
+								<KUBERNETES_MASTER>https://127.0.0.1:1</KUBERNETES_MASTER>
+								<KUBERNETES_AUTH_TRYSERVICEACCOUNT>false</KUBERNETES_AUTH_TRYSERVICEACCOUNT>
+							</environmentVariables>
+							<outputFormats>HTML,CSV</outputFormats>
+						</configuration>
+						<executions>
+							<execution>
+								<id>rules</id>
+								<configuration>
+									<targetClasses>
+										<class>io.leaderelection.election.*</class>
+										<class>io.leaderelection.work.*</class>
+									</targetClasses>
+									<targetTests>
+										<class>io.leaderelection.election.*</class>
+										<class>io.leaderelection.work.*</class>
+										<class>*.SimulationTests</class>
+									</targetTests>
+									<reportsDirectory>${project.build.directory}/pit/rules</reportsDirectory>
+								</configuration>
+							</execution>
+							<execution>
+								<id>runtime</id>
+								<configuration>
+									<targetClasses>
+										<class>io.leaderelection.runtime.*</class>
+									</targetClasses>
+									<targetTests>
+										<class>io.leaderelection.runtime.*</class>
+										<class>*.SimulationTests</class>
+										<class>*.EventTests</class>
+										<class>*.LeaderTaskTests</class>
+										<class>*.ShutdownTests</class>
+									</targetTests>
+									<reportsDirectory>${project.build.directory}/pit/runtime</reportsDirectory>
+								</configuration>
+							</execution>
+							<execution>
+								<id>guard</id>
+								<configuration>
+									<targetClasses>
+										<class>io.leaderelection.guard.*</class>
+									</targetClasses>
+									<targetTests>
+										<class>io.leaderelection.guard.*</class>
+										<class>*.LeaderOnly*Tests</class>
+										<class>*.Guard*Tests</class>
+									</targetTests>
+									<reportsDirectory>${project.build.directory}/pit/guard</reportsDirectory>
+								</configuration>
+							</execution>
+						</executions>
+						<dependencies>
+							<dependency>
+								<groupId>org.pitest</groupId>
+								<artifactId>pitest-junit5-plugin</artifactId>
+								<version>1.2.3</version>
+							</dependency>
+						</dependencies>
+					</plugin>
+				</plugins>
+			</build>
+		</profile>
+	</profiles>
 </project>

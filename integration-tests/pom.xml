@@ -20,6 +20,13 @@
 			<artifactId>leader-election-spring-boot-starter</artifactId>
 			<version>${project.version}</version>
 		</dependency>
+		<dependency>
+			<groupId>io.leaderelection</groupId>
+			<artifactId>leader-election-spring-boot-autoconfigure</artifactId>
+			<version>${project.version}</version>
+			<type>test-jar</type>
+			<scope>test</scope>
+		</dependency>
 		<!-- Only so that its jar is built first. -->
 		<dependency>
 			<groupId>io.leaderelection</groupId>

@@ -29,7 +29,7 @@ public final class Simulation {
 
 	private int halts;
 
-	private Simulation(long seed, StringBuilder history) {
+	Simulation(long seed, StringBuilder history) {
 		this.world = new World(seed, history);
 		this.profile = Profile.of(seed);
 		this.referee = new Referee(this.world, this.profile);

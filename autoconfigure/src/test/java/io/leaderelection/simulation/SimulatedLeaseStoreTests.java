@@ -1,0 +1,15 @@
+package io.leaderelection.simulation;
+
+import io.leaderelection.election.LeaseStore;
+import io.leaderelection.election.LeaseStoreContract;
+
+class SimulatedLeaseStoreTests extends LeaseStoreContract {
+
+	@Override
+	protected LeaseStore newStore() {
+		Simulation simulation = new Simulation(3, null);
+		Replica writer = new ClientGoReplica(simulation, simulation.nodes.get(0), "writer");
+		return new SimulatedLeaseStore(simulation.server, writer, (request) -> ApiServer.Knowledge.NONE);
+	}
+
+}
