@@ -1,8 +1,7 @@
 package io.leaderelection.runtime;
 
 import java.time.Duration;
-import java.util.List;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
 
 import io.leaderelection.election.Timings;
 import io.leaderelection.work.TermWork;
@@ -17,8 +16,6 @@ public final class Shutdown {
 
 	/** For overdue work to heed its interrupt, and for the observers' last requests. */
 	private static final Duration GRACE = Duration.ofSeconds(4);
-
-	private static final String CONTEXT = "org.springframework.context.support.AbstractApplicationContext";
 
 	private final Campaign campaign;
 
@@ -73,26 +70,9 @@ public final class Shutdown {
 	}
 
 	private static boolean waitsForShutdown(Thread thread) {
-		if (thread.equals(Thread.currentThread())) {
-			return true;
-		}
-		List<StackTraceElement> stack = List.of(thread.getStackTrace());
-		return stack.stream().anyMatch((frame) -> is(frame, "java.lang.Shutdown", "exit")) || queuesToClose(stack);
-	}
-
-	// A thread that is busy closing some other context is still at work.
-	private static boolean queuesToClose(List<StackTraceElement> stack) {
-		for (int i = 1; i < stack.size(); i++) {
-			if (is(stack.get(i), CONTEXT, "close")) {
-				return stack.get(i - 1).getClassName().equals(ReentrantLock.class.getName())
-						&& is(stack.get(0), "jdk.internal.misc.Unsafe", "park");
-			}
-		}
-		return false;
-	}
-
-	private static boolean is(StackTraceElement frame, String type, String method) {
-		return frame.getClassName().equals(type) && frame.getMethodName().equals(method);
+		return thread.equals(Thread.currentThread()) || Stream.of(thread.getStackTrace())
+			.anyMatch((frame) -> frame.getClassName().equals("java.lang.Shutdown")
+					&& frame.getMethodName().equals("exit"));
 	}
 
 }

@@ -8,6 +8,9 @@ import org.awaitility.core.ConditionFactory;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationContextInitializer;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.PayloadApplicationEvent;
 
 import io.leaderelection.Leadership;
 import io.leaderelection.kubernetes.StubApiServer;
@@ -45,6 +48,14 @@ final class Contexts {
 		Leadership leadership = context.getBean(Leadership.class);
 		await().until(leadership::isLeader);
 		return leadership;
+	}
+
+	static ApplicationContextInitializer<ConfigurableApplicationContext> listening(Class<?> type, Runnable listener) {
+		return (context) -> context.addApplicationListener((event) -> {
+			if (event instanceof PayloadApplicationEvent<?> wrapper && type.isInstance(wrapper.getPayload())) {
+				listener.run();
+			}
+		});
 	}
 
 	/** Waits until the Lease has been written a few more times. */

@@ -3,11 +3,14 @@ package io.leaderelection.autoconfigure;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -18,8 +21,10 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import io.leaderelection.LeaderTask;
 import io.leaderelection.Leadership;
 import io.leaderelection.Term;
+import io.leaderelection.TestLeadership;
 import io.leaderelection.actuate.ElectionReport;
 import io.leaderelection.kubernetes.StubApiServer;
+import io.leaderelection.runtime.Election;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -68,20 +73,48 @@ class LeaderTaskTests {
 
 	@ParameterizedTest
 	@ValueSource(booleans = { true, false })
-	void workThatWillNotStopBlocksTheReleaseAndFailsLiveness(boolean electionOn) {
+	void overdueWorkKeepsTheLeaseAndFailsLivenessUntilItStops(boolean electionOn) {
 		CompletableFuture<Void> freed = new CompletableFuture<>();
 		List<Term> runs = new CopyOnWriteArrayList<>();
 		runner(electionOn, (term) -> {
 			runs.add(term);
 			freed.join();
 		}).withPropertyValues("leader-election.drain-timeout=200ms").run((context) -> {
+			Leadership leadership = context.getBean(Leadership.class);
+			ElectionReport report = context.getBean(ElectionReport.class);
 			Contexts.await().until(() -> !runs.isEmpty());
-			context.getBean(Leadership.class).stepDown();
-			Contexts.await().until(() -> context.getBean(ElectionReport.class).liveness().equals("DOWN"));
+			leadership.stepDown();
+			Contexts.await().until(() -> report.liveness().equals("DOWN"));
 			assertThat(runs).singleElement().returns(false, Term::isValid);
+			for (int renewal = 0; renewal < 3; renewal++) {
+				OptionalLong before = context.getBean(Election.class).status().renewedAt();
+				Contexts.await().until(() -> !context.getBean(Election.class).status().renewedAt().equals(before));
+			}
+			assertThat(leadership.currentLeader()).contains(leadership.identity());
+
+			freed.complete(null);
+			Contexts.await().until(() -> runs.size() == 2);
+			assertThat(report.liveness()).isEqualTo("UP");
 		});
-		freed.complete(null);
-		assertThat(this.server.holder()).isNotEqualTo("");
+	}
+
+	@Test
+	void aLoopThatNeverBlocksStopsAtTheDrainAndKeepsItsTerm() {
+		List<String> runs = new CopyOnWriteArrayList<>();
+		AtomicReference<Leadership> leadership = new AtomicReference<>();
+		runner(false, (term) -> {
+			runs.add("start");
+			while (term.shouldContinue()) {
+				Thread.onSpinWait();
+			}
+			runs.add("valid=" + term.isValid() + " own=" + leadership.get().termOfCall().equals(Optional.of(term)));
+		}).withPropertyValues("leader-election.drain-timeout=1h").run((context) -> {
+			leadership.set(context.getBean(Leadership.class));
+			Contexts.await().until(() -> !runs.isEmpty());
+			assertThat(leadership.get().termOfCall()).isEmpty();
+			context.getBean(TestLeadership.class).revoke();
+			assertThat(runs).containsExactly("start", "valid=true own=true");
+		});
 	}
 
 	@Test

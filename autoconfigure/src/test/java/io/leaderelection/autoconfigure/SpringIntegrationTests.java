@@ -16,15 +16,20 @@ import org.springframework.integration.endpoint.EventDrivenConsumer;
 import org.springframework.integration.leader.AbstractCandidate;
 import org.springframework.integration.leader.Candidate;
 import org.springframework.integration.leader.Context;
+import org.springframework.integration.leader.DefaultCandidate;
 import org.springframework.integration.leader.event.AbstractLeaderEvent;
 import org.springframework.integration.leader.event.OnGrantedEvent;
 import org.springframework.integration.leader.event.OnRevokedEvent;
+import org.springframework.integration.support.leader.LockRegistryLeaderInitiator;
+import org.springframework.integration.support.locks.DefaultLockRegistry;
 
 import io.leaderelection.Leadership;
 import io.leaderelection.TestLeadership;
 import io.leaderelection.interop.IntegrationBridge;
+import io.leaderelection.runtime.NamedTask;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 class SpringIntegrationTests {
 
@@ -75,6 +80,50 @@ class SpringIntegrationTests {
 			context.getBean(TestLeadership.class).revoke();
 			assertThat(this.heard).containsExactly("granted jobs", "revoked false");
 		});
+	}
+
+	@Test
+	void aCandidateThatYieldsIsNeverRevokedWithAnInterrupt() {
+		Contexts.off().withBean(Candidate.class, () -> new AbstractCandidate("id", "jobs") {
+
+			@Override
+			public void onGranted(Context context) {
+				context.yield();
+			}
+
+			@Override
+			public void onRevoked(Context context) {
+				// Long enough for a late interrupt to arrive.
+				Throwable interrupt = catchThrowable(() -> Thread.sleep(50));
+				SpringIntegrationTests.this.heard.add("interrupted=" + (interrupt != null));
+			}
+
+		}).run((context) -> Contexts.await().until(() -> this.heard.size() >= 5));
+		assertThat(this.heard).containsOnly("interrupted=false");
+	}
+
+	@Test
+	void theCandidateOfTheApplicationsOwnInitiatorIsLeftAlone() {
+		Candidate theirs = new DefaultCandidate("id", "theirs");
+		Contexts.off()
+			.withBean("theirs", Candidate.class, () -> theirs)
+			.withBean("ours", Candidate.class, () -> new DefaultCandidate("id", "ours"))
+			.withBean(LockRegistryLeaderInitiator.class, () -> {
+				LockRegistryLeaderInitiator initiator = new LockRegistryLeaderInitiator(new DefaultLockRegistry(),
+						theirs);
+				initiator.setAutoStartup(false);
+				return initiator;
+			})
+			.withInitializer((context) -> context.addApplicationListener((event) -> {
+				if (event instanceof OnGrantedEvent granted) {
+					this.heard.add(granted.getRole());
+				}
+			}))
+			.run((context) -> {
+				context.getBean(TestLeadership.class).grant();
+				assertThat(this.heard).containsExactly("leader", "ours");
+				assertThat(TaskBeans.of(context)).extracting(NamedTask::name).containsExactly("ours");
+			});
 	}
 
 	@Test
