@@ -38,6 +38,19 @@ class FastFailoverIT extends ReleaseSuite {
 	}
 
 	@Test
+	void soIsOneThatCrashesInItsGrantedListener() {
+		this.release.helm("--wait", NO_EXPIRY);
+		PodView leader = this.release.watchedLeader();
+		PodView crasher = others(leader).get(0);
+		this.release.node.run("touch",
+				"/proc/" + this.release.node.pid(crasher.containerId("app")) + "/root/tmp/crash-when-granted");
+		stepDown(leader);
+		Release.await("the crash")
+			.until(() -> this.release.pod(crasher.name()).container("app").findValuesAsText("exitCode").contains("3"));
+		assertThat(this.release.ledger.awaitWork().token()).isGreaterThan(this.release.ledger.awaitReign(1).token());
+	}
+
+	@Test
 	void aPausedPartitionedOrForceDeletedLeaderIsWaitedOut() {
 		this.release.helm("--wait", QUICK, "leaderElection.onLost=rejoin", "probes.liveness.failureThreshold=100");
 		PodView paused = this.release.watchedLeader();

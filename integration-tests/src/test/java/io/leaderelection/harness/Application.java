@@ -90,6 +90,14 @@ public record Application(String classpath, String mainClass, List<String> jvmOp
 				Stream.concat(this.jvmOptions.stream(), Stream.of(more)).toList(), this.arguments);
 	}
 
+	/** Adds a class of the recorder package to those that every sample has. */
+	public Application withSource(Class<?> source) {
+		return new Application(this.classpath, this.mainClass, this.jvmOptions,
+				this.arguments.stream()
+					.map((argument) -> argument.equals(RECORDERS) ? RECORDERS + "," + source.getName() : argument)
+					.toList());
+	}
+
 	public Application with(String... more) {
 		return new Application(this.classpath, this.mainClass, this.jvmOptions,
 				Stream.concat(this.arguments.stream(), Stream.of(more)).toList());

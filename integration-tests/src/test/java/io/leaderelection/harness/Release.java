@@ -44,7 +44,7 @@ public final class Release implements AutoCloseable {
 						  - {name: SAMPLE_SECRETNAME, value: sample-credential}
 						  - {name: SPRING_MAIN_SOURCES, value: "%s"}
 						  - {name: MANAGEMENT_ENDPOINT_LEADERELECTION_ACCESS, value: unrestricted}
-						  - {name: JAVA_TOOL_OPTIONS, value: -Xmx256m -XX:+ExitOnOutOfMemoryError -Drecorder.period=25000000 -Drecorder.may-exhaust-heap=true}
+						  - {name: JAVA_TOOL_OPTIONS, value: -Xmx256m -XX:+ExitOnOutOfMemoryError -Drecorder.period=25000000 -Drecorder.may-crash=true}
 						"""
 					.formatted(Application.RECORDERS.split("=")[1]));
 		return this.node.run(Stream

@@ -1,12 +1,14 @@
 package io.leaderelection.process;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.api.model.coordination.v1.LeaseBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +63,31 @@ class SharedLeaseIT extends ArenaSuite {
 		leader.proxy().set(Mode.DROP);
 		this.arena.lease().delete();
 		assertThat(this.arena.ledger.awaitReign(2).name()).isNotEqualTo(leader.name());
+	}
+
+	@Test
+	void aClearedHolderAndARestoredRecordAreWaitedOut() {
+		this.arena.create(new LeaseBuilder().withMetadata(Arena.named(Arena.LEASE))
+			.withNewSpec()
+			.withLeaseDurationSeconds(3)
+			.endSpec()
+			.build());
+		Replica replica = this.arena
+			.start(Application.sample().with(Arena.QUICK).with("--leader-election.on-lost=rejoin"));
+		replica.awaitOutput("Standing for");
+		assertAcquiresAfter(1, Instant.now().plus(Arena.QUICK_LEASE.dividedBy(2)));
+
+		Lease backup = this.arena.lease().get();
+		this.arena.patchLease("{\"spec\":{\"holderIdentity\":\"successor\",\"leaseDurationSeconds\":600}}");
+		replica.awaitOutput("Following successor");
+		Instant restoredAt = Instant.now();
+		this.arena.admin.resource(backup).unlock().update();
+		assertAcquiresAfter(2, restoredAt.plus(Arena.QUICK_LEASE));
+	}
+
+	private void assertAcquiresAfter(int term, Instant time) {
+		this.arena.ledger.awaitReign(term);
+		assertThat(this.arena.lease().get().getSpec().getAcquireTime().toInstant()).isAfter(time);
 	}
 
 	@Test

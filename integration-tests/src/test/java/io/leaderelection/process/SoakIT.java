@@ -4,29 +4,31 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
+import java.util.function.Supplier;
 
 import org.junit.jupiter.api.Test;
 
+import io.leaderelection.harness.Application;
 import io.leaderelection.harness.ArenaSuite;
 import io.leaderelection.harness.FaultProxy.Mode;
 import io.leaderelection.harness.Footprint;
 import io.leaderelection.harness.Replica;
 import io.leaderelection.harness.Waits;
+import io.leaderelection.recorder.RecordedJob;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Random faults for {@code -Dsoak.minutes}. Two replicas are never killed, so that growth
- * in them shows.
+ * Random faults for {@code -Dsoak.minutes}. The replicas run jobs that are short, long
+ * and deaf to interrupts. Two are never killed, so that growth in them shows. The third
+ * exits after a loss, so its work must never overlap another's, however stubborn it is.
  */
 class SoakIT extends ArenaSuite {
 
 	private static final Duration LENGTH = Duration
 		.ofSeconds(Math.round(60 * Double.parseDouble(System.getProperty("soak.minutes", "0.4"))));
-
-	private static final String[] SETTINGS = { "--leader-election.on-lost=rejoin",
-			"--management.endpoint.leaderelection.access=unrestricted" };
 
 	private final long seed = Long.getLong("soak.seed", 1);
 
@@ -36,49 +38,95 @@ class SoakIT extends ArenaSuite {
 
 	private Replica mortal;
 
+	private int halts;
+
 	@Test
 	void noOverlapAndNoGrowth() {
 		this.arena.allow("", "events", "create");
-		List<Replica> veterans = this.arena.startSample(2, SETTINGS);
-		this.mortal = this.arena.startSample(1, SETTINGS).get(0);
+		List<Replica> veterans = this.arena.startAll(2, application("rejoin", RecordedJob.Kind.MIXED_WITHIN_TERM));
+		replaceMortalIfGone();
+		churn(3);
 		injectFor(LENGTH.dividedBy(4));
-		List<Footprint> early = LENGTH.toMinutes() < 5 ? List.of() : settledFootprints(veterans);
+		handOverToMortal();
+		// Idle pool threads are given up after ten seconds.
+		this.arena.ledger.awaitWorkAfter(Duration.ofSeconds(11));
+		List<Footprint> early = veterans.stream().map(Footprint::of).toList();
+		churn(15);
 		injectFor(LENGTH.multipliedBy(3).dividedBy(4));
-		this.arena.leader();
-		System.out.printf("Seed %d: %d faults %s, %d terms%n", this.seed,
+		handOverToMortal();
+		System.out.printf("Seed %d: %d faults %s, %d terms, %d halts%n", this.seed,
 				this.injected.values().stream().mapToInt(Integer::intValue).sum(), this.injected,
-				this.arena.ledger.reigns().size());
+				this.arena.ledger.reigns().size(), this.halts);
 		assertThat(veterans).allSatisfy((veteran) -> veteran.awaitProbes("200 200"));
-		if (!early.isEmpty()) {
-			List<Footprint> late = settledFootprints(veterans);
-			System.out.printf("After a quarter: %s%nAt the end:      %s%n", early, late);
+		Waits.await("the veterans to shrink back").pollInterval(Duration.ofSeconds(3)).untilAsserted(() -> {
+			List<Footprint> late = veterans.stream().map(Footprint::of).toList();
 			for (int i = 0; i < veterans.size(); i++) {
 				// The margins cover pools that are idle or not.
-				assertThat(late.get(i).threads()).isLessThanOrEqualTo(early.get(i).threads() + 3);
-				assertThat(late.get(i).sockets()).isLessThanOrEqualTo(early.get(i).sockets() + 2);
-				assertThat(late.get(i).liveHeapBytes()).isLessThan(early.get(i).liveHeapBytes() + 2_000_000);
+				assertThat(late.get(i).threads()).as("threads").isLessThanOrEqualTo(early.get(i).threads() + 3);
+				assertThat(late.get(i).sockets()).as("sockets").isLessThanOrEqualTo(early.get(i).sockets() + 2);
+				assertThat(late.get(i).liveHeapBytes()).as("heap").isLessThan(early.get(i).liveHeapBytes() + 2_000_000);
 			}
+			System.out.printf("After a quarter: %s%nAt the end:      %s%n", early, late);
+		});
+	}
+
+	private static Application application(String onLost, RecordedJob.Kind job) {
+		return Application.sample()
+			.withSource(RecordedJob.class)
+			.with("--leader-election.lease-duration=7", "--leader-election.renew-deadline=4",
+					"--leader-election.retry-period=1", "--leader-election.drain-timeout=1s",
+					"--leader-election.on-lost=" + onLost, "--recorder.job=" + job,
+					"--management.endpoint.leaderelection.access=unrestricted");
+	}
+
+	/** So many terms that a leak in each shows even in a short run. */
+	private void churn(int terms) {
+		for (int i = 0; i < terms; i++) {
+			inject(Fault.STEP_DOWN, leader(), Duration.ZERO);
 		}
 	}
 
-	private List<Footprint> settledFootprints(List<Replica> replicas) {
-		// A leader has more threads than a follower, so both are always measured as
-		// followers.
-		for (Replica leader = this.arena.leader(); leader != this.mortal; leader = this.arena.leader()) {
-			leader.send("POST", "/actuator/leaderelection");
+	// A leader has more threads than a follower, so veterans are always measured as
+	// followers.
+	private void handOverToMortal() {
+		for (Replica leader = leader(); leader != this.mortal; leader = leader()) {
+			inject(Fault.STEP_DOWN, leader, Duration.ZERO);
 		}
-		// Abandoned watches and idle pool threads are given up after a minute.
-		this.arena.ledger.awaitWorkAfter(Duration.ofSeconds(70));
-		return replicas.stream().map(Footprint::of).toList();
+	}
+
+	/** A replica that leads and is not about to exit. */
+	private Replica leader() {
+		return Waits.present("a leader", () -> {
+			replaceMortalIfGone();
+			return this.arena.running().stream().filter(this::leads).findAny();
+		});
+	}
+
+	private boolean leads(Replica replica) {
+		return answerOf(replica, () -> replica.get("/leader").path("leading").asBoolean()).orElse(false);
+	}
+
+	private <T> Optional<T> answerOf(Replica replica, Supplier<T> request) {
+		try {
+			return Optional.of(request.get());
+		}
+		catch (RuntimeException ex) {
+			assertThat(replica).as("a replica that does not answer: %s", ex).isSameAs(this.mortal);
+			return Optional.empty();
+		}
 	}
 
 	private void injectFor(Duration length) {
 		long end = System.nanoTime() + length.toNanos();
 		while (System.nanoTime() < end) {
-			Replica leader = this.arena.leader();
+			Replica leader = leader();
 			List<Replica> running = this.arena.running();
 			Fault fault = Fault.values()[this.random.nextInt(Fault.values().length)];
 			Replica victim = (this.random.nextInt(4) > 0) ? leader : running.get(this.random.nextInt(running.size()));
+			if (fault == Fault.PAUSE && victim == this.mortal) {
+				// Nothing can stop the work of a paused process.
+				continue;
+			}
 			inject(fault, victim, Duration.ofMillis(this.random.nextInt(this.random.nextBoolean() ? 2000 : 9000)));
 			this.injected.merge(fault, 1, Integer::sum);
 			this.arena.ledger.assertNoOverlap();
@@ -98,25 +146,35 @@ class SoakIT extends ArenaSuite {
 				Waits.pause(length);
 				victim.signal("CONT");
 			}
-			case STEP_DOWN -> victim.send("POST", "/actuator/leaderelection");
+			case STEP_DOWN -> answerOf(victim, () -> victim.send("POST", "/actuator/leaderelection"));
 			case DELETE_LEASE -> this.arena.lease().delete();
 			case UNBIND -> {
 				this.arena.unbind("lease");
 				Waits.pause(length);
 				this.arena.bind("lease");
 			}
-			case SIGTERM, SIGKILL -> replaceMortal(fault);
+			case SIGTERM -> end(this.mortal::terminate);
+			case SIGKILL -> end(this.mortal::kill);
 			case RESTART_API_SERVER -> this.arena.server.restart();
 		}
 	}
 
-	private void replaceMortal(Fault fault) {
-		// A replica that starts while the Lease is missing is a documented exception.
-		Waits.await("the Lease").until(() -> this.arena.lease().get() != null);
-		this.mortal.signal(fault.name().substring(3));
+	private void end(Runnable signal) {
+		signal.run();
 		this.mortal.awaitExit();
-		this.mortal.proxy().close();
-		this.mortal = this.arena.startSample(1, SETTINGS).get(0);
+	}
+
+	private void replaceMortalIfGone() {
+		// A replica that starts while the Lease is missing is a documented exception.
+		if (this.mortal != null && (this.mortal.isAlive() || this.arena.lease().get() == null)) {
+			return;
+		}
+		if (this.mortal != null) {
+			this.mortal.awaitExit();
+			this.halts += this.mortal.output().contains("Halting") ? 1 : 0;
+			this.mortal.proxy().close();
+		}
+		this.mortal = this.arena.startAll(1, application("exit", RecordedJob.Kind.MIXED)).get(0);
 	}
 
 	private enum Fault {

@@ -10,6 +10,8 @@ import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.context.event.EventListener;
 
+import io.leaderelection.LeadershipGrantedEvent;
+
 /**
  * Added to an application from outside, to make it misbehave on request.
  */
@@ -24,6 +26,14 @@ public class Saboteur {
 		Thread.sleep(this.closeMillis);
 	}
 
+	@EventListener(LeadershipGrantedEvent.class)
+	void crashWhenGrantedOnRequest() {
+		if (Boolean.getBoolean("recorder.may-crash")
+				&& new File(System.getProperty("java.io.tmpdir"), "crash-when-granted").delete()) {
+			Runtime.getRuntime().halt(3);
+		}
+	}
+
 	@EventListener(ContextRefreshedEvent.class)
 	void runOutOfMemoryOnRequest() {
 		Thread thread = new Thread(() -> {
@@ -34,7 +44,7 @@ public class Saboteur {
 			System.out.println(new long[Integer.MAX_VALUE - 8].length);
 		});
 		thread.setDaemon(true);
-		if (Boolean.getBoolean("recorder.may-exhaust-heap")) {
+		if (Boolean.getBoolean("recorder.may-crash")) {
 			thread.start();
 		}
 	}
