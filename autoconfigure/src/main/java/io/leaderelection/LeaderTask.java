@@ -1,5 +1,9 @@
 package io.leaderelection;
 
+import java.util.ServiceLoader;
+
+import org.springframework.context.Lifecycle;
+
 /**
  * Long-running leader work. Each bean of this type runs once per term, on a thread of its
  * own, and never twice at once.
@@ -17,5 +21,41 @@ public interface LeaderTask {
 	 * failure, before it stands again
 	 */
 	void run(Term term) throws Exception;
+
+	/**
+	 * A task that starts the component with each term and stops it when the term ends.
+	 * The run ends only when the component has stopped, however long that takes. It fails
+	 * if the component does not start, or stops during the term.
+	 * <p>
+	 * Make the result a bean, directly or through {@link #restarting}. Spring then no
+	 * longer starts or stops the component, whatever its auto-startup says.
+	 * @param component one whose {@code stop()} returns, or whose {@code stop(Runnable)}
+	 * calls back, when its work has ended
+	 */
+	static LeaderTask of(Lifecycle component) {
+		return factory().of(component);
+	}
+
+	/**
+	 * As {@link #of}, for the container of a {@code @KafkaListener}, {@code @JmsListener}
+	 * or {@code @RabbitListener}. The task must be a bean.
+	 * @param id the annotation's {@code id}. An unknown one stops startup.
+	 */
+	static LeaderTask ofListener(String id) {
+		return factory().ofListener(id);
+	}
+
+	/**
+	 * A task that runs the given one again when it throws an exception, after a wait that
+	 * grows with each failure. The replica keeps its term. An {@link Error} still makes
+	 * it step down, and a task that returns is not run again.
+	 */
+	static LeaderTask restarting(LeaderTask task) {
+		return factory().restarting(task);
+	}
+
+	private static LeaderTaskFactory factory() {
+		return ServiceLoader.load(LeaderTaskFactory.class, LeaderTask.class.getClassLoader()).iterator().next();
+	}
 
 }

@@ -5,7 +5,10 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.context.Lifecycle;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 
@@ -24,6 +27,7 @@ class ArchitectureTests {
 					..transport | ..election ..runtime ..transport org.slf4j.. io.fabric8.. com.fasterxml.jackson.. javax..
 					io.leaderelection.kubernetes | ..election ..runtime ..transport io.leaderelection.kubernetes org.slf4j.. com.fasterxml.jackson..
 					..pod | ..election ..runtime ..transport io.leaderelection.kubernetes ..pod org.slf4j.. com.fasterxml.jackson..
+					io.leaderelection.task | ..runtime io.leaderelection.task org.slf4j.. org.springframework..
 					..events | ..runtime ..events org.slf4j.. org.springframework..
 					..guard | ..election ..work ..runtime ..guard org.slf4j.. org.springframework.. org.aopalliance.. org.reactivestreams.. reactor..
 					io.leaderelection.actuate | ..election ..work ..runtime ..actuate org.springframework.. io.micrometer..
@@ -33,8 +37,9 @@ class ArchitectureTests {
 		classes().that()
 			.resideInAPackage(layer)
 			.should()
-			.onlyDependOnClassesThat()
-			.resideInAnyPackage((allowed + " io.leaderelection java.. org.jspecify..").split(" "))
+			.onlyDependOnClassesThat(
+					resideInAnyPackage((allowed + " io.leaderelection java.. org.jspecify..").split(" "))
+						.or(equivalentTo(Lifecycle.class)))
 			.check(SOURCE);
 	}
 

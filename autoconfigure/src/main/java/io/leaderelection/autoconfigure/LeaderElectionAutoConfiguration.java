@@ -21,8 +21,8 @@ import io.leaderelection.testing.SoloLeadership;
  */
 @AutoConfiguration
 @EnableConfigurationProperties(LeaderElectionProperties.class)
-@Import({ LeaderOnlyConfiguration.class, WorkMonitorConfiguration.class, SpringIntegrationConfiguration.class,
-		SpringCloudConfiguration.class })
+@Import({ LeaderOnlyConfiguration.class, WorkMonitorConfiguration.class, TaskConfiguration.class,
+		SpringIntegrationConfiguration.class, SpringCloudConfiguration.class })
 @ImportRuntimeHints(LeaderElectionRuntimeHints.class)
 public class LeaderElectionAutoConfiguration {
 

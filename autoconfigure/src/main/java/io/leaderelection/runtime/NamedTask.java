@@ -1,9 +1,20 @@
 package io.leaderelection.runtime;
 
+import java.util.function.Supplier;
+
 import io.leaderelection.LeaderTask;
+import io.leaderelection.work.WorkMonitor;
 
 /**
- * A task, and what its thread and the log call it.
+ * A task, and what its thread, the log and the meters call it.
+ *
+ * @param lookUp asked in each term, on the task's thread
  */
-public record NamedTask(String name, LeaderTask task) {
+public record NamedTask(String name, Supplier<LeaderTask> lookUp, WorkMonitor monitor) {
+
+	/** A task whose runs are not observed. */
+	public NamedTask(String name, LeaderTask task) {
+		this(name, () -> task, WorkMonitor.NONE);
+	}
+
 }

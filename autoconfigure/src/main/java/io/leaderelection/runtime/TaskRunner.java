@@ -20,21 +20,20 @@ final class TaskRunner {
 
 	private static final Logger logger = LoggerFactory.getLogger(TaskRunner.class);
 
-	private static final long LONGEST_BACK_OFF = 60 * Timings.SECOND;
-
 	private final List<NamedTask> tasks;
 
-	private final long firstBackOff;
+	private final Timings timings;
 
 	private final Platform platform;
 
 	private final StepDown stepDown;
 
-	private long backOff;
+	private final BackOff backOff;
 
 	TaskRunner(List<NamedTask> tasks, Timings timings, Platform platform, StepDown stepDown) {
 		this.tasks = tasks;
-		this.firstBackOff = timings.headStart();
+		this.timings = timings;
+		this.backOff = new BackOff(timings.headStart());
 		this.platform = platform;
 		this.stepDown = stepDown;
 	}
@@ -52,11 +51,12 @@ final class TaskRunner {
 		}
 		long startedAt = this.platform.now();
 		try (job) {
-			task.task().run(work.term());
+			new Supervisor(task.name(), task.monitor(), this.timings.retryPeriod()).run(task.lookUp().get(),
+					work.term());
 		}
 		catch (Throwable ex) {
 			if (work.term().shouldContinue()) {
-				long wait = nextBackOff(this.platform.now() - startedAt);
+				long wait = this.backOff.next(this.platform.now() - startedAt);
 				this.stepDown.from(work.term(), wait, "a leader task failed");
 				logger.error("Leader task {} failed; this replica stands again in {} ms", task.name(),
 						TimeUnit.NANOSECONDS.toMillis(wait), ex);
@@ -65,12 +65,6 @@ final class TaskRunner {
 				logger.warn("Leader task {} threw while stopping", task.name(), ex);
 			}
 		}
-	}
-
-	private synchronized long nextBackOff(long ranFor) {
-		long doubled = (ranFor > LONGEST_BACK_OFF) ? 0 : Math.min(2 * this.backOff, LONGEST_BACK_OFF);
-		this.backOff = Math.max(this.firstBackOff, doubled);
-		return this.backOff;
 	}
 
 	interface StepDown {

@@ -1,0 +1,321 @@
+package io.leaderelection.autoconfigure;
+
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.autoconfigure.context.LifecycleAutoConfiguration;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.Lifecycle;
+import org.springframework.context.LifecycleProcessor;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.integration.annotation.EndpointId;
+import org.springframework.integration.annotation.ServiceActivator;
+import org.springframework.integration.config.EnableIntegration;
+import org.springframework.integration.dsl.IntegrationFlow;
+import org.springframework.integration.dsl.Pollers;
+
+import io.leaderelection.LeaderTask;
+import io.leaderelection.Leadership;
+import io.leaderelection.Term;
+import io.leaderelection.actuate.ElectionReport;
+import io.leaderelection.kubernetes.StubApiServer;
+import io.leaderelection.runtime.Election;
+import io.leaderelection.work.TermWork;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.mockito.BDDMockito.given;
+import static org.mockito.Mockito.mock;
+
+@ExtendWith(OutputCaptureExtension.class)
+class ComponentTaskTests {
+
+	@AutoClose
+	private final StubApiServer server = new StubApiServer();
+
+	private ApplicationContextRunner runner(Lifecycle component, LeaderTask task) {
+		return Contexts.on(this.server)
+			.withBean("component", Lifecycle.class, () -> component)
+			.withBean("consumer", LeaderTask.class, () -> task);
+	}
+
+	private ApplicationContextRunner runner(Lifecycle component) {
+		return runner(component, LeaderTask.of(component));
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "plain", "smart", "proxied", "restarting", "with Boot's processor", "lazy" })
+	void springNeverStartsItOnAFollower(String shape) {
+		this.server.setHolder("other", 3600);
+		Plain component = shape.equals("plain") ? new Plain() : new Smart();
+		Smart unrelated = new Smart();
+		LeaderTask task = LeaderTask
+			.of(shape.equals("proxied") ? (Lifecycle) new ProxyFactory(component).getProxy() : component);
+		ApplicationContextRunner runner = runner(component,
+				shape.equals("restarting") ? LeaderTask.restarting(task) : task)
+			.withBean("unrelated", Smart.class, () -> unrelated);
+		if (shape.contains("Boot")) {
+			runner = runner.withConfiguration(AutoConfigurations.of(LifecycleAutoConfiguration.class));
+		}
+		if (shape.equals("lazy")) {
+			runner = runner.withInitializer(
+					(context) -> context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor()));
+		}
+		runner.run((context) -> {
+			context.stop();
+			context.start();
+			assertThat(component.starts).hasValue(0);
+			assertThat(unrelated.starts).hasValue(2);
+			this.server.setHolder("", 1);
+			Contexts.await().until(component::isRunning);
+		});
+		assertThat(component.starts).hasValue(1);
+		assertThat(component.isRunning()).isFalse();
+	}
+
+	@ParameterizedTest
+	@ValueSource(classes = { LedFlow.class, LedAdapterOfFlow.class, LedAnnotatedEndpoint.class })
+	void norAnIntegrationEndpoint(Class<?> application) {
+		this.server.setHolder("other", 3600);
+		Contexts.on(this.server).withUserConfiguration(application).run((context) -> {
+			Lifecycle endpoint = context.getBean("endpoint", Lifecycle.class);
+			assertThat(endpoint.isRunning()).isFalse();
+			context.stop();
+			context.start();
+			assertThat(endpoint.isRunning()).isFalse();
+			this.server.setHolder("", 1);
+			Contexts.await().until(endpoint::isRunning);
+		});
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "blocks in stop", "calls back later", "says so later" })
+	void theLeaseIsKeptUntilItHasStoppedWhateverInterruptsArrive(String style) {
+		CountDownLatch mayStop = new CountDownLatch(1);
+		Runnable work = () -> {
+			try {
+				mayStop.await();
+			}
+			catch (InterruptedException ex) {
+				// Gives up waiting, as listener containers do.
+			}
+		};
+		Plain component = switch (style) {
+			case "blocks in stop" -> new Plain() {
+				@Override
+				public void stop() {
+					super.stop();
+					work.run();
+				}
+			};
+			case "calls back later" -> new Smart() {
+				@Override
+				public void stop(Runnable callback) {
+					stop();
+					inBackground(work, callback);
+				}
+			};
+			default -> new Plain() {
+				@Override
+				public void stop() {
+					inBackground(work, super::stop);
+				}
+			};
+		};
+		runner(component).withPropertyValues("leader-election.drain-timeout=200ms").run((context) -> {
+			Contexts.await().until(component::isRunning);
+			String holder = this.server.holder();
+			TermWork term = context.getBean(Election.class).work();
+			context.getBean(Leadership.class).stepDown();
+			try {
+				Contexts.await().until(() -> context.getBean(ElectionReport.class).liveness().equals("DOWN"));
+				Contexts.awaitRenewals(this.server);
+				assertThat(term.hasStopped()).isFalse();
+				assertThat(this.server.holder()).isEqualTo(holder);
+			}
+			finally {
+				mayStop.countDown();
+			}
+			Contexts.await().until(term::hasStopped);
+		});
+	}
+
+	private static void inBackground(Runnable first, Runnable second) {
+		new Thread(() -> {
+			first.run();
+			second.run();
+		}).start();
+	}
+
+	@Test
+	void aStopThatThrowsIsTriedAgain() {
+		AtomicInteger stops = new AtomicInteger();
+		Plain component = new Plain() {
+			@Override
+			public void stop() {
+				if (stops.incrementAndGet() == 1) {
+					throw new IllegalStateException("pretended");
+				}
+				super.stop();
+			}
+		};
+		runner(component).run((context) -> Contexts.await().until(component::isRunning));
+		assertThat(component.isRunning()).isFalse();
+		assertThat(stops).hasValue(2);
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "true, pretended", "false, is not running after start()" })
+	void aFailedStartIsCleanedUpAndStepsDown(boolean throwsHalfway, String message, CapturedOutput output) {
+		Plain component = new Plain() {
+			@Override
+			public void start() {
+				assertThat(isRunning()).isFalse();
+				super.start();
+				if (throwsHalfway) {
+					throw new IllegalStateException("pretended");
+				}
+				stop();
+			}
+		};
+		runner(component).run((context) -> Contexts.await().until(() -> component.starts.get() >= 2));
+		assertThat(output).contains("Leader task consumer failed; this replica stands again", message);
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void oneThatStopsByItselfIsAFailure(boolean restarting, CapturedOutput output) {
+		Smart component = new Smart();
+		LeaderTask task = LeaderTask.of(component);
+		runner(component, restarting ? LeaderTask.restarting(task) : task).run((context) -> {
+			Contexts.await().until(component::isRunning);
+			Term term = context.getBean(Leadership.class).currentTerm().orElseThrow();
+			Contexts.awaitRenewals(this.server);
+			component.stop();
+			Contexts.await().until(() -> component.starts.get() == 2);
+			assertThat(term.isValid()).isEqualTo(restarting);
+		});
+		assertThat(output).contains("Leader task consumer failed", "has stopped during the term");
+	}
+
+	@Test
+	void whatCannotBeKeptFromAFollowerStopsStartup() {
+		Plain started = new Plain();
+		started.start();
+		assertRefused(runner(started), "of the leader task consumer is running before this replica leads");
+		Plain shared = new Plain();
+		assertRefused(runner(shared).withBean("second", LeaderTask.class, () -> LeaderTask.of(shared)),
+				"consumer and second both run");
+		assertRefused(runner(shared).withBean("lifecycleProcessor", LifecycleProcessor.class, () -> mock()),
+				"to be a DefaultLifecycleProcessor");
+		assertRefused(runner(shared, LeaderTask.ofListener("orders")), "has no Kafka, JMS or RabbitMQ listener");
+		assertThatIllegalArgumentException().isThrownBy(() -> LeaderTask.of(null)).withMessageContaining("ofListener");
+	}
+
+	private static void assertRefused(ApplicationContextRunner runner, String message) {
+		runner.run((context) -> assertThat(context).getFailure().hasStackTraceContaining(message));
+	}
+
+	@Test
+	void calledDirectlyItRunsForAsLongAsTheTermSays() throws Exception {
+		Smart component = new Smart();
+		Term term = mock();
+		LeaderTask.of(component).run(term);
+		assertThat(component.starts).hasValue(0);
+		given(term.shouldContinue()).willReturn(true, true, false);
+		LeaderTask.of(component).run(term);
+		assertThat(component.starts).hasValue(1);
+		assertThat(component.isRunning()).isFalse();
+		assertThatIllegalStateException().isThrownBy(() -> LeaderTask.ofListener("orders").run(term))
+			.withMessageContaining("must be a bean");
+	}
+
+	static class Plain implements Lifecycle {
+
+		final AtomicInteger starts = new AtomicInteger();
+
+		private volatile boolean running;
+
+		@Override
+		public void start() {
+			this.starts.incrementAndGet();
+			this.running = true;
+		}
+
+		@Override
+		public void stop() {
+			this.running = false;
+		}
+
+		@Override
+		public boolean isRunning() {
+			return this.running;
+		}
+
+	}
+
+	static class Smart extends Plain implements SmartLifecycle {
+
+	}
+
+	@EnableIntegration
+	abstract static class WithFlow {
+
+		@Bean
+		IntegrationFlow flow() {
+			return IntegrationFlow
+				.fromSupplier(() -> "tick", (adapter) -> adapter.id("endpoint").poller(Pollers.fixedDelay(1000)))
+				.nullChannel();
+		}
+
+	}
+
+	static class LedFlow extends WithFlow {
+
+		@Bean
+		LeaderTask task(IntegrationFlow flow) {
+			return LeaderTask.of((Lifecycle) flow);
+		}
+
+	}
+
+	static class LedAdapterOfFlow extends WithFlow {
+
+		@Bean
+		LeaderTask task(@Lazy @Qualifier("endpoint") Lifecycle endpoint) {
+			return LeaderTask.of(endpoint);
+		}
+
+	}
+
+	@EnableIntegration
+	static class LedAnnotatedEndpoint {
+
+		@EndpointId("endpoint")
+		@ServiceActivator(inputChannel = "in")
+		public void handle(String message) {
+		}
+
+		@Bean
+		LeaderTask task(@Lazy @Qualifier("endpoint") Lifecycle endpoint) {
+			return LeaderTask.of(endpoint);
+		}
+
+	}
+
+}
