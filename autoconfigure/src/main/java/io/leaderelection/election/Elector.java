@@ -2,6 +2,7 @@ package io.leaderelection.election;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.LongSupplier;
@@ -52,6 +53,8 @@ public final class Elector {
 
 	private final Unanswered unanswered = new Unanswered();
 
+	private final Notebook notebook = new Notebook();
+
 	private final List<Effect> effects = new ArrayList<>();
 
 	private State state;
@@ -97,6 +100,11 @@ public final class Elector {
 		return step;
 	}
 
+	/** The latest notes that this replica has seen or made. */
+	public Map<String, String> notes() {
+		return this.notebook.notes();
+	}
+
 	private void take(Input input, long now) {
 		if (input instanceof Input.Replied replied) {
 			replied(replied.request(), replied.reply(), now);
@@ -121,6 +129,11 @@ public final class Elector {
 		}
 		else if (input instanceof Input.RunsIn runsIn) {
 			this.candidacy.runsIn(runsIn.container(), now);
+		}
+		else if (input instanceof Input.Noted noted) {
+			if (this.state instanceof Holding holding && holding.term().equals(noted.term())) {
+				this.notebook.take(noted);
+			}
 		}
 		else {
 			this.view.noteExits(((Input.ContainersExited) input).exits());
@@ -268,7 +281,8 @@ public final class Elector {
 	}
 
 	private boolean isUpToDate(Request lastWrite) {
-		return this.view.namesSelf() && Objects.equals(lastWrite.signature().container(), this.candidacy.container());
+		return this.view.namesSelf() && !this.notebook.isUrgent()
+				&& Objects.equals(lastWrite.signature().container(), this.candidacy.container());
 	}
 
 	private Kind nextRequestKind(long now) {
@@ -297,7 +311,7 @@ public final class Elector {
 		OptionalLong writeBy = writeBy();
 		long deadline = writeBy.orElse(now + this.timings.requestTimeout());
 		Request request = new Request(kind, this.view.lease(), this.view.sign(this.candidacy.container()), now,
-				deadline);
+				deadline, this.notebook.sendWith(kind));
 		this.unanswered.add(request, writeBy.isPresent() ? now + this.attempts.patience(deadline - now) : deadline);
 		this.effects.add(new Effect.Send(request));
 	}
@@ -404,6 +418,7 @@ public final class Elector {
 		else if (this.state instanceof Following && this.view.holder() != null && !this.view.namesSelf()) {
 			this.state = new Following(now);
 		}
+		this.notebook.observe(seen.lease(), this.state instanceof Holding || this.view.isOwnWrite());
 		// A second try can land first and so fail the first, with its own reply still
 		// slow.
 		Request landed = this.unanswered.find((request) -> request.kind() == Kind.RENEW && this.view.shows(request));

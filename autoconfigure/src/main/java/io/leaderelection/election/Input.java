@@ -1,6 +1,8 @@
 package io.leaderelection.election;
 
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +59,16 @@ public sealed interface Input {
 
 	/** The exits that the holder's pod reports. */
 	record ContainersExited(List<ContainerExit> exits) implements Finding {
+	}
+
+	/**
+	 * Changes the notes for later leaders, unless that term is over. They go out with its
+	 * next renewal or its release.
+	 *
+	 * @param dropped the keys of notes to remove
+	 * @param urgent whether to renew now
+	 */
+	record Noted(Term term, Map<String, String> notes, Set<String> dropped, boolean urgent) implements Finding {
 	}
 
 }

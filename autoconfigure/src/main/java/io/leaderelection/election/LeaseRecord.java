@@ -1,5 +1,7 @@
 package io.leaderelection.election;
 
+import java.util.Map;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,15 +10,21 @@ import org.jspecify.annotations.Nullable;
  * @param holder the holder's identity, or empty
  * @param durationSeconds the record's own duration, or 0 if it has none
  * @param signature what the last replica of this starter to write it left there
+ * @param notes what leaders have left for their successors
  * @param version the resource version at which the record was last written
  * @param fingerprint differs after any renewal, but not after a change of labels
  * @param source the store's own form of the record, which a write starts from
  */
-public record LeaseRecord(String holder, int durationSeconds, @Nullable Signature signature, long version,
-		Object fingerprint, Object source) {
+public record LeaseRecord(String holder, int durationSeconds, @Nullable Signature signature, Map<String, String> notes,
+		long version, Object fingerprint, Object source) {
 
 	/** With no holder, this duration is how client-go and fabric8 mark a release. */
 	public static final int RELEASED_DURATION_SECONDS = 1;
+
+	public LeaseRecord(String holder, int durationSeconds, @Nullable Signature signature, long version,
+			Object fingerprint, Object source) {
+		this(holder, durationSeconds, signature, Map.of(), version, fingerprint, source);
+	}
 
 	boolean isHeld() {
 		return !this.holder.isEmpty();

@@ -1,5 +1,7 @@
 package io.leaderelection.election;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
 
@@ -19,6 +21,9 @@ public final class LeaseTerm implements Term {
 
 	/** Holds {@code null} once the term has ended. */
 	private final AtomicReference<@Nullable Deadline> deadline;
+
+	/** The threads in {@link #tellsToStopDuring} that have not been told to. */
+	private final Set<Thread> untold = ConcurrentHashMap.newKeySet();
 
 	private volatile boolean draining;
 
@@ -46,7 +51,18 @@ public final class LeaseTerm implements Term {
 
 	@Override
 	public boolean shouldContinue() {
-		return !this.draining && isValid();
+		boolean answer = !this.draining && isValid();
+		if (!answer) {
+			this.untold.remove(Thread.currentThread());
+		}
+		return answer;
+	}
+
+	/** Runs work, and says whether {@link #shouldContinue} answered no to this thread. */
+	public boolean tellsToStopDuring(Runnable work) {
+		this.untold.add(Thread.currentThread());
+		work.run();
+		return !this.untold.remove(Thread.currentThread());
 	}
 
 	/** Says whether the term was still there to extend. */

@@ -18,8 +18,9 @@ import io.leaderelection.election.Request;
 import io.leaderelection.election.Signature;
 
 /**
- * The stored form of the election: a plain Lease, and the holder's {@link Signature} in
- * one annotation. Every later release must read what this writes.
+ * The stored form of the election: a plain Lease, with the holder's {@link Signature} in
+ * one annotation and the notes in another. Every later release must read what this
+ * writes.
  */
 final class LeaseFormat {
 
@@ -35,6 +36,8 @@ final class LeaseFormat {
 
 	private final ObjectMapper json = new ObjectMapper();
 
+	private final NotesFormat notes = new NotesFormat(this.json);
+
 	LeaseFormat(ObjectName name, int durationSeconds) {
 		this.name = name;
 		this.durationSeconds = durationSeconds;
@@ -49,8 +52,8 @@ final class LeaseFormat {
 		source.set("spec", spec);
 		String signature = metadata.path("annotations").path(SIGNATURE).asText("");
 		return new LeaseRecord(spec.path("holderIdentity").asText(""), spec.path("leaseDurationSeconds").asInt(0),
-				decodeSignature(signature), metadata.path("resourceVersion").asLong(),
-				List.of(metadata.path("uid"), spec, signature), source);
+				decodeSignature(signature), this.notes.decode(metadata.path("annotations")),
+				metadata.path("resourceVersion").asLong(), List.of(metadata.path("uid"), spec, signature), source);
 	}
 
 	private @Nullable Signature decodeSignature(String text) {
@@ -87,6 +90,7 @@ final class LeaseFormat {
 		if (request.kind() == Request.Kind.RELEASE) {
 			spec.put("holderIdentity", "").put("leaseDurationSeconds", LeaseRecord.RELEASED_DURATION_SECONDS);
 			annotations.remove(SIGNATURE);
+			this.notes.encode(request.notes(), annotations);
 			return lease;
 		}
 		String identity = request.signature().identity();
@@ -99,6 +103,7 @@ final class LeaseFormat {
 		}
 		spec.put("holderIdentity", identity).put("leaseDurationSeconds", this.durationSeconds);
 		annotations.put(SIGNATURE, encodeSignature(request.signature()));
+		this.notes.encode(request.notes(), annotations);
 		return lease;
 	}
 

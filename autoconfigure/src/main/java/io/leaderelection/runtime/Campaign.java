@@ -3,6 +3,7 @@ package io.leaderelection.runtime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Queue;
@@ -64,6 +65,8 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 
 	private volatile ElectionStatus status = ElectionStatus.NOT_STARTED;
 
+	private volatile Map<String, String> notes = Map.of();
+
 	private volatile long lastStepAt;
 
 	private volatile @Nullable Throwable fault;
@@ -113,6 +116,7 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 		ElectionStatus previous = this.status;
 		// First, so that whoever hears of an effect finds the status that goes with it.
 		this.status = step.status();
+		this.notes = rules.notes();
 		step.effects().forEach(this::perform);
 		announce(previous, step.status());
 		return step.wakeAt().isPresent() ? step.wakeAt() : end();
@@ -264,6 +268,10 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 
 	ElectionStatus status() {
 		return this.status;
+	}
+
+	Map<String, String> notes() {
+		return this.notes;
 	}
 
 	/** Completes once the observers have heard of the end. */

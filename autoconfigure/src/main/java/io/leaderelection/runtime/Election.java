@@ -2,6 +2,7 @@ package io.leaderelection.runtime;
 
 import java.net.URI;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Executor;
@@ -131,6 +132,14 @@ public final class Election {
 	public ElectionStatus status() {
 		Campaign current = this.campaign;
 		return (current != null) ? current.status() : ElectionStatus.NOT_STARTED;
+	}
+
+	/**
+	 * What leaders have noted for their successors, as far as this replica knows.
+	 */
+	public Map<String, String> notes() {
+		Campaign current = this.campaign;
+		return (current != null) ? current.notes() : Map.of();
 	}
 
 	public boolean isLoopBroken() {

@@ -3,6 +3,7 @@ package io.leaderelection.runtime;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -60,14 +61,23 @@ public final class MemoryLeaseStore implements LeaseStore {
 		}
 		long version = this.current.version() + 1;
 		Signature signature = request.signature();
+		Map<String, String> notes = request.notes().isEmpty() ? notes() : request.notes();
 		Observation written = new Observation(version,
-				(request.kind() == Request.Kind.RELEASE)
-						? new LeaseRecord("", LeaseRecord.RELEASED_DURATION_SECONDS, null, version, version, version)
-						: new LeaseRecord(signature.identity(), (int) LEASE_DURATION.toSeconds(), signature, version,
-								version, version));
+				(request.kind() == Request.Kind.RELEASE) ? released(notes, version)
+						: new LeaseRecord(signature.identity(), (int) LEASE_DURATION.toSeconds(), signature, notes,
+								version, version, version));
 		this.current = written;
 		this.watchers.forEach((watcher) -> watcher.accept(this.current));
 		return written;
+	}
+
+	private static LeaseRecord released(Map<String, String> notes, long version) {
+		return new LeaseRecord("", LeaseRecord.RELEASED_DURATION_SECONDS, null, notes, version, version, version);
+	}
+
+	private Map<String, String> notes() {
+		LeaseRecord lease = this.current.lease();
+		return (lease != null) ? lease.notes() : Map.of();
 	}
 
 	@Override
@@ -80,11 +90,13 @@ public final class MemoryLeaseStore implements LeaseStore {
 	}
 
 	/**
-	 * Forgets the holder and the watchers. Versions, and so fencing tokens, keep growing.
+	 * Forgets the holder and the watchers, but not the notes. Versions, and so fencing
+	 * tokens, keep growing.
 	 */
 	public synchronized void reset() {
 		this.watchers.clear();
-		this.current = new Observation(this.current.version(), null);
+		long version = this.current.version();
+		this.current = new Observation(version, notes().isEmpty() ? null : released(notes(), version));
 	}
 
 }

@@ -95,6 +95,10 @@ public final class StubApiServer implements AutoCloseable {
 		return (this.lease != null) ? this.lease.at("/spec/holderIdentity").asText() : null;
 	}
 
+	public synchronized String annotation(String key) {
+		return (this.lease != null) ? this.lease.at("/metadata/annotations").path(key).asText() : "";
+	}
+
 	public synchronized long version() {
 		return this.version;
 	}
