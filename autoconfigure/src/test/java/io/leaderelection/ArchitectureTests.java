@@ -23,6 +23,9 @@ class ArchitectureTests {
 					..election | ..election
 					..work | ..election ..work
 					..runtime | ..election ..work ..runtime org.slf4j..
+					..schedule | ..schedule
+					..schedule.run | ..election ..work ..runtime ..schedule ..schedule.run
+					..schedule.spring | ..work ..runtime ..schedule.. org.slf4j.. org.springframework..
 					..testing | ..election ..runtime ..testing
 					..transport | ..election ..runtime ..transport org.slf4j.. io.fabric8.. com.fasterxml.jackson.. javax..
 					io.leaderelection.kubernetes | ..election ..runtime ..transport io.leaderelection.kubernetes org.slf4j.. com.fasterxml.jackson..
@@ -30,7 +33,7 @@ class ArchitectureTests {
 					io.leaderelection.task | ..runtime io.leaderelection.task org.slf4j.. org.springframework..
 					..events | ..runtime ..events org.slf4j.. org.springframework..
 					..guard | ..election ..work ..runtime ..guard org.slf4j.. org.springframework.. org.aopalliance.. org.reactivestreams.. reactor..
-					io.leaderelection.actuate | ..election ..work ..runtime ..actuate org.springframework.. io.micrometer..
+					io.leaderelection.actuate | ..schedule ..election ..work ..runtime ..actuate org.springframework.. io.micrometer..
 					io.leaderelection.interop | ..work ..election ..runtime ..interop org.slf4j.. org.springframework.. io.fabric8..
 					""")
 	void aPackageDependsOnlyOnThoseAboveIt(String layer, String allowed) {

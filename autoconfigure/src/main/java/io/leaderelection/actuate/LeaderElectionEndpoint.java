@@ -19,14 +19,21 @@ public class LeaderElectionEndpoint {
 
 	private final ElectionReport report;
 
-	public LeaderElectionEndpoint(Leadership leadership, ElectionReport report) {
+	private final ScheduleReport schedules;
+
+	public LeaderElectionEndpoint(Leadership leadership, ElectionReport report, ScheduleReport schedules) {
 		this.leadership = leadership;
 		this.report = report;
+		this.schedules = schedules;
 	}
 
 	@ReadOperation
 	public Map<String, Object> state() {
-		return this.report.details();
+		Map<String, Object> state = this.report.details();
+		if (!this.schedules.jobs().isEmpty()) {
+			state.put("schedules", this.schedules.details());
+		}
+		return state;
 	}
 
 	@WriteOperation

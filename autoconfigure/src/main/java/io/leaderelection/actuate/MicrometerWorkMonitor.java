@@ -44,13 +44,15 @@ public final class MicrometerWorkMonitor implements WorkMonitor {
 	@Override
 	public void count(Incident incident, Kind kind, String name) {
 		if (this.meters != null) {
-			counter(incident).tags("lease", this.lease.get(), "kind", tag(kind), "name", name)
-				.register(this.meters)
-				.increment();
+			counter(this.meters, this.lease.get(), incident, kind, name).increment();
 		}
 		if (incident == Incident.SKIP) {
 			SkippedSchedules.mark(this.observations.getCurrentObservation(), name);
 		}
+	}
+
+	static Counter counter(MeterRegistry meters, String lease, Incident incident, Kind kind, String name) {
+		return counter(incident).tags("lease", lease, "kind", tag(kind), "name", name).register(meters);
 	}
 
 	private static Counter.Builder counter(Incident incident) {
@@ -58,6 +60,7 @@ public final class MicrometerWorkMonitor implements WorkMonitor {
 			case SKIP -> Counter.builder("leader.election.work.skips").description("Runs that were left out");
 			case RESTART -> Counter.builder("leader.election.work.restarts").description("Restarts after a failure");
 			case CATCH_UP -> Counter.builder("leader.election.work.catchups").description("Missed runs made up");
+			case FAILURE -> Counter.builder("leader.election.work.failures").description("Scheduled runs that threw");
 		};
 	}
 

@@ -24,6 +24,7 @@ import io.leaderelection.runtime.Platform;
 import io.leaderelection.runtime.Shutdown;
 import io.leaderelection.runtime.ThreadedStoreCalls;
 import io.leaderelection.runtime.Threads;
+import io.leaderelection.schedule.spring.BeanJobs;
 
 /**
  * Starts and stops one election for the contexts that take part in it. That is usually
@@ -101,6 +102,7 @@ final class ElectionHost {
 		List<NamedTask> tasks = contexts.stream().flatMap((context) -> TaskBeans.of(context).stream()).toList();
 		List<ElectionObserver> observers = new ArrayList<>();
 		contexts.forEach((context) -> observers.addAll(context.getBeansOfType(ElectionObserver.class).values()));
+		BeanJobs.scheduler(contexts, this.election).ifPresent(observers::add);
 		Audience audience = new ContextListeners(contexts);
 		this.off = !plan.isEnabled();
 		if (this.off) {

@@ -19,7 +19,10 @@ import io.leaderelection.actuate.ElectionMetrics;
 import io.leaderelection.actuate.ElectionReport;
 import io.leaderelection.actuate.LeaderElectionEndpoint;
 import io.leaderelection.actuate.ProbeMembership;
+import io.leaderelection.actuate.ScheduleMetrics;
+import io.leaderelection.actuate.ScheduleReport;
 import io.leaderelection.runtime.Election;
+import io.leaderelection.schedule.spring.ScheduledBeans;
 
 /**
  * Wires health, metrics, the endpoint and the info entry. It comes after Boot's probes,
@@ -38,9 +41,15 @@ public class LeaderElectionActuatorAutoConfiguration {
 	}
 
 	@Bean
+	ScheduleReport leaderElectionScheduleReport(Election election, ScheduledBeans scheduled) {
+		return new ScheduleReport(election, scheduled::jobNames);
+	}
+
+	@Bean
 	@ConditionalOnAvailableEndpoint
-	LeaderElectionEndpoint leaderElectionEndpoint(Leadership leadership, ElectionReport report) {
-		return new LeaderElectionEndpoint(leadership, report);
+	LeaderElectionEndpoint leaderElectionEndpoint(Leadership leadership, ElectionReport report,
+			ScheduleReport schedules) {
+		return new LeaderElectionEndpoint(leadership, report, schedules);
 	}
 
 	@Bean
@@ -56,6 +65,11 @@ public class LeaderElectionActuatorAutoConfiguration {
 		@Bean
 		ElectionMetrics leaderElectionMetrics(Election election) {
 			return new ElectionMetrics(election);
+		}
+
+		@Bean
+		ScheduleMetrics leaderElectionScheduleMetrics(ScheduleReport schedules) {
+			return new ScheduleMetrics(schedules);
 		}
 
 	}

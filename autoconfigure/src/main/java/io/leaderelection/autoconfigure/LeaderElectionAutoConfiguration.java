@@ -22,7 +22,7 @@ import io.leaderelection.testing.SoloLeadership;
 @AutoConfiguration
 @EnableConfigurationProperties(LeaderElectionProperties.class)
 @Import({ LeaderOnlyConfiguration.class, WorkMonitorConfiguration.class, TaskConfiguration.class,
-		SpringIntegrationConfiguration.class, SpringCloudConfiguration.class })
+		ScheduleConfiguration.class, SpringIntegrationConfiguration.class, SpringCloudConfiguration.class })
 @ImportRuntimeHints(LeaderElectionRuntimeHints.class)
 public class LeaderElectionAutoConfiguration {
 

@@ -27,7 +27,7 @@ public interface WorkMonitor {
 
 	enum Incident {
 
-		SKIP, RESTART, CATCH_UP
+		SKIP, RESTART, CATCH_UP, FAILURE
 
 	}
 

@@ -2,6 +2,7 @@ package io.leaderelection.simulation;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -50,11 +51,17 @@ final class ApiServer {
 		return new Observation(this.version, (this.stored != null) ? this.stored.asRecord() : null);
 	}
 
+	/** Writes as an elector that leaves the notes as they are. */
+	Reply write(Replica writer, Knowledge known, Stored base, Spec spec, Signature signature) {
+		return write(writer, known, base, spec, signature, Map.of());
+	}
+
 	/**
 	 * Writes if the Lease is still {@code base}.
 	 * @param known what the writer had seen when it sent this
 	 */
-	Reply write(Replica writer, Knowledge known, Stored base, Spec spec, Signature signature) {
+	Reply write(Replica writer, Knowledge known, Stored base, Spec spec, Signature signature,
+			Map<String, String> notes) {
 		if (!Objects.equals(base, this.stored)) {
 			return new Failure(Failure.Kind.CONFLICT, "409");
 		}
@@ -66,7 +73,7 @@ final class ApiServer {
 		boolean blind = ((wiped || this.restored != null) && known.tenancy() < this.tenancy)
 				|| (this.restored != null && known.version() <= this.restored.version());
 		this.restored = null;
-		Observation written = store(writer, spec, signature);
+		Observation written = store(writer, spec, signature, notes.isEmpty() ? notes() : notes);
 		this.referee.wrote(writer, this.version);
 		if (blind) {
 			this.referee.excuseEarlierWriters(this.version,
@@ -87,19 +94,28 @@ final class ApiServer {
 	void restore(Stored old, boolean asCopy) {
 		this.version++;
 		this.restored = old;
-		this.stored = asCopy ? new Stored(++this.uids, this.version, old.spec(), old.signature(), old.tenancy()) : old;
+		this.stored = asCopy
+				? new Stored(++this.uids, this.version, old.spec(), old.signature(), old.notes(), old.tenancy()) : old;
 		this.world.note("someone", "restored", this.stored);
 		announce();
 	}
 
+	Map<String, String> notes() {
+		return (this.stored != null) ? this.stored.notes() : Map.of();
+	}
+
 	Observation store(Object author, Spec spec, Signature signature) {
+		return store(author, spec, signature, notes());
+	}
+
+	private Observation store(Object author, Spec spec, Signature signature, Map<String, String> notes) {
 		boolean sameHolder = this.stored != null && this.stored.spec().holder().equals(spec.holder())
 				&& this.stored.spec().duration() == spec.duration();
 		if (!sameHolder && !spec.holder().isEmpty()) {
 			this.tenancy++;
 		}
 		this.stored = new Stored((this.stored != null) ? this.stored.uid() : ++this.uids, ++this.version, spec,
-				signature, this.tenancy);
+				signature, notes, this.tenancy);
 		this.world.note(author, "wrote", this.stored);
 		return announce();
 	}
@@ -148,22 +164,23 @@ final class ApiServer {
 	 *
 	 * @param tenancy counts how often the Lease has got a new holder or a new duration
 	 */
-	record Stored(long uid, long version, Spec spec, Signature signature, long tenancy) {
+	record Stored(long uid, long version, Spec spec, Signature signature, Map<String, String> notes, long tenancy) {
 
 		static Stored of(LeaseRecord lease) {
 			return (lease != null) ? (Stored) lease.source() : null;
 		}
 
 		LeaseRecord asRecord() {
-			return new LeaseRecord(this.spec.holder(), this.spec.duration(), this.signature, this.version,
+			return new LeaseRecord(this.spec.holder(), this.spec.duration(), this.signature, this.notes, this.version,
 					new Fingerprint(this.uid, this.spec, this.signature), this);
 		}
 
 		@Override
 		public String toString() {
-			return "v%d holder='%s' %ds%s".formatted(this.version, this.spec.holder(), this.spec.duration(),
+			return "v%d holder='%s' %ds%s %s".formatted(this.version, this.spec.holder(), this.spec.duration(),
 					(this.signature != null && this.signature.container() != null)
-							? " in " + this.signature.container().containerId() : "");
+							? " in " + this.signature.container().containerId() : "",
+					this.notes.isEmpty() ? "" : this.notes);
 		}
 
 	}

@@ -170,9 +170,9 @@ final class Referee {
 		}
 	}
 
-	Simulation.Outcome outcome(int halts, long longestDeadline) {
-		return new Simulation.Outcome(this.profile, this.grants, this.jobs, halts, this.limitsMet, this.overlapExcused,
-				this.longestOverlap, longestDeadline);
+	Simulation.Outcome outcome(int scheduledRuns, int halts, long longestDeadline) {
+		return new Simulation.Outcome(this.profile, this.grants, this.jobs, scheduledRuns, halts, this.limitsMet,
+				this.overlapExcused, this.longestOverlap, longestDeadline);
 	}
 
 	/** Where the promise for work ends, although the one for terms holds. */

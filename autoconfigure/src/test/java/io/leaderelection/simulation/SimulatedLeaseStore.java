@@ -31,8 +31,8 @@ final class SimulatedLeaseStore implements LeaseStore {
 		return switch (request.kind()) {
 			case READ, REHEARSE -> this.server.read();
 			case ACQUIRE, RENEW -> this.server.write(this.replica, known, base,
-					this.replica.claim(request.signature().identity()), request.signature());
-			case RELEASE -> this.server.write(this.replica, known, base, this.replica.release(), null);
+					this.replica.claim(request.signature().identity()), request.signature(), request.notes());
+			case RELEASE -> this.server.write(this.replica, known, base, this.replica.release(), null, request.notes());
 		};
 	}
 

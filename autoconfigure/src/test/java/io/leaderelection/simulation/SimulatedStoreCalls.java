@@ -47,7 +47,7 @@ final class SimulatedStoreCalls implements StoreCalls {
 				"a replica releases while its work runs");
 		this.knownAtSend.put(request, this.witness.known());
 		int writesAtSend = this.writesAnswered;
-		this.replica.call(() -> this.store.execute(request), (reply) -> {
+		this.replica.call(() -> arrive(request), (reply) -> {
 			if (reply instanceof Failure failure) {
 				this.replica.world.note(this.replica, request.kind() + " got", failure.message());
 			}
@@ -57,6 +57,14 @@ final class SimulatedStoreCalls implements StoreCalls {
 			this.writesAnswered += (request.kind() != Request.Kind.READ && reply instanceof Observation) ? 1 : 0;
 			listener.accept(reply);
 		});
+	}
+
+	private Reply arrive(Request request) {
+		Reply reply = this.store.execute(request);
+		if (reply instanceof Observation) {
+			this.replica.landed(request);
+		}
+		return reply;
 	}
 
 	@Override

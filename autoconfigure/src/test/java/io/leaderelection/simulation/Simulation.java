@@ -27,6 +27,9 @@ public final class Simulation {
 
 	final Profile profile;
 
+	/** Present in one seed of seven, since it makes a seed slower. */
+	final ScheduleAudit schedule;
+
 	private int halts;
 
 	Simulation(long seed, StringBuilder history) {
@@ -35,6 +38,7 @@ public final class Simulation {
 		this.referee = new Referee(this.world, this.profile);
 		this.server = new ApiServer(this.world, this.referee);
 		this.fastFailover = this.world.chance(0.5);
+		this.schedule = (seed % 7 == 0) ? new ScheduleAudit(this) : null;
 		List<Timings> timings = this.world.chance(0.3) ? TIMINGS : List.of(this.world.pick(TIMINGS));
 		// The documented bounds on how much faster one clock may run than another.
 		boolean boundForWork = this.world.chance(0.7);
@@ -92,7 +96,7 @@ public final class Simulation {
 		this.world.runUntil(World.CALM_AT + bound);
 		this.referee.require(this.referee.check() == 1,
 				"there is not exactly one leader, two lease durations and a renew deadline after the last fault");
-		return this.referee.outcome(this.halts,
+		return this.referee.outcome((this.schedule != null) ? this.schedule.close() : 0, this.halts,
 				this.nodes.stream().mapToLong((node) -> node.timings.renewDeadline()).max().orElseThrow());
 	}
 
@@ -146,8 +150,8 @@ public final class Simulation {
 		return this.nodes.stream().anyMatch((node) -> node.runsClientGo);
 	}
 
-	public record Outcome(Profile profile, int grants, int jobs, int halts, Set<Referee.Limit> limitsMet,
-			boolean overlapExcused, long longestOverlap, long longestDeadline) {
+	public record Outcome(Profile profile, int grants, int jobs, int scheduledRuns, int halts,
+			Set<Referee.Limit> limitsMet, boolean overlapExcused, long longestOverlap, long longestDeadline) {
 	}
 
 }

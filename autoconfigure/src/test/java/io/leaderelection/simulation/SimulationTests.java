@@ -28,12 +28,15 @@ class SimulationTests {
 		outcomes.values()
 			.forEach((ofProfile) -> assertThat(sum(ofProfile, Simulation.Outcome::jobs)).as("jobs that ran")
 				.isGreaterThanOrEqualTo(ofProfile.size()));
+		outcomes.values()
+			.forEach((ofProfile) -> assertThat(sum(ofProfile, Simulation.Outcome::scheduledRuns)).as("scheduled runs")
+				.isGreaterThanOrEqualTo(ofProfile.size() / 7));
 	}
 
 	private static void report(Profile profile, List<Simulation.Outcome> outcomes) {
-		System.out.printf("%s: %d seeds, %d terms, %d jobs, %d halts%n", profile, outcomes.size(),
+		System.out.printf("%s: %d seeds, %d terms, %d jobs (%d scheduled), %d halts%n", profile, outcomes.size(),
 				sum(outcomes, Simulation.Outcome::grants), sum(outcomes, Simulation.Outcome::jobs),
-				sum(outcomes, Simulation.Outcome::halts));
+				sum(outcomes, Simulation.Outcome::scheduledRuns), sum(outcomes, Simulation.Outcome::halts));
 		System.out.println("  seeds in which work overlapped at a stated limit: " + outcomes.stream()
 			.flatMap((outcome) -> outcome.limitsMet().stream())
 			.collect(Collectors.groupingBy((limit) -> limit, TreeMap::new, Collectors.counting())));

@@ -15,6 +15,7 @@ import io.leaderelection.election.ElectionSettings.AfterLoss;
 import io.leaderelection.election.ElectionSettings.Option;
 import io.leaderelection.election.ElectionStatus;
 import io.leaderelection.election.Input;
+import io.leaderelection.election.Request;
 import io.leaderelection.election.State;
 import io.leaderelection.election.Timings;
 import io.leaderelection.runtime.Election;
@@ -40,6 +41,9 @@ final class StarterReplica extends Replica implements ElectionObserver {
 
 	private final Workload workload;
 
+	/** Absent in a seed with no schedule. */
+	private final SimulatedWorker worker;
+
 	private final Instant aliveAt;
 
 	private final boolean misdated;
@@ -50,6 +54,8 @@ final class StarterReplica extends Replica implements ElectionObserver {
 	private Term heard;
 
 	private Term latest;
+
+	private long grantedAt;
 
 	private boolean steppedDown;
 
@@ -70,14 +76,16 @@ final class StarterReplica extends Replica implements ElectionObserver {
 				simulation.fastFailover ? Set.of(Option.NAMES_CONTAINER) : Set.of());
 		this.election = new Election(this.settings, this.platform);
 		this.workload = new Workload(this, this.election);
+		this.worker = (simulation.schedule != null) ? new SimulatedWorker(this, simulation.schedule) : null;
 		this.aliveAt = node.wallClock();
 		this.misdated = node.isWallClockBehindAnExit();
 	}
 
 	@Override
 	void start() {
-		this.election.start(() -> new ElectionSetup(this.settings, this.store, List.of(),
-				(event) -> List.of(() -> hear(event)), List.of(this)));
+		this.election
+			.start(() -> new ElectionSetup(this.settings, this.store, List.of(), (event) -> List.of(() -> hear(event)),
+					(this.worker != null) ? List.of(this, this.worker.scheduler(this.election)) : List.of(this)));
 		this.workload.schedule();
 		watchPod(this.node.name);
 	}
@@ -105,8 +113,9 @@ final class StarterReplica extends Replica implements ElectionObserver {
 		}
 		TermWork work = this.election.work();
 		if (work != null && work.term() != this.latest) {
-			this.referee.require(!this.workload.isRunning(), "a replica starts a term beside its last one's work");
+			this.referee.require(!isWorking(), "a replica starts a term beside its last one's work");
 			this.latest = work.term();
+			this.grantedAt = this.world.now();
 			this.steppedDown = false;
 			this.lostLatest = false;
 			this.referee.granted(this, this.latest);
@@ -115,6 +124,9 @@ final class StarterReplica extends Replica implements ElectionObserver {
 		if (!this.lostLatest && (status.state() instanceof State.Lost || this.election.isLoopBroken())) {
 			this.lostLatest = true;
 			this.referee.lost(this);
+			if (this.worker != null) {
+				this.worker.lost();
+			}
 		}
 		this.referee.check();
 		if (status.state() instanceof State.Leading && this.platform.isUpToDate() && !this.latest.isValid()) {
@@ -148,7 +160,20 @@ final class StarterReplica extends Replica implements ElectionObserver {
 
 	@Override
 	boolean isWorking() {
-		return this.workload.isRunning();
+		return this.workload.isRunning() || (this.worker != null && this.worker.isRunning());
+	}
+
+	void landed(Request request) {
+		if (this.worker != null) {
+			this.simulation.schedule.stored(this.simulation.server.notes());
+			if (request.kind() == Request.Kind.RELEASE) {
+				this.worker.released();
+			}
+		}
+	}
+
+	boolean hasLedInCalmFor(long seconds) {
+		return this.world.now() - Math.max(this.grantedAt, World.CALM_AT) > seconds * World.SECOND;
 	}
 
 	@Override

@@ -1,0 +1,85 @@
+package io.leaderelection.actuate;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.TimeGauge;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import org.jspecify.annotations.Nullable;
+
+import io.leaderelection.election.ElectionSettings;
+import io.leaderelection.runtime.ElectionObserver;
+import io.leaderelection.schedule.Progress;
+import io.leaderelection.work.WorkMonitor.Incident;
+import io.leaderelection.work.WorkMonitor.Kind;
+
+/**
+ * The meters of scheduled jobs. The gauges follow the Lease, so they agree on all
+ * replicas and survive a restart.
+ */
+public final class ScheduleMetrics implements ElectionObserver, MeterBinder {
+
+	private final ScheduleReport schedules;
+
+	private final Map<MeterRegistry, List<Meter>> gauges = new HashMap<>();
+
+	/** Known once the election has started. */
+	private @Nullable String lease;
+
+	public ScheduleMetrics(ScheduleReport schedules) {
+		this.schedules = schedules;
+	}
+
+	@Override
+	public synchronized void bindTo(MeterRegistry registry) {
+		this.gauges.put(registry, (this.lease != null) ? register(registry, this.lease) : List.of());
+	}
+
+	@Override
+	public synchronized void started(ElectionSettings settings, Inbox inbox) {
+		this.lease = settings.lease();
+		this.gauges.replaceAll((registry, former) -> {
+			former.forEach(registry::remove);
+			return register(registry, settings.lease());
+		});
+	}
+
+	private List<Meter> register(MeterRegistry registry, String lease) {
+		List<Meter> registered = new ArrayList<>();
+		for (String job : this.schedules.jobs()) {
+			Tags tags = Tags.of("lease", lease, "name", job);
+			registered.add(timeSince("leader.election.schedule.overdue", job, Progress::next)
+				.description("Time since the oldest unfinished run was due")
+				.tags(tags)
+				.register(registry));
+			registered.add(timeSince("leader.election.schedule.success.age", job, Progress::succeededAt)
+				.description("Time since a run last succeeded on any replica")
+				.tags(tags)
+				.register(registry));
+			// Prometheus sees no increase in a counter that first appears at 1.
+			for (Incident incident : List.of(Incident.CATCH_UP, Incident.SKIP, Incident.FAILURE)) {
+				MicrometerWorkMonitor.counter(registry, lease, incident, Kind.SCHEDULED, job);
+			}
+		}
+		return registered;
+	}
+
+	private TimeGauge.Builder<ScheduleReport> timeSince(String name, String job,
+			Function<Progress, @Nullable Instant> time) {
+		return TimeGauge.builder(name, this.schedules, TimeUnit.MILLISECONDS,
+				(report) -> report.progress(job)
+					.map(time)
+					.map((since) -> (double) Math.max(0, Duration.between(since, Instant.now()).toMillis()))
+					.orElse(Double.NaN));
+	}
+
+}

@@ -1,0 +1,66 @@
+package io.leaderelection.actuate;
+
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+import org.jspecify.annotations.Nullable;
+
+import io.leaderelection.runtime.Election;
+import io.leaderelection.schedule.JobNotes;
+import io.leaderelection.schedule.Progress;
+
+/**
+ * The progress of this replica's scheduled jobs, whoever runs them. It reads memory only.
+ */
+public final class ScheduleReport {
+
+	private final Election election;
+
+	private final Supplier<List<String>> jobs;
+
+	public ScheduleReport(Election election, Supplier<List<String>> jobs) {
+		this.election = election;
+		this.jobs = jobs;
+	}
+
+	List<String> jobs() {
+		return this.jobs.get();
+	}
+
+	/** Empty until a leader has seen the job. */
+	Optional<Progress> progress(String job) {
+		return JobNotes.read(this.election.notes(), job);
+	}
+
+	Map<String, Map<String, String>> details() {
+		Map<String, Map<String, String>> details = new TreeMap<>();
+		jobs().forEach((job) -> details.put(job, progress(job).map(ScheduleReport::describe).orElse(Map.of())));
+		return details;
+	}
+
+	private static Map<String, String> describe(Progress progress) {
+		Map<String, String> times = new LinkedHashMap<>();
+		Progress.Run last = progress.last();
+		if (last != null) {
+			put(times, "lastRun", last.due());
+			put(times, "lastRunEnded", last.endedAt());
+		}
+		put(times, "lastSuccess", progress.succeededAt());
+		put(times, "nextRun", progress.next());
+		put(times, "nextRunStarted", progress.startedAt());
+		return times;
+	}
+
+	// As text, since not every JSON library is set up for an Instant.
+	private static void put(Map<String, String> times, String name, @Nullable Instant time) {
+		if (time != null) {
+			times.put(name, time.toString());
+		}
+	}
+
+}
