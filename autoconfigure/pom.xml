@@ -140,7 +140,8 @@
 						<artifactId>pitest-maven</artifactId>
 						<version>1.30.2</version>
 						<configuration>
-							<threads>3</threads>
+							<threads>2</threads>
+							<mutationUnitSize>150</mutationUnitSize>
 							<excludedClasses>
 								<class>*Tests</class>
 								<class>*Tests$*</class>

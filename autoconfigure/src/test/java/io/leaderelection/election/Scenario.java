@@ -8,6 +8,8 @@ import java.util.Set;
 import io.leaderelection.election.ElectionSettings.AfterLoss;
 import io.leaderelection.election.ElectionSettings.Option;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 /**
  * One elector at 15s / 10s / 2s, with the test playing the clock and the API server.
  */
@@ -30,6 +32,8 @@ final class Scenario {
 	long now;
 
 	long watchId;
+
+	private int steps;
 
 	private long version = 100;
 
@@ -59,6 +63,7 @@ final class Scenario {
 	}
 
 	void step(Input... inputs) {
+		assertThat(++this.steps).as("steps, which a spin would never end").isLessThan(5000);
 		Step step = this.elector.step(List.of(inputs), this.now);
 		this.wakeAt = step.wakeAt();
 		this.status = step.status();

@@ -52,7 +52,7 @@ final class World {
 			Event event = this.events.poll();
 			this.now = event.at();
 			event.action().run();
-			if (this.sequence > 1_000_000) {
+			if (this.sequence > 200_000) {
 				fail("a replica spins");
 			}
 		}
