@@ -34,7 +34,7 @@ class ArchitectureTests {
 					..events | ..runtime ..events org.slf4j.. org.springframework..
 					..guard | ..election ..work ..runtime ..guard org.slf4j.. org.springframework.. org.aopalliance.. org.reactivestreams.. reactor..
 					io.leaderelection.actuate | ..schedule ..election ..work ..runtime ..actuate org.springframework.. io.micrometer..
-					io.leaderelection.interop | ..work ..election ..runtime ..interop org.slf4j.. org.springframework.. io.fabric8..
+					io.leaderelection.interop | ..work ..election ..runtime ..transport io.leaderelection.kubernetes ..interop org.slf4j.. org.springframework.. com.fasterxml.jackson..
 					""")
 	void aPackageDependsOnlyOnThoseAboveIt(String layer, String allowed) {
 		classes().that()

@@ -1,6 +1,5 @@
 package io.leaderelection.autoconfigure;
 
-import io.fabric8.kubernetes.client.Config;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.cloud.kubernetes.commons.leader.LeaderProperties;
@@ -20,11 +19,8 @@ class SpringCloudConfiguration {
 
 	@Bean
 	SecondLock leaderElectionConfigMapLock(Election election, LeaderProperties oldProperties) {
-		return (backend) -> {
-			Config config = backend.connection().config();
-			return new ConfigMapLock(config, oldProperties, backend.plan().requiredPod(config).name(),
-					backend.settings().timings(), election::now);
-		};
+		return (backend) -> new ConfigMapLock(backend.connection().newClient(), oldProperties,
+				backend.plan().requiredPod(backend.connection().config()), backend.settings().timings(), election::now);
 	}
 
 }

@@ -8,29 +8,20 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.fabric8.kubernetes.client.RequestConfig;
-import io.fabric8.kubernetes.client.RequestConfigBuilder;
-import io.fabric8.kubernetes.client.http.HttpClient;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.cloud.kubernetes.commons.leader.LeaderProperties;
-import org.springframework.cloud.kubernetes.fabric8.leader.Fabric8LeadershipController;
-import org.springframework.integration.leader.AbstractCandidate;
-import org.springframework.integration.leader.Candidate;
-import org.springframework.integration.leader.Context;
-import org.springframework.integration.leader.event.DefaultLeaderEventPublisher;
 
 import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.election.ElectionStatus;
 import io.leaderelection.election.Input;
 import io.leaderelection.election.Timings;
+import io.leaderelection.kubernetes.ObjectName;
 import io.leaderelection.runtime.ElectionObserver;
-import io.leaderelection.runtime.LogText;
 import io.leaderelection.runtime.Threads;
+import io.leaderelection.transport.ApiClient;
+import io.leaderelection.transport.ApiException;
 
 /**
  * Holds Spring Cloud Kubernetes' ConfigMap lock during a migration, and permits this
@@ -43,11 +34,9 @@ public final class ConfigMapLock implements ElectionObserver {
 	/** Old replicas take the lock as soon as its holder is unready, so look often. */
 	private static final long HOLDER_CHECK_PERIOD = Timings.SECOND / 4;
 
-	private final Config config;
+	private final ApiClient api;
 
-	private final LeaderProperties properties;
-
-	private final Candidate candidate;
+	private final ConfigMapEntry entry;
 
 	private final Timings timings;
 
@@ -59,13 +48,19 @@ public final class ConfigMapLock implements ElectionObserver {
 
 	private volatile ElectionStatus status = ElectionStatus.NOT_STARTED;
 
-	private @Nullable Session session;
+	private OptionalLong heldSince = OptionalLong.empty();
 
-	public ConfigMapLock(Config config, LeaderProperties properties, String podName, Timings timings,
+	private boolean mayHold = true;
+
+	private boolean failing;
+
+	private @Nullable Future<?> nextCheck;
+
+	/** Takes over the client, and closes it when the election stops. */
+	public ConfigMapLock(ApiClient api, LeaderProperties properties, ObjectName pod, Timings timings,
 			LongSupplier clock) {
-		this.config = config;
-		this.properties = properties;
-		this.candidate = new SilentCandidate(podName, properties.getRole());
+		this.api = api;
+		this.entry = new ConfigMapEntry(api, Duration.ofNanos(timings.requestTimeout()), properties, pod);
 		this.timings = timings;
 		this.clock = clock;
 	}
@@ -74,8 +69,8 @@ public final class ConfigMapLock implements ElectionObserver {
 	public void started(ElectionSettings settings, Inbox inbox) {
 		this.inbox = inbox;
 		this.executor.execute(() -> {
-			this.session = new Session();
-			this.session.check();
+			this.api.connect();
+			check();
 		});
 	}
 
@@ -90,126 +85,74 @@ public final class ConfigMapLock implements ElectionObserver {
 
 	@Override
 	public void stopped() {
-		this.executor.execute(() -> Objects.requireNonNull(this.session).close());
+		this.executor.execute(this::close);
 		Threads.flush(this.executor, Duration.ofSeconds(2));
 	}
 
-	private final class Session {
-
-		// The application's own client is closed before the election stops.
-		private final KubernetesClient client;
-
-		private final Controller controller;
-
-		private OptionalLong heldSince = OptionalLong.empty();
-
-		private boolean mayHold = true;
-
-		private boolean failing;
-
-		private @Nullable Future<?> nextCheck;
-
-		Session() {
-			RequestConfig singleAttempts = new RequestConfigBuilder(ConfigMapLock.this.config.getRequestConfig())
-				.withRequestRetryBackoffLimit(0)
-				.withRequestTimeout((int) TimeUnit.NANOSECONDS.toMillis(ConfigMapLock.this.timings.requestTimeout()))
-				.build();
-			this.client = new KubernetesClientBuilder().withConfig(ConfigMapLock.this.config)
-				.withHttpClientBuilderConsumer(HttpClient.Builder::preferHttp11)
-				.build()
-				.newClient(singleAttempts)
-				.adapt(KubernetesClient.class);
-			this.controller = new Controller(ConfigMapLock.this.candidate, ConfigMapLock.this.properties, this.client);
-		}
-
-		void check() {
-			long retryPeriod = ConfigMapLock.this.timings.retryPeriod();
-			attempt(ConfigMapLock.this.status.candidate() ? this::hold : this::letGo);
-			long pause = (this.heldSince.isPresent() && !this.failing) ? Math.min(HOLDER_CHECK_PERIOD, retryPeriod)
-					: retryPeriod;
-			this.nextCheck = ConfigMapLock.this.executor.schedule(this::check, pause, TimeUnit.NANOSECONDS);
-		}
-
-		private void hold() {
-			long askedAt = ConfigMapLock.this.clock.getAsLong();
-			this.mayHold = true;
-			this.heldSince = this.controller.tryToHold()
-					? OptionalLong.of(this.heldSince.orElseGet(ConfigMapLock.this.clock)) : OptionalLong.empty();
-			// The old elector frees the lock first and stops its work after, so give it
-			// time.
-			boolean settled = this.heldSince.isPresent()
-					&& askedAt - ConfigMapLock.this.timings.retryPeriod() >= this.heldSince.getAsLong();
-			inbox().tell(settled ? new Input.Permitted(askedAt + ConfigMapLock.this.timings.renewDeadline())
-					: new Input.PermitWithdrawn());
-		}
-
-		private void letGo() {
-			this.heldSince = OptionalLong.empty();
-			inbox().tell(new Input.PermitWithdrawn());
-			if (this.mayHold) {
-				this.controller.revoke();
-				this.mayHold = false;
-			}
-		}
-
-		private void attempt(Runnable step) {
-			try {
-				step.run();
-				this.failing = false;
-			}
-			catch (RuntimeException ex) {
-				if (!this.failing) {
-					logger.warn("Cannot check the ConfigMap lock, without which this replica does not lead: {}",
-							LogText.of(ex.toString()));
-				}
-				this.failing = true;
-			}
-		}
-
-		void close() {
-			if (this.nextCheck != null) {
-				this.nextCheck.cancel(false);
-			}
-			attempt(this::letGo);
-			this.client.close();
-		}
-
+	private void check() {
+		long retryPeriod = this.timings.retryPeriod();
+		attempt(this.status.candidate());
+		long pause = (this.heldSince.isPresent() && !this.failing) ? Math.min(HOLDER_CHECK_PERIOD, retryPeriod)
+				: retryPeriod;
+		this.nextCheck = this.executor.schedule(this::check, pause, TimeUnit.NANOSECONDS);
 	}
 
-	private static final class Controller extends Fabric8LeadershipController {
-
-		Controller(Candidate candidate, LeaderProperties properties, KubernetesClient client) {
-			super(candidate, properties, new DefaultLeaderEventPublisher(), client);
+	private void attempt(boolean wanted) {
+		try {
+			if (wanted) {
+				hold();
+			}
+			else {
+				letGo();
+			}
+			this.failing = false;
 		}
-
-		boolean tryToHold() {
-			// An update that fails to acquire leaves the last answer standing.
-			this.localLeader = null;
-			update();
-			return getLocalLeader().filter((leader) -> leader.isCandidate(this.candidate)).isPresent();
+		catch (ApiException ex) {
+			if (!this.failing) {
+				logger.warn("Cannot check the ConfigMap lock, without which this replica does not lead: {}",
+						ex.getMessage());
+			}
+			this.failing = true;
 		}
-
-		@Override
-		protected void restartLeaderReadinessWatcher() {
-			// Its updates would come from another thread, even while stepping down.
-		}
-
 	}
 
-	private static final class SilentCandidate extends AbstractCandidate {
-
-		SilentCandidate(String id, @Nullable String role) {
-			super(id, role);
+	private void hold() throws ApiException {
+		long askedAt = this.clock.getAsLong();
+		this.mayHold = true;
+		ConfigMapEntry.Reading reading = this.entry.read();
+		if (!reading.isOurs()) {
+			// First, since the write that follows may fail or hang.
+			withdraw();
+			if (!this.entry.claim(reading)) {
+				return;
+			}
 		}
-
-		@Override
-		public void onGranted(Context context) {
+		this.heldSince = OptionalLong.of(this.heldSince.orElseGet(this.clock));
+		// The old elector frees the lock before it stops its work, so give it time.
+		if (askedAt - this.timings.retryPeriod() >= this.heldSince.getAsLong()) {
+			inbox().tell(new Input.Permitted(askedAt + this.timings.renewDeadline()));
 		}
+	}
 
-		@Override
-		public void onRevoked(Context context) {
+	private void letGo() throws ApiException {
+		withdraw();
+		if (this.mayHold) {
+			this.entry.release();
+			this.mayHold = false;
 		}
+	}
 
+	private void withdraw() {
+		this.heldSince = OptionalLong.empty();
+		inbox().tell(new Input.PermitWithdrawn());
+	}
+
+	private void close() {
+		if (this.nextCheck != null) {
+			this.nextCheck.cancel(false);
+		}
+		attempt(false);
+		this.api.close();
 	}
 
 }

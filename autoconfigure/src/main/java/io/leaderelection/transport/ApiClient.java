@@ -23,6 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import io.leaderelection.election.LeaseStore;
+import io.leaderelection.runtime.Threads;
 
 /**
  * Single attempts with a hard deadline, on threads and connections of its own. Any number
@@ -41,7 +42,7 @@ public final class ApiClient implements AutoCloseable {
 
 	private final ConnectionPool pool;
 
-	private final ExecutorService attempts = OwnThreads.named("http");
+	private final ExecutorService attempts = Threads.parallel("http");
 
 	private final Set<WatchStream> watches = ConcurrentHashMap.newKeySet();
 

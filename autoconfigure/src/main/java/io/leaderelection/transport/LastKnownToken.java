@@ -16,6 +16,8 @@ import io.fabric8.kubernetes.client.http.Interceptor;
 import io.fabric8.kubernetes.client.http.StandardHttpRequest;
 import org.jspecify.annotations.Nullable;
 
+import io.leaderelection.runtime.Threads;
+
 /**
  * Asks fabric8 for the token on another thread, and goes on with the last one if that is
  * slow or fails. The source may be a credential plugin, or a token provider whose lock
@@ -29,7 +31,7 @@ final class LastKnownToken implements Interceptor {
 
 	private final Interceptor source;
 
-	private final Executor executor = OwnThreads.named("token");
+	private final Executor executor = Threads.parallel("token");
 
 	private CompletableFuture<Void> lookup = CompletableFuture.completedFuture(null);
 

@@ -5,8 +5,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 
-import io.fabric8.kubernetes.api.model.PodBuilder;
-import io.fabric8.kubernetes.api.model.PodConditionBuilder;
 import org.junit.jupiter.api.Test;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -14,6 +12,7 @@ import io.leaderelection.apps.springcloud.SpringCloudApplication;
 import io.leaderelection.harness.Application;
 import io.leaderelection.harness.Arena;
 import io.leaderelection.harness.ArenaSuite;
+import io.leaderelection.harness.PodObjects;
 import io.leaderelection.harness.Replica;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -78,44 +77,22 @@ class MigrationIT extends ArenaSuite {
 		assertThat(this.arena.ledger.awaitReign(4).name()).isEqualTo("new-2");
 
 		startPod("done", WITH_STARTER.get().with("--leader-election.migrate-from-config-map=false")).awaitRole();
-		setReady("new-2", false);
+		PodObjects.setReady(this.arena, "new-2", false);
 		assertThat(this.arena.ledger.awaitReign(5).name()).as("after the old lock is lost").isEqualTo("done");
 	}
 
-	// There is no kubelet here, so the test keeps the Pod objects that the old lock looks
-	// at.
 	private Replica startPod(String name, Application application) {
-		this.arena.create(new PodBuilder().withMetadata(Arena.named(name))
-			.withNewSpec()
-			.withServiceAccountName("app")
-			.withSchedulerName("none")
-			.addNewContainer()
-			.withName("app")
-			.withImage("none")
-			.endContainer()
-			.endSpec()
-			.build());
+		PodObjects.create(this.arena, name);
 		Replica replica = this.arena.start(name, application, null);
 		replica.awaitOutput("Started SpringCloudApplication");
-		setReady(name, true);
+		PodObjects.setReady(this.arena, name, true);
 		return replica;
-	}
-
-	private void setReady(String name, boolean ready) {
-		this.arena.admin.pods()
-			.inNamespace(this.arena.namespace)
-			.withName(name)
-			.editStatus((pod) -> new PodBuilder(pod).editStatus()
-				.withConditions(
-						new PodConditionBuilder().withType("Ready").withStatus(ready ? "True" : "False").build())
-				.endStatus()
-				.build());
 	}
 
 	private void deletePod(Replica replica) {
 		replica.terminate();
 		replica.awaitExit();
-		setReady(replica.name(), false);
+		PodObjects.setReady(this.arena, replica.name(), false);
 	}
 
 }
