@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 import org.springframework.util.FileSystemUtils;
@@ -24,6 +25,8 @@ public record Application(String classpath, String mainClass, List<String> jvmOp
 			+ Saboteur.class.getName();
 
 	private static final List<String> QUICK_START = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m");
+
+	private static final Map<List<Object>, Application> BUILT = new ConcurrentHashMap<>();
 
 	private static Application sample;
 
@@ -57,9 +60,14 @@ public record Application(String classpath, String mainClass, List<String> jvmOp
 
 	/**
 	 * Builds the package of a main class as a Maven project of its own, outside this
-	 * build.
+	 * build. Tests that ask for the same project share it.
 	 */
-	public static Application outside(Class<?> main, String bootVersion, String profiles) {
+	public static Application outside(Class<?> main, String bootVersion, String profiles, String... mavenOptions) {
+		return BUILT.computeIfAbsent(List.of(main, bootVersion, profiles, List.of(mavenOptions)),
+				(key) -> build(main, bootVersion, profiles, mavenOptions));
+	}
+
+	private static Application build(Class<?> main, String bootVersion, String profiles, String... mavenOptions) {
 		Path project = Project.newDirectory("outside");
 		copyPackage(Project.ROOT.resolve("integration-tests/src/test/java"), project.resolve("src/main/java"), main);
 		Waits.run(() -> Files.copy(Project.TARGET.resolve("test-classes/outside-pom.xml"), project.resolve("pom.xml")));
@@ -67,6 +75,7 @@ public record Application(String classpath, String mainClass, List<String> jvmOp
 		List<String> command = new ArrayList<>(
 				List.of("mvn", "-B", "-q", "-f", project.toString(), "-Dboot.version=" + bootVersion, "-P" + profiles,
 						"compile", "dependency:build-classpath", "-Dmdep.outputFile=classpath.txt"));
+		command.addAll(List.of(mavenOptions));
 		Optional.ofNullable(System.getProperty("localRepository"))
 			.ifPresent((repository) -> command.add("-Dmaven.repo.local=" + repository));
 		Child.run(command.toArray(String[]::new));
