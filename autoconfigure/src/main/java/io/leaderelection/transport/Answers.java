@@ -65,7 +65,7 @@ final class Answers {
 
 	private String withRoute(String what) {
 		String shown = Secrets.hide(what).strip();
-		return shown.substring(0, Math.min(shown.length(), LONGEST_CAUSE)) + " (" + this.route + ")";
+		return shown.substring(0, Math.min(shown.length(), LONGEST_CAUSE)) + ", at " + this.route;
 	}
 
 	/** The JDK client's commonest exceptions have no message. */

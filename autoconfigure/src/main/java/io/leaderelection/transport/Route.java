@@ -84,7 +84,8 @@ final class Route {
 
 	@Override
 	public String toString() {
-		return Secrets.hide(this.server.toString()) + ((this.via != null) ? ", through " + this.via : ", direct");
+		return Secrets.hide(this.server.toString())
+				+ ((this.via != null) ? " (through " + this.via + ")" : " (direct)");
 	}
 
 	private record Via(ProxyType type, InetSocketAddress address, @Nullable String authorization, String source) {

@@ -61,7 +61,7 @@ class ApiClientTests {
 		});
 		ApiException thrown = (ApiException) catchThrowable(() -> this.api.get("apis/leases", PATIENT));
 		assertThat(thrown.toFailure()).isEqualTo(new Failure(Failure.Kind.FAILED,
-				"HTTP 429: slow?down (" + this.server.url() + ", direct)", 7 * Timings.SECOND));
+				"HTTP 429: slow?down, at " + this.server.url() + " (direct)", 7 * Timings.SECOND));
 		assertThat(this.server.requests()).hasSize(1);
 	}
 

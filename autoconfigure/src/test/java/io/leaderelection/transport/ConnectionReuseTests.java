@@ -106,7 +106,7 @@ class ConnectionReuseTests {
 		Thread selector = Clients.selectorsSince(this.before).get(0);
 		selector.interrupt();
 		selector.join();
-		assertThatThrownBy(() -> this.api.get(LEASES, Duration.ofMillis(300))).hasMessageContaining(", direct)");
+		assertThatThrownBy(() -> this.api.get(LEASES, Duration.ofMillis(300))).hasMessageContaining(" (direct)");
 		await().ignoreExceptions().until(() -> this.api.get(LEASES, Duration.ofSeconds(2)).has("items"));
 	}
 

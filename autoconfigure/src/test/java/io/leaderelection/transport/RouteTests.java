@@ -40,8 +40,8 @@ class RouteTests {
 			.withHttpsProxy("proxy.example:3128")
 			.withNoProxy(noProxy.split(","))
 			.build();
-		assertThat(new Connector(config).describeRoute()).endsWith(direct ? ", direct"
-				: ", through the HTTP proxy proxy.example:3128 from HTTPS_PROXY or the client's settings");
+		assertThat(new Connector(config).describeRoute()).endsWith(direct ? " (direct)"
+				: " (through the HTTP proxy proxy.example:3128 from HTTPS_PROXY or the client's settings)");
 	}
 
 	@Test
@@ -81,7 +81,7 @@ class RouteTests {
 	@Test
 	void aClosedPortIsExplained() {
 		assertThat(failureOf(Clients.to("https://127.0.0.1:1").build())).containsIgnoringCase("refused")
-			.endsWith("(https://127.0.0.1:1, direct)");
+			.endsWith(", at https://127.0.0.1:1 (direct)");
 	}
 
 	@Test

@@ -78,7 +78,7 @@ class WatchTests {
 				.singleElement()
 				.asString()
 				.startsWith(message)
-				.endsWith(", direct)");
+				.endsWith(" (direct)");
 		}
 	}
 
