@@ -38,6 +38,12 @@ final class BeforeProxying implements MergedBeanDefinitionPostProcessor {
 		}
 		LeaderOnlyPlacement.check(name, type);
 		DirectCalls.check(name, type, definition);
+		if (LeaderOnlyPlacement.coveredMethods(type)
+			.stream()
+			.anyMatch((method) -> LeaderOnlyPlacement.reactiveAdapter(method.getReturnType()) != null)) {
+			// Early, since hooks that come before it hide whose task it is given.
+			ReactorThreads.install();
+		}
 		if (this.beans.containsBeanDefinition(name)) {
 			this.made.put(name, type);
 			if (needsSubclass(ClassUtils.getUserClass(type))) {

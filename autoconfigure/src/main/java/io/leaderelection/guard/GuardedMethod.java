@@ -1,28 +1,45 @@
 package io.leaderelection.guard;
 
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.lang.reflect.TypeVariable;
 
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.util.ClassUtils;
+
+import io.leaderelection.NotLeaderException;
 
 /**
  * What the guard works out once for a method, so that a call need not.
  *
  * @param name for the log
  * @param shortName for meters and traces
- * @param adapter present if the method is declared to return a publisher
+ * @param resultType what callers rely on, or {@code Object} if that could be anything
+ * @param mayGoOn whether its result could stand for work that is still to be done
+ * @param adapter present if it is declared to return a publisher that can be replaced
  */
-record GuardedMethod(String name, String shortName, Class<?> returnType, @Nullable ReactiveAdapter adapter) {
+record GuardedMethod(String name, String shortName, Class<?> returnType, Class<?> resultType, boolean mayGoOn,
+		@Nullable ReactiveAdapter adapter, Callers callers, UnknownEnds unknownEnds) {
 
 	static GuardedMethod of(Method method, Class<?> targetClass) {
 		// A generated class has another name in every process.
 		boolean generated = Proxy.isProxyClass(targetClass) || ClassUtils.isLambdaClass(targetClass);
 		Class<?> owner = generated ? method.getDeclaringClass() : ClassUtils.getUserClass(targetClass);
-		return new GuardedMethod(owner.getName() + "." + method.getName() + "()",
-				ClassUtils.getShortName(owner) + "." + method.getName(), method.getReturnType(),
-				LeaderOnlyPlacement.reactiveAdapter(method.getReturnType()));
+		String name = owner.getName() + "." + method.getName() + "()";
+		Class<?> type = method.getReturnType();
+		ReactiveAdapter adapter = LeaderOnlyPlacement.reactiveAdapter(type);
+		return new GuardedMethod(name, ClassUtils.getShortName(owner) + "." + method.getName(), type,
+				(method.getGenericReturnType() instanceof TypeVariable) ? Object.class : type,
+				!Modifier.isFinal(type.getModifiers()) || FutureResults.isFuture(type),
+				(adapter != null && type.isAssignableFrom(adapter.getReactiveType())) ? adapter : null,
+				Callers.of(AopUtils.getMostSpecificMethod(method, owner), owner), new UnknownEnds(name));
+	}
+
+	NotLeaderException refusal() {
+		return new NotLeaderException(this.name + " did not run, because this replica does not lead", null);
 	}
 
 }

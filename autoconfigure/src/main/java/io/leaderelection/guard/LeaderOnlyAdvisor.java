@@ -19,14 +19,26 @@ public final class LeaderOnlyAdvisor extends StaticMethodMatcherPointcutAdvisor 
 
 	private static final long serialVersionUID = 1L;
 
+	private final transient HandlerGate handlers;
+
 	public LeaderOnlyAdvisor(Supplier<Election> election, Supplier<WorkMonitor> monitor) {
-		super(new LeaderOnlyInterceptor(election, monitor));
+		Gate gate = new Gate(election, monitor);
+		this.handlers = new HandlerGate(gate);
+		setAdvice(new LeaderOnlyInterceptor(gate));
 		setOrder(Ordered.HIGHEST_PRECEDENCE + 100);
 		setClassFilter(LeaderOnlyPlacement::mayBeAnnotated);
 	}
 
+	public HandlerGate handlers() {
+		return this.handlers;
+	}
+
 	@Override
 	public boolean matches(Method method, Class<?> targetClass) {
+		return covers(method, targetClass);
+	}
+
+	static boolean covers(Method method, Class<?> targetClass) {
 		return LeaderOnlyPlacement.covers(AopUtils.getMostSpecificMethod(method, targetClass), targetClass);
 	}
 

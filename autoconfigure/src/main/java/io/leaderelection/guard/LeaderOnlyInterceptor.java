@@ -1,24 +1,16 @@
 package io.leaderelection.guard;
 
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
-import org.springframework.core.MethodClassKey;
 
 import io.leaderelection.election.Urgency;
-import io.leaderelection.runtime.Election;
 import io.leaderelection.work.Job;
 import io.leaderelection.work.TermWork;
-import io.leaderelection.work.WorkMonitor;
-import io.leaderelection.work.WorkMonitor.Incident;
-import io.leaderelection.work.WorkMonitor.Kind;
 import io.leaderelection.work.WorkMonitor.Run;
 
 /**
@@ -26,69 +18,57 @@ import io.leaderelection.work.WorkMonitor.Run;
  */
 final class LeaderOnlyInterceptor implements MethodInterceptor {
 
-	private final Supplier<Election> election;
+	private final Gate gate;
 
-	private final Supplier<WorkMonitor> monitor;
+	private final Results results;
 
-	private final Map<MethodClassKey, GuardedMethod> methods = new ConcurrentHashMap<>();
-
-	LeaderOnlyInterceptor(Supplier<Election> election, Supplier<WorkMonitor> monitor) {
-		this.election = election;
-		this.monitor = monitor;
+	LeaderOnlyInterceptor(Gate gate) {
+		this.gate = gate;
+		this.results = new Results(gate);
 	}
 
 	@Override
 	public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-		GuardedMethod method = describe(invocation);
+		Object target = invocation.getThis();
+		GuardedMethod method = this.gate.describe(invocation.getMethod(),
+				(target != null) ? target.getClass() : invocation.getMethod().getDeclaringClass());
+		boolean request = method.callers().isRequest();
 		if (method.adapter() != null) {
-			return ReactiveGuard.guard((ProxyMethodInvocation) invocation, method.adapter(), method.name(),
-					this.election.get());
+			return GuardedPublisher.ofCall(this.gate, method, request, method.adapter(), (call) -> this.results
+				.followItems(((ProxyMethodInvocation) invocation).invocableClone().proceed(), call));
 		}
-		TermWork work = this.election.get().work();
-		try (Job call = (work != null) ? work.admit(method.name(), Urgency.LOSS) : null) {
-			if (work == null || call == null) {
-				this.monitor.get().count(Incident.SKIP, Kind.CALL, method.shortName());
-				return skipped(method.returnType());
-			}
-			Object result = observe(invocation, method);
-			if (result instanceof CompletableFuture<?> future && !future.isDone()) {
-				track(future, method.name(), work);
+		TermWork work = this.gate.work();
+		try (Job job = (work != null) ? work.admit(method.name(), Urgency.LOSS) : null) {
+			return (work != null && job != null) ? run(invocation, new GuardedCall(method, work, request))
+					: skip(method, request);
+		}
+	}
+
+	private @Nullable Object run(MethodInvocation invocation, GuardedCall call) throws Throwable {
+		Run run = this.gate.start(call.method());
+		try {
+			Object result = this.results.follow(invocation.proceed(), call);
+			if (call.isRequest() && call.isCutShort()) {
+				throw call.cutShort(null);
 			}
 			return result;
 		}
-	}
-
-	private GuardedMethod describe(MethodInvocation invocation) {
-		Object target = invocation.getThis();
-		Class<?> type = (target != null) ? target.getClass() : invocation.getMethod().getDeclaringClass();
-		return this.methods.computeIfAbsent(new MethodClassKey(invocation.getMethod(), type),
-				(key) -> GuardedMethod.of(invocation.getMethod(), type));
-	}
-
-	private @Nullable Object observe(MethodInvocation invocation, GuardedMethod method) throws Throwable {
-		try (Run run = this.monitor.get().start(Kind.CALL, method.shortName())) {
-			try {
-				return invocation.proceed();
-			}
-			catch (Throwable ex) {
-				run.failed(ex);
-				throw ex;
-			}
+		catch (Throwable ex) {
+			Throwable failure = (call.isRequest() && call.isCutShort()) ? call.cutShort(ex) : ex;
+			run.failed(failure);
+			throw failure;
+		}
+		finally {
+			call.closeAtEnd(run);
 		}
 	}
 
-	@SuppressWarnings("FutureReturnValueIgnored")
-	private static void track(CompletableFuture<?> future, String name, TermWork work) {
-		Job job = work.adopt(name, () -> future.cancel(true));
-		if (job != null) {
-			future.whenComplete((value, failure) -> job.close());
+	private @Nullable Object skip(GuardedMethod method, boolean request) {
+		this.gate.countSkip(method);
+		if (request) {
+			throw method.refusal();
 		}
-		else {
-			future.cancel(true);
-		}
-	}
-
-	private static @Nullable Object skipped(Class<?> returnType) {
+		Class<?> returnType = method.returnType();
 		if (returnType == Optional.class) {
 			return Optional.empty();
 		}

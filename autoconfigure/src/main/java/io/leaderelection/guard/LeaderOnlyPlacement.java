@@ -32,9 +32,6 @@ import io.leaderelection.LeaderOnly;
  */
 final class LeaderOnlyPlacement {
 
-	private static final boolean REACTOR_PRESENT = ClassUtils.isPresent("reactor.core.publisher.Flux",
-			LeaderOnlyPlacement.class.getClassLoader());
-
 	// Reading the annotations of all these beans' methods would slow startup. Users do
 	// put code elsewhere under org.springframework, as the Spring samples do.
 	private static final List<String> FRAMEWORK_PACKAGES = List.of("org.springframework.boot.",
@@ -79,13 +76,14 @@ final class LeaderOnlyPlacement {
 		if (isAnnotated(method)) {
 			return true;
 		}
+		// An exception handler must run on a follower, to answer for the others.
 		if (!AnnotatedElementUtils.hasAnnotation(type, LeaderOnly.class) || ReflectionUtils.isObjectMethod(method)
-				|| isLifecycleCallback(method)) {
+				|| isLifecycleCallback(method) || hasAnnotation(method, Callers.EXCEPTION_HANDLER)) {
 			return false;
 		}
 		return !isHelper(method, type) || hasAnnotation(method, "org.springframework.scheduling.annotation.Scheduled",
 				"org.springframework.context.event.EventListener",
-				"org.springframework.messaging.handler.annotation.MessageMapping");
+				"org.springframework.messaging.handler.annotation.MessageMapping", Callers.REQUEST_MAPPING);
 	}
 
 	static boolean isAnnotated(Method method) {
@@ -118,7 +116,8 @@ final class LeaderOnlyPlacement {
 		if (subclassed && Modifier.isFinal(type.getModifiers())) {
 			return new Obstacle("its class is final", "Remove final from the class. In Kotlin, make it open.");
 		}
-		if (method.getReturnType().isPrimitive() && method.getReturnType() != void.class) {
+		if (method.getReturnType().isPrimitive() && method.getReturnType() != void.class
+				&& Callers.of(method, type) != Callers.REQUESTS) {
 			return new Obstacle("a skipped call has no " + method.getReturnType() + " to return",
 					"Return void, an Optional or a boxed type.");
 		}
@@ -132,7 +131,7 @@ final class LeaderOnlyPlacement {
 		if (KotlinDetector.isSuspendingFunction(method)) {
 			return new Obstacle("it is a suspending function", "Return a Mono, or call it from a LeaderTask.");
 		}
-		return (!REACTOR_PRESENT && reactiveAdapter(method.getReturnType()) != null)
+		return (!Results.REACTOR_PRESENT && reactiveAdapter(method.getReturnType()) != null)
 				? new Obstacle("a reactive return type needs reactor-core", "Add io.projectreactor:reactor-core.")
 				: null;
 	}
@@ -154,7 +153,7 @@ final class LeaderOnlyPlacement {
 							&& ClassUtils.hasMethod(callback, method));
 	}
 
-	private static boolean hasAnnotation(Method method, String... names) {
+	static boolean hasAnnotation(Method method, String... names) {
 		return Stream.of(names)
 			.anyMatch(MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)::isPresent);
 	}

@@ -28,6 +28,8 @@ final class ProxyCheck {
 
 	private final Set<Class<?>> warned = ConcurrentHashMap.newKeySet();
 
+	private final QueueListeners listeners = new QueueListeners();
+
 	/**
 	 * Refuses the object unless it guards the covered methods of the given class.
 	 * @param unproxied what to say if the object has no guard at all
@@ -37,6 +39,7 @@ final class ProxyCheck {
 		if (methods.isEmpty()) {
 			return;
 		}
+		this.listeners.warn(bean, methods);
 		for (Object layer = exposed; layer instanceof Advised proxy; layer = AopProxyUtils.getSingletonTarget(layer)) {
 			if (!Proxy.isProxyClass(layer.getClass())) {
 				checkSubclass(bean, layer.getClass(), methods);

@@ -99,6 +99,15 @@ public final class TermWork {
 		return add(cancellable(name, Urgency.LOSS, cancel));
 	}
 
+	/** As {@link #adopt}, for work that tells a loss from the drain timeout. */
+	public @Nullable Job follow(String name, Consumer<Urgency> stop) {
+		return add(new Job(this, name, null, (urgency) -> {
+			if (urgency.reaches(Urgency.LOSS)) {
+				this.stoppers.cancels().execute(() -> stop.accept(urgency));
+			}
+		}, TermWork::nothing));
+	}
+
 	/** As {@link #adopt}, for work that has moved to this thread. */
 	public @Nullable Job adoptThisThread(String name) {
 		return addOnThisThread(name, Urgency.LOSS);

@@ -1,5 +1,7 @@
 package io.leaderelection.autoconfigure;
 
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -9,7 +11,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.event.EventListener;
 import org.springframework.scheduling.annotation.Async;
@@ -27,6 +32,7 @@ import reactor.core.publisher.Mono;
 
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.Leadership;
+import io.leaderelection.NotLeaderException;
 import io.leaderelection.TestLeadership;
 import io.leaderelection.kubernetes.StubApiServer;
 
@@ -119,18 +125,47 @@ class LeaderOnlyTests {
 	}
 
 	@Test
-	void aLossInterruptsCallsAndCancelsFuturesAndSubscriptions() {
+	void aLossInterruptsCallsAndCancelsSubscriptions() {
 		this.runner.run((context) -> {
 			Work work = context.getBean(Work.class);
 			CompletableFuture<String> blocked = work.blockThen(() -> "finished");
 			Contexts.await().until(this.gate::hasQueuedThreads);
-			CompletableFuture<String> pending = work.pending();
-			work.endless().subscribe();
+			CompletableFuture<String> subscriber = work.endless().next().toFuture();
 			context.getBean(TestLeadership.class).lose();
 			assertThatThrownBy(blocked::get).hasRootCauseInstanceOf(InterruptedException.class);
-			assertThat(pending).isCancelled();
+			assertThatThrownBy(subscriber::get).hasCauseInstanceOf(NotLeaderException.class);
 			assertThat(this.calls).containsExactly("cancelled");
 		});
+	}
+
+	@Test
+	@ExtendWith(OutputCaptureExtension.class)
+	void aQueueListenerKeepsWorkingWithOneWarning(CapturedOutput output) {
+		Contexts.off().withBean("orders", Orders.class).run((context) -> {
+			assertThat(context.getBean(Orders.class).take("order")).isEqualTo("order");
+			assertThat(output.getAll().lines()).filteredOn((line) -> line.contains("drops messages"))
+				.singleElement()
+				.asString()
+				.contains("WARN", "@KafkaListener", "take()", "'orders'", "LeaderTask.of");
+		});
+	}
+
+	@Retention(RetentionPolicy.RUNTIME)
+	@interface KafkaListener {
+
+	}
+
+	@LeaderOnly
+	static class Orders {
+
+		@KafkaListener
+		String take(String order) {
+			return order;
+		}
+
+		void audit() {
+		}
+
 	}
 
 	@Test

@@ -1,5 +1,7 @@
 package io.leaderelection.autoconfigure;
 
+import java.util.concurrent.CompletableFuture;
+
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -12,6 +14,7 @@ import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.Scheduled;
+import reactor.core.publisher.Mono;
 
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.TestLeadership;
@@ -51,6 +54,20 @@ class WorkMonitorTests {
 			assertThat(runs("none", tags)).isEqualTo(1);
 			assertThat(runs("IllegalStateException", tags)).isEqualTo(1);
 			assertThat(this.meters.get("leader.election.work.skips").tags(tags).counter().count()).isEqualTo(1);
+		});
+	}
+
+	@Test
+	void aRunLastsUntilItsFutureOrSubscriptionEnds() {
+		this.runner.run((context) -> {
+			CompletableFuture<String> own = new CompletableFuture<>();
+			context.getBean(Work.class).future(own);
+			context.getBean(Work.class).mono(own).onErrorComplete().subscribe();
+			assertThat(context.getBean(ObservationRegistry.class).getCurrentObservation()).isNull();
+			assertThat(this.meters.find("leader.election.work").timers()).isEmpty();
+			own.completeExceptionally(new IllegalStateException());
+			assertThat(runs("IllegalStateException", "name", "WorkMonitorTests.Work.future")).isEqualTo(1);
+			assertThat(runs("IllegalStateException", "name", "WorkMonitorTests.Work.mono")).isEqualTo(1);
 		});
 	}
 
@@ -108,6 +125,16 @@ class WorkMonitorTests {
 		@LeaderOnly
 		void run(Runnable body) {
 			body.run();
+		}
+
+		@LeaderOnly
+		CompletableFuture<String> future(CompletableFuture<String> own) {
+			return own;
+		}
+
+		@LeaderOnly
+		Mono<String> mono(CompletableFuture<String> own) {
+			return Mono.fromFuture(own);
 		}
 
 	}
