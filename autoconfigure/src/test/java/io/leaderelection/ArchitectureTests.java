@@ -33,6 +33,7 @@ class ArchitectureTests {
 					io.leaderelection.task | ..runtime io.leaderelection.task org.slf4j.. org.springframework..
 					..events | ..runtime ..events org.slf4j.. org.springframework..
 					..guard | ..election ..work ..runtime ..guard org.slf4j.. org.springframework.. org.aopalliance.. org.reactivestreams.. reactor..
+					io.leaderelection.web | ..guard io.leaderelection.web org.springframework.. jakarta.servlet.. reactor..
 					io.leaderelection.actuate | ..schedule ..election ..work ..runtime ..actuate org.springframework.. io.micrometer..
 					io.leaderelection.interop | ..work ..election ..runtime ..transport io.leaderelection.kubernetes ..interop org.slf4j.. org.springframework.. com.fasterxml.jackson..
 					""")

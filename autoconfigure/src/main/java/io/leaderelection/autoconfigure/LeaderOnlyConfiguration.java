@@ -25,7 +25,7 @@ import io.leaderelection.work.WorkMonitor;
  */
 @Configuration(proxyBeanMethods = false)
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-@Import(LeaderOnlyConfiguration.ProxyCreatorRegistrar.class)
+@Import({ LeaderOnlyConfiguration.ProxyCreatorRegistrar.class, WebConfiguration.class })
 class LeaderOnlyConfiguration {
 
 	@Bean

@@ -1,0 +1,416 @@
+package io.leaderelection.autoconfigure;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.boot.Banner;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.http.ResponseEntity;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.EnableAsync;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.bind.annotation.RestControllerAdvice;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+import io.leaderelection.LeaderOnly;
+import io.leaderelection.NotLeaderException;
+import io.leaderelection.TestLeadership;
+import io.leaderelection.runtime.Election;
+import io.leaderelection.work.TermWork;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+/**
+ * What a guarded handler does on a real server, whichever web stack it is.
+ */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class HandlerContract {
+
+	private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+	ConfigurableApplicationContext context;
+
+	StubbornWork job;
+
+	abstract SpringApplicationBuilder application();
+
+	/** Handlers that answer "done" once the job has ended. */
+	Stream<String> handlers() {
+		return Stream.of("/text", "/entity", "/future", "/mono", "/flux", "/entity-of-mono", "/class/text",
+				"/function");
+	}
+
+	@BeforeAll
+	void start() {
+		this.context = application()
+			.sources(Handlers.class, WholeClass.class, OwnAnswer.class, CatchAll.class, Job.class)
+			.bannerMode(Banner.Mode.OFF)
+			.properties("server.port=0", "server.address=127.0.0.1", "server.shutdown=immediate",
+					"leader-election.enabled=false", "leader-election.retry-period=100ms",
+					"leader-election.drain-timeout=60s")
+			.run();
+	}
+
+	@BeforeEach
+	void lead() {
+		this.job = new StubbornWork();
+		this.context.getBean(Job.class).work = this.job;
+		election().grant();
+	}
+
+	@AfterEach
+	void finish() {
+		this.job.finish();
+	}
+
+	@AfterAll
+	void stop() {
+		this.context.close();
+	}
+
+	TestLeadership election() {
+		return this.context.getBean(TestLeadership.class);
+	}
+
+	int port() {
+		return this.context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
+	}
+
+	CompletableFuture<HttpResponse<String>> send(String path) {
+		return this.http
+			.sendAsync(HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + path)).build(),
+					HttpResponse.BodyHandlers.ofString())
+			.orTimeout(30, TimeUnit.SECONDS);
+	}
+
+	Socket connect(String path) throws IOException {
+		Socket socket = new Socket(InetAddress.getLoopbackAddress(), port());
+		socket.setSoTimeout(15_000);
+		socket.getOutputStream()
+			.write(("GET " + path + " HTTP/1.1\r\nHost: localhost\r\n\r\n").getBytes(StandardCharsets.US_ASCII));
+		return socket;
+	}
+
+	/** Reads until the server closes the connection, which the client would keep. */
+	static void assertRefused(Socket socket) throws IOException {
+		try (socket) {
+			assertThat(new String(socket.getInputStream().readAllBytes(), StandardCharsets.US_ASCII))
+				.startsWith("HTTP/1.1 503")
+				.containsIgnoringCase("\r\nRetry-After: 1\r\n")
+				.containsIgnoringCase("\r\nConnection: close\r\n")
+				.endsWith("\r\n\r\n");
+		}
+	}
+
+	@Test
+	void aFollowerAnswers503AndClosesTheConnectionDespiteACatchAll() throws IOException {
+		election().revoke();
+		double before = skips();
+		List<String> paths = Stream.concat(handlers(), Stream.of("/void", "/primitive", "/async", "/scheduled"))
+			.toList();
+		for (String path : paths) {
+			assertRefused(connect(path));
+		}
+		assertThat(skips() - before).isEqualTo(paths.size());
+		assertThat(send("/unguarded").join().body()).isEqualTo("served");
+	}
+
+	private double skips() {
+		return this.context.getBean(MeterRegistry.class)
+			.find("leader.election.work.skips")
+			.counters()
+			.stream()
+			.mapToDouble(Counter::count)
+			.sum();
+	}
+
+	@ParameterizedTest
+	@MethodSource("handlers")
+	void aHandoverWaitsForTheHandler(String path) {
+		CompletableFuture<HttpResponse<String>> response = send(path);
+		this.job.awaitStart();
+		TermWork work = StubbornWork.beginDrain(this.context);
+		// The job can start before its handler has returned. Another request gives that
+		// time.
+		assertThat(send("/unguarded").join().body()).isEqualTo("served");
+		this.job.holdsUp(work);
+		assertThat(response.join().statusCode()).isEqualTo(200);
+		assertThat(response.join().body()).contains("done");
+	}
+
+	@ParameterizedTest
+	@MethodSource("handlers")
+	void aHandlerThatALossCutsShortAnswers503(String path) throws IOException {
+		Socket socket = connect(path);
+		this.job.awaitStart();
+		TermWork work = StubbornWork.beginLoss(this.context);
+		this.job.holdsUp(work);
+		assertRefused(socket);
+	}
+
+	@Test
+	void soDoesOneThatThrowsWhenItIsInterrupted() throws IOException {
+		Socket socket = connect("/obedient");
+		Contexts.await().until(() -> this.context.getBean(Election.class).work().describe().contains("obedient"));
+		election().lose();
+		assertRefused(socket);
+	}
+
+	@Test
+	void aStreamThatALossCutsShortIsBroken() throws Exception {
+		assertBrokenByALoss("/endless");
+	}
+
+	void assertBrokenByALoss(String path) throws Exception {
+		HttpResponse<InputStream> response = this.http.send(
+				HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + path)).build(),
+				HttpResponse.BodyHandlers.ofInputStream());
+		assertThat(response.statusCode()).isEqualTo(200);
+		StubbornWork.beginLoss(this.context);
+		assertThatThrownBy(response.body()::readAllBytes).isInstanceOf(IOException.class);
+	}
+
+	@Test
+	void theLeadersOwnResultsAndFailuresAreLeftAlone() {
+		this.job.finish();
+		assertThat(send("/primitive").join().body()).isEqualTo("7");
+		assertThat(send("/entity-of-mono").join().headers().firstValue("Kept")).contains("yes");
+		assertThat(send("/failing").join().body()).isEqualTo("caught");
+		assertThat(send("/failing-later").join().body()).isEqualTo("caught");
+	}
+
+	@Test
+	void anExceptionHandlerThatNamesTheExceptionAnswersInstead() {
+		election().revoke();
+		for (String path : List.of("/own/text", "/own/mono")) {
+			assertThat(send(path).join().statusCode()).isEqualTo(307);
+		}
+	}
+
+	@Test
+	void aHandlerThatIsScheduledTooIsSkippedQuietlyOutsideARequest() {
+		election().revoke();
+		assertThat(this.context.getBean(Handlers.class).scheduled()).isNull();
+		assertThatThrownBy(this.context.getBean(Handlers.class)::text).isInstanceOf(NotLeaderException.class);
+		assertThat(send("/calls-scheduled").join().body()).isEqualTo("refused");
+	}
+
+	static class Job {
+
+		volatile StubbornWork work;
+
+		String run() {
+			return this.work.run();
+		}
+
+		CompletableFuture<String> start() {
+			return CompletableFuture.supplyAsync(this::run, (task) -> new Thread(task).start());
+		}
+
+		Mono<String> mono() {
+			return Mono.fromCallable(this::run).subscribeOn(Schedulers.boundedElastic());
+		}
+
+	}
+
+	@RestController
+	@EnableAsync
+	static class Handlers {
+
+		private final Job job;
+
+		Handlers(Job job) {
+			this.job = job;
+		}
+
+		@LeaderOnly
+		@GetMapping("/void")
+		void nothing() {
+		}
+
+		@LeaderOnly
+		@GetMapping("/primitive")
+		int primitive() {
+			return 7;
+		}
+
+		@Async
+		@LeaderOnly
+		@GetMapping("/async")
+		void async() {
+		}
+
+		@LeaderOnly
+		@Scheduled(cron = "-")
+		@GetMapping("/scheduled")
+		String scheduled() {
+			return "ran";
+		}
+
+		@LeaderOnly
+		@GetMapping("/text")
+		String text() {
+			return this.job.run();
+		}
+
+		@LeaderOnly
+		@GetMapping("/obedient")
+		void obedient() throws InterruptedException {
+			new CountDownLatch(1).await();
+		}
+
+		@LeaderOnly
+		@GetMapping("/entity")
+		ResponseEntity<String> entity() {
+			return ResponseEntity.ok(this.job.run());
+		}
+
+		@LeaderOnly
+		@GetMapping("/future")
+		CompletableFuture<String> future() {
+			return this.job.start();
+		}
+
+		@LeaderOnly
+		@GetMapping("/mono")
+		Mono<String> mono() {
+			return this.job.mono();
+		}
+
+		@LeaderOnly
+		@GetMapping(path = "/flux", produces = "text/event-stream")
+		Flux<String> flux() {
+			return this.job.mono().flux();
+		}
+
+		@LeaderOnly
+		@GetMapping("/entity-of-mono")
+		ResponseEntity<Mono<String>> entityOfMono() {
+			return ResponseEntity.ok().header("Kept", "yes").body(this.job.mono());
+		}
+
+		@LeaderOnly
+		@GetMapping(path = "/endless", produces = "text/event-stream")
+		Flux<String> endless() {
+			return Flux.just("first").concatWith(Flux.never());
+		}
+
+		@LeaderOnly
+		@GetMapping("/failing")
+		String failing() {
+			throw new IllegalStateException();
+		}
+
+		@LeaderOnly
+		@GetMapping("/failing-later")
+		Mono<String> failingLater() {
+			return Mono.error(new IllegalStateException());
+		}
+
+	}
+
+	@LeaderOnly
+	@RestController
+	static class WholeClass {
+
+		private final Job job;
+
+		WholeClass(Job job) {
+			this.job = job;
+		}
+
+		@GetMapping("/class/text")
+		String text() {
+			return this.job.run();
+		}
+
+		@ExceptionHandler
+		String catchAll(Exception failure) {
+			return "caught";
+		}
+
+	}
+
+	@LeaderOnly
+	@RestController
+	static class OwnAnswer {
+
+		@GetMapping("/own/text")
+		String text() {
+			return "ran";
+		}
+
+		@GetMapping("/own/mono")
+		Mono<String> mono() {
+			return Mono.just("ran");
+		}
+
+		@ExceptionHandler(NotLeaderException.class)
+		ResponseEntity<Void> redirect() {
+			return ResponseEntity.status(307).location(URI.create("/elsewhere")).build();
+		}
+
+	}
+
+	@RestController
+	@RestControllerAdvice
+	static class CatchAll {
+
+		private final Handlers handlers;
+
+		CatchAll(Handlers handlers) {
+			this.handlers = handlers;
+		}
+
+		@GetMapping("/unguarded")
+		String unguarded() {
+			return "served";
+		}
+
+		@GetMapping("/calls-scheduled")
+		String callsScheduled() {
+			try {
+				return this.handlers.scheduled();
+			}
+			catch (NotLeaderException ex) {
+				return "refused";
+			}
+		}
+
+		@ExceptionHandler(Exception.class)
+		ResponseEntity<String> catchAll() {
+			return ResponseEntity.status(500).body("caught");
+		}
+
+	}
+
+}

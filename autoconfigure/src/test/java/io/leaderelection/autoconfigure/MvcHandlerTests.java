@@ -1,0 +1,263 @@
+package io.leaderelection.autoconfigure;
+
+import java.io.IOException;
+import java.net.Socket;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.core.task.support.TaskExecutorAdapter;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.context.request.async.DeferredResult;
+import org.springframework.web.context.request.async.WebAsyncTask;
+import org.springframework.web.servlet.function.RouterFunction;
+import org.springframework.web.servlet.function.RouterFunctions;
+import org.springframework.web.servlet.function.ServerRequest;
+import org.springframework.web.servlet.function.ServerResponse;
+import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
+
+import io.leaderelection.LeaderOnly;
+import io.leaderelection.election.Urgency;
+import io.leaderelection.work.Job;
+import io.leaderelection.work.TermWork;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class MvcHandlerTests extends HandlerContract {
+
+	@Override
+	SpringApplicationBuilder application() {
+		return new SpringApplicationBuilder(Routes.class, Later.class).web(WebApplicationType.SERVLET);
+	}
+
+	@Override
+	Stream<String> handlers() {
+		return Stream.concat(super.handlers(), Stream.of("/callable", "/task"));
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "/deferred", "/emitter", "/streaming" })
+	void theOtherResultsAreRefusedAndWaitedForToo(String path) throws IOException {
+		aHandoverWaitsForTheHandler(path);
+		election().revoke();
+		assertRefused(connect(path));
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "/deferred", "/emitter" })
+	void aLossAnswersAtOnceAndCannotSeeTheWorkEnd(String path) throws IOException {
+		Socket socket = connect(path);
+		this.job.awaitStart();
+		TermWork work = StubbornWork.beginLoss(this.context);
+		assertRefused(socket);
+		countsUntilTheDrainTimeout(work);
+	}
+
+	@Test
+	void aDeferredResultThatTimesOutProvesNothing() {
+		assertThat(send("/deferred-briefly").join().body()).isEqualTo("too late");
+		countsUntilTheDrainTimeout(StubbornWork.beginDrain(this.context));
+	}
+
+	private void countsUntilTheDrainTimeout(TermWork work) {
+		Contexts.await().until(() -> work.describe().matches("[^ ]*, whose end is unknown"));
+		work.interrupt(Urgency.OVERDUE);
+		Contexts.await().until(work::hasStopped);
+	}
+
+	@Test
+	void theDrainTimeoutEndsAnEmitterButWaitsForADeferredResult() throws IOException {
+		CompletableFuture<HttpResponse<String>> deferred = send("/deferred");
+		Socket emitter = connect("/emitter");
+		this.job.awaitStart();
+		this.job.awaitStart();
+		TermWork work = StubbornWork.beginDrain(this.context);
+		work.interrupt(Urgency.OVERDUE);
+		assertRefused(emitter);
+		Contexts.await().until(() -> work.describe().matches("[^ ]*deferred\\(\\)"));
+		this.job.holdsUp(work);
+		assertThat(deferred.join().body()).isEqualTo("done");
+	}
+
+	@Test
+	void aStreamingBodyThatALossCutsShortIsBroken() throws Exception {
+		assertBrokenByALoss("/streaming-until-interrupted");
+	}
+
+	@Test
+	void aTaskThatTimesOutCountsUntilItsThreadIsDone() {
+		send("/task-briefly").join();
+		this.job.awaitStart();
+		this.job.holdsUp(StubbornWork.beginDrain(this.context));
+	}
+
+	@Test
+	void aQueuedTaskRunsInADrainButNotAfterALoss() throws Exception {
+		BlockingQueue<Runnable> queue = this.context.getBean(Later.class).queue();
+		this.job.finish();
+		CompletableFuture<HttpResponse<String>> drained = send("/queued");
+		Runnable first = queue.take();
+		assertThat(StubbornWork.beginDrain(this.context).hasStopped()).isFalse();
+		first.run();
+		assertThat(drained.join().body()).isEqualTo("done");
+		this.job.awaitStart();
+
+		election().grant();
+		Socket lost = connect("/queued");
+		Runnable second = queue.take();
+		CompletableFuture<String> otherWork = new CompletableFuture<>();
+		this.context.getBean(Later.class).follow(otherWork);
+		StubbornWork.beginLoss(this.context);
+		second.run();
+		assertRefused(lost);
+		assertThat(this.job.hasStarted()).isFalse();
+		otherWork.complete("");
+	}
+
+	@Test
+	void aTaskThatNeverRunsHoldsNothingUp() {
+		assertThat(send("/rejected").join().body()).isEqualTo("caught");
+		assertThat(send("/discarded").join().body()).isEqualTo("served");
+		Contexts.await().until(StubbornWork.beginDrain(this.context)::hasStopped);
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@EnableAutoConfiguration
+	static class Routes {
+
+		@Bean
+		RouterFunction<ServerResponse> routes(Later later) {
+			return RouterFunctions.route().GET("/function", later::function).GET("/discarded", (request) -> {
+				later.callable();
+				return ServerResponse.ok().body("served");
+			}).build();
+		}
+
+	}
+
+	@RestController
+	static class Later {
+
+		private final BlockingQueue<Runnable> queue = new LinkedBlockingQueue<>();
+
+		private final Job job;
+
+		Later(Job job) {
+			this.job = job;
+		}
+
+		BlockingQueue<Runnable> queue() {
+			return this.queue;
+		}
+
+		@LeaderOnly
+		CompletableFuture<String> follow(CompletableFuture<String> future) {
+			return future;
+		}
+
+		@LeaderOnly
+		ServerResponse function(ServerRequest request) {
+			return ServerResponse.ok().body(this.job.run());
+		}
+
+		@LeaderOnly
+		@GetMapping("/callable")
+		Callable<String> callable() {
+			return this.job::run;
+		}
+
+		@LeaderOnly
+		@GetMapping("/task")
+		WebAsyncTask<String> task() {
+			return new WebAsyncTask<>(this.job::run);
+		}
+
+		@LeaderOnly
+		@GetMapping("/task-briefly")
+		WebAsyncTask<String> taskBriefly() {
+			return new WebAsyncTask<>(200L, new SimpleAsyncTaskExecutor(), this.job::run);
+		}
+
+		@LeaderOnly
+		@GetMapping("/queued")
+		WebAsyncTask<String> queued() {
+			return new WebAsyncTask<>(null, new TaskExecutorAdapter(this.queue::add), this.job::run);
+		}
+
+		@LeaderOnly
+		@GetMapping("/rejected")
+		WebAsyncTask<String> rejected() {
+			return new WebAsyncTask<>(null, new TaskExecutorAdapter((task) -> {
+				throw new RejectedExecutionException();
+			}), this.job::run);
+		}
+
+		@LeaderOnly
+		@GetMapping("/deferred")
+		DeferredResult<String> deferred() {
+			DeferredResult<String> result = new DeferredResult<>();
+			this.job.start().thenAccept(result::setResult);
+			return result;
+		}
+
+		@LeaderOnly
+		@GetMapping("/deferred-briefly")
+		DeferredResult<String> deferredBriefly() {
+			return new DeferredResult<>(1L, "too late");
+		}
+
+		@LeaderOnly
+		@GetMapping("/emitter")
+		SseEmitter emitter() {
+			SseEmitter emitter = new SseEmitter();
+			this.job.start().thenAccept((value) -> {
+				try {
+					emitter.send(value);
+					emitter.complete();
+				}
+				catch (IOException ex) {
+					emitter.completeWithError(ex);
+				}
+			});
+			return emitter;
+		}
+
+		@LeaderOnly
+		@GetMapping("/streaming")
+		ResponseEntity<StreamingResponseBody> streaming() {
+			return ResponseEntity.ok((body) -> body.write(this.job.run().getBytes(StandardCharsets.UTF_8)));
+		}
+
+		@LeaderOnly
+		@GetMapping("/streaming-until-interrupted")
+		StreamingResponseBody streamingUntilInterrupted() {
+			return (body) -> {
+				body.write('x');
+				body.flush();
+				while (!Thread.interrupted()) {
+					LockSupport.park();
+				}
+			};
+		}
+
+	}
+
+}
