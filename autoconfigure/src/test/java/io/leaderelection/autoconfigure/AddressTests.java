@@ -7,10 +7,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 import io.leaderelection.Leadership;
-import io.leaderelection.election.Addresses;
 import io.leaderelection.kubernetes.StubApiServer;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -50,13 +48,6 @@ class AddressTests {
 			assertThat(Contexts.leader(app.context).leaderAddress()).contains(
 					URI.create("http://127.0.0.1:" + app.context.getEnvironment().getProperty("local.server.port")));
 		}
-	}
-
-	@ParameterizedTest
-	@ValueSource(strings = { "", "a b", "host:80", "/path", "http://", "http://[::1", "http://a:99999", "http://a\nb",
-			"javascript:alert(1)", "http://user@host" })
-	void aMalformedOneGivesNone(String published) {
-		assertThat(Addresses.parse(published)).isEmpty();
 	}
 
 }

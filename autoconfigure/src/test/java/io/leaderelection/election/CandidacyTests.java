@@ -1,8 +1,11 @@
 package io.leaderelection.election;
 
 import java.time.Instant;
+import java.util.List;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 import io.leaderelection.election.ElectionSettings.AfterLoss;
 import io.leaderelection.election.ElectionSettings.Option;
@@ -39,6 +42,46 @@ class CandidacyTests {
 		replica.accept();
 		replica.step(new Input.RunsIn(CONTAINER));
 		assertThat(replica.last()).returns(Kind.RENEW, Request::kind).returns(2 * SECOND, Request::sentAt);
+	}
+
+	@Test
+	void aProvenDeathFreesTheLeaseAtOnce() {
+		Scenario replica = new Scenario().following(15);
+		replica.watched(replica.observation(
+				new LeaseRecord("other", 15, new Signature("other", 1, CONTAINER, "http://other"), 200, 200, 200)));
+		assertThat(replica.status().leaderAddress()).isEqualTo("http://other");
+		replica.step(new Input.ContainersExited(
+				List.of(new ContainerExit("uid", "id", "Error", 1, Instant.EPOCH, Instant.EPOCH))));
+		assertThat(replica.last()).returns(Kind.ACQUIRE, Request::kind).returns(0L, Request::sentAt);
+		assertThat(replica.status().leaderAddress()).isNull();
+	}
+
+	// A second lock is let go whenever the replica is no candidate.
+	@ParameterizedTest
+	@CsvSource({ "0, false, 6", "20, false, 20", "0, true, 0", "20, true, 20" })
+	void aStepDownLastsForTheHeadStartOrUntilASuccessorAndThenForItsBackOff(long backOff, boolean succeeded,
+			long waited) {
+		Scenario replica = new Scenario().leading();
+		assertThat(replica.status().leader()).isEqualTo("me");
+		replica.step(new Input.StepDown(replica.term, backOff * SECOND, "asked"), new Input.WorkStopped());
+		assertThat(replica.status().candidate()).isTrue();
+		replica.accept();
+		if (succeeded) {
+			replica.watched(replica.heldBy("other", 15));
+		}
+		for (long time = 0; time <= waited; time++) {
+			replica.passTo(time * SECOND);
+			replica.step();
+			assertThat(replica.status().candidate()).as("at %d s", time).isEqualTo(time == waited);
+		}
+	}
+
+	@Test
+	void aReplicaThatNeverStandsIsNoCandidate() {
+		Scenario replica = new Scenario(Option.NEVER_STANDS);
+		replica.reply(replica.observation(null));
+		assertThat(replica.next().kind()).isEqualTo(Kind.READ);
+		assertThat(replica.status().candidate()).isFalse();
 	}
 
 	@Test

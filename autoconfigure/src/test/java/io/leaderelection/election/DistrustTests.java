@@ -53,6 +53,14 @@ class DistrustTests {
 	}
 
 	@Test
+	void aReplicaCanLeadAfterARestoreToAMissingLeaseHasLoweredEveryVersion() {
+		this.replica.following(15).next();
+		acquiresAt(new Observation(3, null));
+		this.replica.reply(new Observation(4, new LeaseRecord("me", 15, this.replica.last().signature(), 4, 4, 4)));
+		assertThat(this.replica.events).containsExactly("granted");
+	}
+
+	@Test
 	void aRestoredRecordIsNotReleasedOnShutdown() {
 		this.replica.reply(this.replica.observation(null));
 		Observation own = this.replica.written();
