@@ -29,11 +29,11 @@ class CredentialGuard implements LeaderTask {
 
 	@Override
 	public void run(Term term) throws InterruptedException {
-		while (term.isValid()) {
+		while (term.shouldContinue()) {
 			TimeUnit.SECONDS.sleep(2);
 			try {
 				if (this.store.read().isEmpty()) {
-					this.rotation.rotate();
+					this.rotation.rotate(term);
 				}
 			}
 			catch (KubernetesClientException ex) {

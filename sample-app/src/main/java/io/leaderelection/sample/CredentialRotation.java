@@ -4,11 +4,11 @@ import java.util.UUID;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
-import io.leaderelection.LeaderOnly;
+import io.leaderelection.LeaderScheduled;
 import io.leaderelection.Leadership;
+import io.leaderelection.Term;
 
 /**
  * Scheduled leader work.
@@ -27,19 +27,15 @@ class CredentialRotation {
 		this.store = store;
 	}
 
-	@LeaderOnly
-	@Scheduled(fixedDelayString = "${sample.rotation-period}")
-	void rotate() {
-		this.leadership.currentTerm().ifPresent((term) -> {
-			if (this.store
-				.write(new Credential(UUID.randomUUID().toString(), this.leadership.identity(), term.fencingToken()))) {
-				logger.info("Rotated the credential with fencing token {}", term.fencingToken());
-			}
-			else {
-				logger.warn("The rotation with fencing token {} was refused: a newer write came first",
-						term.fencingToken());
-			}
-		});
+	@LeaderScheduled(name = "rotation", fixedDelay = "${sample.rotation-period}")
+	void rotate(Term term) {
+		long token = term.fencingToken();
+		if (this.store.write(new Credential(UUID.randomUUID().toString(), this.leadership.identity(), token))) {
+			logger.info("Rotated the credential with fencing token {}", token);
+		}
+		else {
+			logger.warn("The rotation with fencing token {} was refused: a newer write came first", token);
+		}
 	}
 
 }

@@ -1,36 +1,41 @@
 package io.leaderelection.sample;
 
+import java.time.Duration;
+import java.util.Optional;
+
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
 
+import io.leaderelection.Leadership;
 import io.leaderelection.TestLeadership;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
-@SpringBootTest(properties = { "leader-election.enabled=false", "sample.rotation-period=1h" })
+@SpringBootTest(properties = { "leader-election.enabled=false", "sample.rotation-period=10ms" })
 class CredentialRotationTests {
 
 	@Autowired
 	TestLeadership election;
 
 	@Autowired
-	CredentialRotation rotation;
+	Leadership leadership;
 
 	@Autowired
 	CredentialStore store;
 
 	@Test
 	void onlyTheLeaderRotates() {
-		this.rotation.rotate();
+		await().until(() -> this.store.read().isPresent());
 		this.election.revoke();
-		Credential before = this.store.read().orElseThrow();
-		this.rotation.rotate();
-		assertThat(this.store.read()).contains(before);
+		Optional<Credential> before = this.store.read();
+		await().during(Duration.ofMillis(200)).until(() -> this.store.read().equals(before));
 
 		this.election.grant();
-		this.rotation.rotate();
-		assertThat(this.store.read().orElseThrow().fencingToken()).isGreaterThan(before.fencingToken());
+		long token = this.leadership.currentTerm().orElseThrow().fencingToken();
+		assertThat(token).isGreaterThan(before.orElseThrow().fencingToken());
+		await().until(() -> this.store.read().orElseThrow().fencingToken() == token);
 	}
 
 }
