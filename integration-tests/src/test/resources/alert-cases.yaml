@@ -1,0 +1,63 @@
+# For "promtool test rules". A sample is a minute.
+rule_files: [../../../../manifests/alerts.yaml]
+evaluation_interval: 1m
+tests:
+  - name: a failover, and then no leader
+    interval: 1m
+    input_series:
+      - {series: 'leader_election_leader{lease="n/a", pod="1"}', values: 1 1 0 0 0 0 0 0}
+      - {series: 'leader_election_leader{lease="n/a", pod="2"}', values: 0 0 0 1 1 0 0 0}
+      - {series: 'leader_election_leader{lease="n/b", pod="3"}', values: 1+0x7}
+    alert_rule_test:
+      - {alertname: NoLeader, eval_time: 2m}
+      - {alertname: NoLeader, eval_time: 4m}
+      - {alertname: NoLeader, eval_time: 6m, exp_alerts: [{exp_labels: {lease: n/a}}]}
+
+  - name: every replica is gone
+    interval: 1m
+    input_series:
+      - {series: 'leader_election_leader{lease="my-namespace/my-app"}', values: 0+0x10 stale}
+      - {series: 'leader_election_leader{lease="n/b"}', values: 1+0x20}
+    alert_rule_test:
+      - {alertname: NoCandidates, eval_time: 10m}
+      - {alertname: NoCandidates, eval_time: 13m}
+      - {alertname: NoCandidates, eval_time: 17m, exp_alerts: [{exp_labels: {lease: my-namespace/my-app}}]}
+
+  - name: a rollout
+    interval: 1m
+    input_series:
+      - {series: 'leader_election_leader{lease="n/a", pod="1"}', values: 1+0x5 0+0x10}
+      - {series: 'leader_election_leader{lease="n/a", pod="2"}', values: 0+0x5 1+0x10}
+      - {series: 'leader_election_transitions_total{lease="n/a", pod="2", reason="granted"}', values: 0+0x5 1+0x10}
+    alert_rule_test:
+      - {alertname: LeaderFlapping, eval_time: 15m}
+
+  - name: terms shorter than a scrape, and terms that end in a restart
+    interval: 1m
+    input_series:
+      - {series: 'leader_election_transitions_total{lease="n/a", reason="granted"}', values: 0+1x15}
+      - {series: 'leader_election_transitions_total{lease="n/b", reason="granted"}', values: 1+0x15}
+      - {series: 'leader_election_leader{lease="n/b"}', values: 0 1 0 1 0 1 0 1 0 1 0 1 0 1 0 1}
+    alert_rule_test:
+      - {alertname: LeaderFlapping, eval_time: 15m, exp_alerts: [{exp_labels: {lease: n/a}}, {exp_labels: {lease: n/b}}]}
+
+  - name: one job hangs, and a follower of another is cut off
+    interval: 1m
+    input_series:
+      - {series: 'leader_election_schedule_overdue_seconds{lease="n/a", name="hung", pod="1"}', values: 0+60x70}
+      - {series: 'leader_election_schedule_overdue_seconds{lease="n/a", name="hung", pod="2"}', values: 0+60x70}
+      - {series: 'leader_election_schedule_overdue_seconds{lease="n/a", name="well", pod="1"}', values: 0+0x70}
+      - {series: 'leader_election_schedule_overdue_seconds{lease="n/a", name="well", pod="3"}', values: 0+60x70}
+    alert_rule_test:
+      - {alertname: ScheduledJobOverdue, eval_time: 60m}
+      - {alertname: ScheduledJobOverdue, eval_time: 65m, exp_alerts: [{exp_labels: {lease: n/a, name: hung}}]}
+
+  - name: a job fails once
+    interval: 1m
+    input_series:
+      - {series: 'leader_election_work_failures_total{lease="n/a", name="report"}', values: 0+0x5 1+0x25}
+      - {series: 'leader_election_work_failures_total{lease="n/a", name="well"}', values: 0+0x30}
+    alert_rule_test:
+      - {alertname: ScheduledJobFailed, eval_time: 5m}
+      - {alertname: ScheduledJobFailed, eval_time: 7m, exp_alerts: [{exp_labels: {lease: n/a, name: report}}]}
+      - {alertname: ScheduledJobFailed, eval_time: 30m}
