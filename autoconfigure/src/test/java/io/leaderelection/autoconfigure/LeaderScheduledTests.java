@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -37,8 +38,11 @@ import io.leaderelection.Term;
 import io.leaderelection.TestLeadership;
 import io.leaderelection.actuate.LeaderElectionEndpoint;
 import io.leaderelection.actuate.ScheduleMetrics;
+import io.leaderelection.election.ElectionSettings;
+import io.leaderelection.election.Input;
 import io.leaderelection.kubernetes.StubApiServer;
 import io.leaderelection.runtime.Election;
+import io.leaderelection.runtime.ElectionObserver;
 import io.leaderelection.schedule.JobNotes;
 import io.leaderelection.schedule.Progress;
 
@@ -213,6 +217,34 @@ class LeaderScheduledTests {
 					assertThat(server.version()).isEqualTo(version + 1);
 				});
 		}
+	}
+
+	@ParameterizedTest
+	@ValueSource(
+			strings = { "next=soon", "next=3000-01-02T00:00:00Z last=3000-01-01T00:00:00Z ended=3000-01-01T00:00:00Z" })
+	void uselessProgressIsDiscardedAndThatOfAnAbandonedJobDropped(String stored, CapturedOutput output) {
+		CompletableFuture<ElectionObserver.Inbox> inbox = new CompletableFuture<>();
+		off("delay=1d").withBean(ElectionObserver.class, () -> new ElectionObserver() {
+
+			@Override
+			public void started(ElectionSettings settings, Inbox given) {
+				inbox.complete(given);
+			}
+
+		}).run((context) -> {
+			awaitEnd(context);
+			inbox.join()
+				.tell(new Input.Noted(
+						context.getBean(Leadership.class).currentTerm().orElseThrow(), Map.of("job/report", stored,
+								"job/abandoned", "next=2001-01-01T00:00:00Z", "job/removed", "next=" + Instant.now()),
+						Set.of(), false));
+			election(context).revoke();
+			election(context).grant();
+			await().until(() -> this.report.dues.size() == 2);
+			assertThat(output).contains("The stored progress of job report is unreadable or lies in the future");
+			await().untilAsserted(() -> assertThat(context.getBean(Election.class).notes())
+				.containsOnlyKeys("job/report", "job/other.run", "job/removed"));
+		});
 	}
 
 	@Test

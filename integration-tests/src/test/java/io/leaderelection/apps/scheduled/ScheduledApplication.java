@@ -1,0 +1,28 @@
+package io.leaderelection.apps.scheduled;
+
+import java.time.Instant;
+
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+import io.leaderelection.LeaderScheduled;
+
+/**
+ * A user's application with one job, which takes a second in every ten.
+ */
+@SpringBootApplication
+public class ScheduledApplication {
+
+	public static void main(String[] args) {
+		SpringApplication.run(ScheduledApplication.class, args);
+	}
+
+	@LeaderScheduled(name = "report", cron = "*/10 * * * * *", zone = "UTC")
+	void report(Instant due) throws InterruptedException {
+		Instant started = Instant.now();
+		System.out.println("Started " + due);
+		Thread.sleep(1000);
+		System.out.println("Finished " + due + " " + started);
+	}
+
+}
