@@ -226,4 +226,19 @@
 			</plugin>
 		</plugins>
 	</build>
+
+	<profiles>
+		<!-- So that the demo, which skips tests, downloads no broker. -->
+		<profile>
+			<id>brokers</id>
+			<activation>
+				<property>
+					<name>!skipTests</name>
+				</property>
+			</activation>
+			<modules>
+				<module>broker-tests</module>
+			</modules>
+		</profile>
+	</profiles>
 </project>

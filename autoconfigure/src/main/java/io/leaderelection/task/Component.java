@@ -3,6 +3,7 @@ package io.leaderelection.task;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
@@ -53,11 +54,12 @@ final class Component {
 	 * {@code stop()}.
 	 */
 	static void stopAll(List<Component> components) {
-		components.stream()
-			.map((component) -> CompletableFuture.runAsync(component::stop,
-					(stop) -> Threads.named("stop").newThread(stop).start()))
-			.toList()
-			.forEach(CompletableFuture::join);
+		Executor ownThread = (stop) -> Threads.named("stop").newThread(stop).start();
+		CompletableFuture
+			.allOf(components.stream()
+				.map((component) -> CompletableFuture.runAsync(component::stop, ownThread))
+				.toArray(CompletableFuture<?>[]::new))
+			.join();
 	}
 
 	private void stop() {

@@ -5,6 +5,8 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.context.Lifecycle;
@@ -21,6 +23,10 @@ public final class LedComponents {
 	static final String FLOW = "org.springframework.integration.dsl.StandardIntegrationFlow";
 
 	static final String GROUP = "org.springframework.kafka.listener.ContainerGroup";
+
+	private static final String ENDPOINT = "org.springframework.integration.endpoint.AbstractEndpoint";
+
+	private static final Logger logger = LoggerFactory.getLogger(LedComponents.class);
 
 	private final IdentityHashMap<Object, String> taskNames = new IdentityHashMap<>();
 
@@ -48,6 +54,19 @@ public final class LedComponents {
 						+ "or turn off its auto-startup if it is lazy or belongs to a parent context");
 			}
 		});
+	}
+
+	void warnOfUnknownEnds() {
+		this.taskNames.entrySet()
+			.stream()
+			.filter((entry) -> Calls.isA(entry.getKey(), ENDPOINT))
+			.map(Map.Entry::getValue)
+			.distinct()
+			.forEach(
+					(task) -> logger.warn(
+							"The leader task {} runs a Spring Integration endpoint, which may report "
+									+ "that it has stopped during a message. A handover does not wait for that message",
+							task));
 	}
 
 	boolean contains(Object bean) {

@@ -38,7 +38,11 @@ public final class SpringHandsOff implements InvocationHandler {
 
 	private SpringHandsOff(ConfigurableListableBeanFactory beans, Supplier<LedComponents> led) {
 		this.beans = beans;
-		this.led = SingletonSupplier.of(led);
+		this.led = SingletonSupplier.of(() -> {
+			LedComponents components = led.get();
+			components.warnOfUnknownEnds();
+			return components;
+		});
 	}
 
 	/** Call this once the singletons exist. */

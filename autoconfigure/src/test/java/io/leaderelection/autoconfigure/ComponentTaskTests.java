@@ -90,7 +90,7 @@ class ComponentTaskTests {
 
 	@ParameterizedTest
 	@ValueSource(classes = { LedFlow.class, LedAdapterOfFlow.class, LedAnnotatedEndpoint.class })
-	void norAnIntegrationEndpoint(Class<?> application) {
+	void norAnIntegrationEndpoint(Class<?> application, CapturedOutput output) {
 		this.server.setHolder("other", 3600);
 		Contexts.on(this.server).withUserConfiguration(application).run((context) -> {
 			Lifecycle endpoint = context.getBean("endpoint", Lifecycle.class);
@@ -101,6 +101,7 @@ class ComponentTaskTests {
 			this.server.setHolder("", 1);
 			Contexts.await().until(endpoint::isRunning);
 		});
+		assertThat(output).containsOnlyOnce("A handover does not wait for that message");
 	}
 
 	@ParameterizedTest
