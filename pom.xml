@@ -17,6 +17,7 @@
 	<modules>
 		<module>autoconfigure</module>
 		<module>starter</module>
+		<module>starter-test</module>
 		<module>sample-app</module>
 		<module>integration-tests</module>
 	</modules>

@@ -18,6 +18,7 @@ import io.leaderelection.runtime.Election;
 import io.leaderelection.runtime.ElectionLog;
 import io.leaderelection.runtime.ElectionObserver;
 import io.leaderelection.runtime.ElectionSetup;
+import io.leaderelection.runtime.MemoryLeasePreparer;
 import io.leaderelection.runtime.MemoryLeaseStore;
 import io.leaderelection.runtime.NamedTask;
 import io.leaderelection.runtime.Platform;
@@ -91,8 +92,14 @@ final class ElectionHost {
 		this.election.start(() -> setUp(contexts));
 		if (this.off && !this.election.settings().has(ElectionSettings.Option.NEVER_STANDS)) {
 			// Work that is scheduled at startup then finds a leader.
-			Threads.await(() -> this.election.work() != null, FIRST_TERM_PATIENCE);
+			Threads.await(this::hasRole, FIRST_TERM_PATIENCE);
 		}
+	}
+
+	private boolean hasRole() {
+		return this.election.work() != null || this.election.currentLeader()
+			.filter((leader) -> !leader.equals(this.election.identity()))
+			.isPresent();
 	}
 
 	/** Reads the environment afresh, since this may be a restored checkpoint. */
@@ -109,6 +116,9 @@ final class ElectionHost {
 			ElectionSettings settings = plan.settingsWhileOff();
 			logOff(plan);
 			this.memory.reset();
+			contexts.forEach((context) -> context.getBeansOfType(MemoryLeasePreparer.class)
+				.values()
+				.forEach((preparer) -> preparer.prepare(this.memory)));
 			observers.add(new ElectionLog(settings, this.platform::now, ""));
 			return new ElectionSetup(settings, new ThreadedStoreCalls(this.memory), tasks, audience, observers);
 		}

@@ -1,0 +1,21 @@
+package io.leaderelection.testing;
+
+import io.leaderelection.runtime.Election;
+import io.leaderelection.runtime.MemoryLeasePreparer;
+import io.leaderelection.runtime.MemoryLeaseStore;
+
+/**
+ * Makes a replica start as a follower, by giving the Lease to the {@link Rival}.
+ */
+public final class RivalFirst implements MemoryLeasePreparer {
+
+	public static boolean rivalLeads(Election election) {
+		return Rival.IDENTITY.equals(election.status().leader());
+	}
+
+	@Override
+	public void prepare(MemoryLeaseStore store) {
+		new Rival(store).seize();
+	}
+
+}

@@ -1,0 +1,7 @@
+/**
+ * Support for an application's tests.
+ */
+@NullMarked
+package io.leaderelection.test;
+
+import org.jspecify.annotations.NullMarked;
