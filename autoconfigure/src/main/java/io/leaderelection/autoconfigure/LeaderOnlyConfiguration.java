@@ -9,6 +9,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.util.function.SingletonSupplier;
@@ -16,6 +17,7 @@ import org.springframework.util.function.SingletonSupplier;
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.guard.AfterProxying;
 import io.leaderelection.guard.ContextCheck;
+import io.leaderelection.guard.GuardHints;
 import io.leaderelection.guard.LeaderOnlyAdvisor;
 import io.leaderelection.runtime.Election;
 import io.leaderelection.work.WorkMonitor;
@@ -26,6 +28,7 @@ import io.leaderelection.work.WorkMonitor;
 @Configuration(proxyBeanMethods = false)
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
 @Import({ LeaderOnlyConfiguration.ProxyCreatorRegistrar.class, WebConfiguration.class })
+@ImportRuntimeHints(GuardHints.class)
 class LeaderOnlyConfiguration {
 
 	@Bean

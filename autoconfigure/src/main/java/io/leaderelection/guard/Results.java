@@ -10,12 +10,11 @@ import org.springframework.util.ClassUtils;
  */
 final class Results {
 
-	static final boolean REACTOR_PRESENT = isPresent("reactor.core.publisher.Flux");
+	static final boolean REACTOR_PRESENT = isPresent(GuardHints.REACTOR);
 
-	private static final boolean WEB_PRESENT = isPresent("org.springframework.http.ResponseEntity");
+	private static final boolean WEB_PRESENT = isPresent(GuardHints.WEB);
 
-	private static final boolean MVC_PRESENT = isPresent("org.springframework.web.servlet.DispatcherServlet")
-			&& isPresent("jakarta.servlet.Servlet");
+	private static final boolean MVC_PRESENT = isPresent(GuardHints.MVC) && isPresent(GuardHints.SERVLET);
 
 	private final Gate gate;
 

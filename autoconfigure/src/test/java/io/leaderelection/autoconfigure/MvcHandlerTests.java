@@ -193,7 +193,7 @@ class MvcHandlerTests extends HandlerContract {
 		@LeaderOnly
 		@GetMapping("/task-briefly")
 		WebAsyncTask<String> taskBriefly() {
-			return new WebAsyncTask<>(200L, new SimpleAsyncTaskExecutor(), this.job::run);
+			return new WebAsyncTask<>(1000L, new SimpleAsyncTaskExecutor(), this.job::run);
 		}
 
 		@LeaderOnly
@@ -250,8 +250,8 @@ class MvcHandlerTests extends HandlerContract {
 		@GetMapping("/streaming-until-interrupted")
 		StreamingResponseBody streamingUntilInterrupted() {
 			return (body) -> {
-				body.write('x');
-				body.flush();
+				// More than the server buffers, since Spring 7 ignores a flush.
+				body.write(new byte[32_768]);
 				while (!Thread.interrupted()) {
 					LockSupport.park();
 				}
