@@ -48,9 +48,10 @@ class ComponentTaskTests {
 	@AutoClose
 	private final StubApiServer server = new StubApiServer();
 
+	@SuppressWarnings("unchecked")
 	private ApplicationContextRunner runner(Lifecycle component, LeaderTask task) {
 		return Contexts.on(this.server)
-			.withBean("component", Lifecycle.class, () -> component)
+			.withBean("component", (Class<Lifecycle>) component.getClass(), () -> component)
 			.withBean("consumer", LeaderTask.class, () -> task);
 	}
 
