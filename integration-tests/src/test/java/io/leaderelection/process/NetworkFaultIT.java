@@ -1,11 +1,14 @@
 package io.leaderelection.process;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 import io.fabric8.kubernetes.api.model.authentication.TokenReviewBuilder;
 import org.junit.jupiter.api.Test;
 
+import io.leaderelection.apps.consumer.ConsumerApplication;
 import io.leaderelection.harness.Application;
 import io.leaderelection.harness.ArenaSuite;
 import io.leaderelection.harness.FaultProxy.Mode;
@@ -55,6 +58,17 @@ class NetworkFaultIT extends ArenaSuite {
 		assertThat(this.arena.ledger.awaitWorkAfter(Duration.ofSeconds(25)).token()).isEqualTo(term.token());
 		assertThat(leader.get("/actuator/metrics/leader.election.renewal.failures").at("/measurements/0/value").asInt())
 			.isEqualTo(1);
+	}
+
+	@Test
+	void aWildcardInNoProxyDoesNotStopTheElection() {
+		Map<String, String> environment = new HashMap<>(this.arena.environment("exempt", null));
+		environment.put("HTTPS_PROXY", "http://127.0.0.1:1");
+		environment.put("NO_PROXY", "*.corp.example,127.0.0.1");
+		Replica replica = this.arena.start("exempt",
+				Application.outside(ConsumerApplication.class, "3.5.16", "starter").process(environment), null);
+		replica.awaitOutput("The job ran");
+		assertThat(this.arena.holder()).startsWith("exempt_");
 	}
 
 	@Test
