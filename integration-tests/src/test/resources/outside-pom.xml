@@ -10,6 +10,7 @@
 	<properties>
 		<maven.compiler.release>17</maven.compiler.release>
 		<project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+		<fabric8.version>8.0.0</fabric8.version>
 	</properties>
 
 	<dependencyManagement>
@@ -41,7 +42,28 @@
 		</plugins>
 	</build>
 
+	<!-- Dependencies are declared in the order of their profiles here. -->
 	<profiles>
+		<profile>
+			<id>client-before</id>
+			<dependencies>
+				<dependency>
+					<groupId>io.fabric8</groupId>
+					<artifactId>kubernetes-client</artifactId>
+					<version>${fabric8.version}</version>
+				</dependency>
+			</dependencies>
+		</profile>
+		<profile>
+			<id>operator-before</id>
+			<dependencies>
+				<dependency>
+					<groupId>io.javaoperatorsdk</groupId>
+					<artifactId>operator-framework</artifactId>
+					<version>5.1.1</version>
+				</dependency>
+			</dependencies>
+		</profile>
 		<profile>
 			<id>starter</id>
 			<dependencies>
@@ -74,13 +96,33 @@
 			</dependencies>
 		</profile>
 		<profile>
-			<id>fabric8-8</id>
+			<id>client-after</id>
+			<dependencies>
+				<dependency>
+					<groupId>io.fabric8</groupId>
+					<artifactId>kubernetes-client</artifactId>
+					<version>${fabric8.version}</version>
+				</dependency>
+			</dependencies>
+		</profile>
+		<profile>
+			<id>operator-after</id>
+			<dependencies>
+				<dependency>
+					<groupId>io.javaoperatorsdk</groupId>
+					<artifactId>operator-framework</artifactId>
+					<version>5.1.1</version>
+				</dependency>
+			</dependencies>
+		</profile>
+		<profile>
+			<id>fabric8-bom</id>
 			<dependencyManagement>
 				<dependencies>
 					<dependency>
 						<groupId>io.fabric8</groupId>
 						<artifactId>kubernetes-client-bom</artifactId>
-						<version>8.0.0</version>
+						<version>${fabric8.version}</version>
 						<type>pom</type>
 						<scope>import</scope>
 					</dependency>

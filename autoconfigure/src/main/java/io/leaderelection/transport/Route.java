@@ -112,10 +112,15 @@ final class Route {
 				.select(server)
 				.stream()
 				.findFirst()
-				.filter((proxy) -> proxy.type() == Proxy.Type.HTTP)
+				.filter((proxy) -> proxy.type() == Proxy.Type.HTTP && !isIgnoredByTheApplication())
 				.map((proxy) -> new Via(ProxyType.HTTP, (InetSocketAddress) proxy.address(), null,
 						"the JVM's settings, such as https.proxyHost"))
 				.orElse(null);
+		}
+
+		/** These transports do not ask the JVM, and the election goes the same way. */
+		private static boolean isIgnoredByTheApplication() {
+			return HttpClientUtils.getHttpClientFactory().getClass().getName().matches(".*(vertx|jetty).*");
 		}
 
 		@Override

@@ -61,7 +61,7 @@ class OutsideApplicationIT extends ArenaSuite {
 	@ParameterizedTest(name = "Boot {0} with {1}")
 	@CsvSource(delimiter = '|', textBlock = """
 			3.5.16 | starter-on-vertx | kubernetes-httpclient-vertx-7.9.0.jar
-			4.2.0 | starter,fabric8-8 | kubernetes-httpclient-jdk-8.0.0.jar
+			4.2.0 | starter,fabric8-bom | kubernetes-httpclient-jdk-8.0.0.jar
 			""")
 	void anotherTransportOrClientSurvivesDeadConnectionsAndHandsOver(String boot, String profiles, String transport) {
 		Application application = Application.outside(ConsumerApplication.class, boot, profiles)
