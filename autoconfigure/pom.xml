@@ -226,6 +226,7 @@
 										<class>io.leaderelection.guard.*</class>
 										<class>*.LeaderOnly*Tests</class>
 										<class>*.Guard*Tests</class>
+										<class>*HandlerTests</class>
 									</targetTests>
 									<reportsDirectory>${project.build.directory}/pit/guard</reportsDirectory>
 								</configuration>

@@ -19,9 +19,6 @@ import io.leaderelection.NotLeaderException;
  */
 final class FutureResults {
 
-	private static final String ADVICE = "Its future was cancelled or timed out, which stops no code. Return the "
-			+ "work's own future as a CompletableFuture, and leave cancel() and orTimeout() to the caller.";
-
 	private final Poller poller = new Poller();
 
 	static boolean isFuture(Class<?> type) {
@@ -94,7 +91,7 @@ final class FutureResults {
 			boolean late = this.call.isCutShort();
 			Throwable outcome = late ? this.call.cutShort(failure) : failure;
 			if (endUnknown) {
-				this.call.endUnknown(outcome, ADVICE);
+				this.call.endUnknown(outcome, UnknownEnds.Cause.FUTURE_ABANDONED);
 			}
 			else {
 				this.call.end(outcome);

@@ -74,11 +74,10 @@ final class GuardedCall {
 
 	/**
 	 * Ends the call when its work is out of sight.
-	 * @param advice tells the developer why, and what to do about it
 	 */
-	void endUnknown(@Nullable Throwable failure, String advice) {
+	void endUnknown(@Nullable Throwable failure, UnknownEnds.Cause cause) {
 		if (!this.ended.isDone()) {
-			this.method.unknownEnds().add(this.work, advice);
+			this.method.unknownEnds().add(this.work, cause);
 			end(failure);
 		}
 	}

@@ -27,9 +27,6 @@ import io.leaderelection.work.Job;
  */
 final class ServletResults {
 
-	private static final String ADVICE = "Its request ended before the work had finished the response. "
-			+ "Return a CompletableFuture, a Callable or a Flux, whose end can be seen.";
-
 	private ServletResults() {
 	}
 
@@ -172,7 +169,7 @@ final class ServletResults {
 		}
 
 		private void loseSight(@Nullable Throwable failure) {
-			this.call.endUnknown(failure, ADVICE);
+			this.call.endUnknown(failure, UnknownEnds.Cause.REQUEST_ENDED);
 		}
 
 		@Override

@@ -1,10 +1,10 @@
 package io.leaderelection.guard;
 
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -14,8 +14,7 @@ import io.leaderelection.work.TermWork;
 
 /**
  * Stands in for the calls of one method whose work may still run, though nothing will
- * report its end. They count as one job until the term's drain timeout. Any longer, and a
- * single timeout would cost the election its leader at the next handover.
+ * report its end. They count as one job in each term.
  */
 final class UnknownEnds {
 
@@ -23,7 +22,7 @@ final class UnknownEnds {
 
 	private final String method;
 
-	private final AtomicReference<@Nullable TermWork> countedIn = new AtomicReference<>();
+	private final Map<Cause, TermWork> countedIn = new ConcurrentHashMap<>();
 
 	private final AtomicBoolean warned = new AtomicBoolean();
 
@@ -33,11 +32,11 @@ final class UnknownEnds {
 
 	/** Called while the call is still counted, so that there is no gap. */
 	@SuppressWarnings("FutureReturnValueIgnored")
-	void add(TermWork work, String advice) {
-		if (this.countedIn.getAndSet(work) != work) {
+	void add(TermWork work, Cause cause) {
+		if (this.countedIn.put(cause, work) != work) {
 			CompletableFuture<Urgency> overdue = new CompletableFuture<>();
 			Job job = work.follow(this.method + ", whose end is unknown", (urgency) -> {
-				if (urgency == Urgency.OVERDUE) {
+				if (urgency == Urgency.OVERDUE && cause == Cause.REQUEST_ENDED) {
 					overdue.complete(urgency);
 				}
 			});
@@ -46,9 +45,27 @@ final class UnknownEnds {
 			}
 		}
 		if (work.term().isValid() && !this.warned.getAndSet(true)) {
-			logger.warn("The work of {} may still be running, so this term's handover will wait for the whole "
-					+ "drain timeout. {}", this.method, advice);
+			logger.warn("The work of {} may still be running. {}", this.method, cause.advice);
 		}
+	}
+
+	enum Cause {
+
+		/** Counts for as long as the process lives, since nothing else ends it for sure. */
+		FUTURE_ABANDONED("Its future was cancelled or timed out, which stops no code, so this replica cannot hand over "
+				+ "without a restart. Return the work's own future as a CompletableFuture, and leave cancel() and "
+				+ "orTimeout() to the caller."),
+
+		/** Counts until the drain timeout, or any client that leaves would cost a restart. */
+		REQUEST_ENDED("Its request ended before the work had finished the response, so this term's handover will wait "
+				+ "for the whole drain timeout. Return a CompletableFuture, a Callable or a Flux, whose end can be seen.");
+
+		private final String advice;
+
+		Cause(String advice) {
+			this.advice = advice;
+		}
+
 	}
 
 }

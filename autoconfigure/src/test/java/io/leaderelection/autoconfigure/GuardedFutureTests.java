@@ -3,6 +3,7 @@ package io.leaderelection.autoconfigure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutorService;
@@ -26,7 +27,6 @@ import org.springframework.http.ResponseEntity;
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.Leadership;
 import io.leaderelection.Term;
-import io.leaderelection.election.Urgency;
 import io.leaderelection.runtime.Election;
 import io.leaderelection.work.TermWork;
 
@@ -157,26 +157,23 @@ class GuardedFutureTests {
 
 	@ParameterizedTest
 	@ValueSource(strings = { "cancelled", "timed out", "timed out earlier in the chain", "plain", "subclass" })
-	void aFutureThatProvesNothingCountsOnceUntilTheDrainTimeout(String kind, CapturedOutput output) {
+	void aFutureThatProvesNothingIsCountedOnceAndForGood(String kind, CapturedOutput output) {
 		this.runner.withPropertyValues("leader-election.drain-timeout=300ms").run((context) -> {
 			Calls calls = context.getBean(Calls.class);
-			for (int term = 0; term < 2; term++) {
-				Contexts.leader(context);
-				TermWork work = context.getBean(Election.class).work();
-				for (int call = 0; call < 3; call++) {
-					assertThatThrownBy(endWithoutProof(calls, kind)::get).isNotNull();
-				}
-				Contexts.await()
-					.until(() -> work.describe().matches("[^ ]*Calls[^ ]*, whose end is unknown, the event listeners"));
-				StubbornWork.beginDrain(context);
-				Contexts.await().until(work::hasStopped);
-				int terms = term + 1;
-				Contexts.await()
-					.until(() -> output.getAll()
-						.lines()
-						.filter((line) -> line.contains("whose end is unknown"))
-						.count() == terms);
+			Election election = context.getBean(Election.class);
+			TermWork work = election.work();
+			for (int call = 0; call < 3; call++) {
+				assertThatThrownBy(endWithoutProof(calls, kind)::get).isNotNull();
 			}
+			Contexts.await()
+				.until(() -> work.describe().matches("[^ ]*Calls[^ ]*, whose end is unknown, the event listeners"));
+			election.beginStop();
+			Contexts.await().until(() -> election.status().workOverdue());
+			for (int renewal = 0; renewal < 3; renewal++) {
+				OptionalLong before = election.status().renewedAt();
+				Contexts.await().until(() -> !election.status().renewedAt().equals(before));
+			}
+			assertThat(work.describe()).endsWith("whose end is unknown");
 			assertThat(output.getAll().lines()).filteredOn((line) -> line.contains("may still be running"))
 				.singleElement()
 				.asString()
@@ -213,8 +210,7 @@ class GuardedFutureTests {
 			this.job.finish();
 			Contexts.await().until(() -> !work.describe().contains("stage()"));
 			assertThat(work.describe()).endsWith("completable(), whose end is unknown");
-			work.interrupt(Urgency.OVERDUE);
-			Contexts.await().until(work::hasStopped);
+			context.getBean(Election.class).beginStop();
 		});
 	}
 
