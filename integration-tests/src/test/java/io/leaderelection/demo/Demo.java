@@ -32,7 +32,7 @@ import io.leaderelection.harness.Project;
 import io.leaderelection.harness.Replica;
 
 /**
- * Three replicas of the sample, a graceful stop and a crash.
+ * Three replicas of the sample, a graceful stop, and a crash whose missed run is made up.
  */
 public final class Demo {
 
@@ -102,16 +102,14 @@ public final class Demo {
 		show();
 		failOver(1, "Stopping %s gracefully (SIGTERM)", Replica::terminate);
 		failOver(2, "Killing %s (SIGKILL); with no kubelet to confirm it, the Lease must expire", Replica::kill);
+		showCatchUp(replica(this.ledger.awaitReign(3).name()));
 		this.ledger.assertNoOverlap();
 		System.out.println("\nNo two replicas worked at once.");
 	}
 
 	private void failOver(int term, String announcement, Consumer<Replica> stop) {
 		String leaderName = this.ledger.awaitReign(term).name();
-		Replica leader = this.replicas.stream()
-			.filter((replica) -> replica.name().equals(leaderName))
-			.findAny()
-			.orElseThrow();
+		Replica leader = replica(leaderName);
 		System.out.println("\n" + announcement.formatted(leaderName));
 		long signalled = System.nanoTime();
 		stop.accept(leader);
@@ -120,6 +118,21 @@ public final class Demo {
 				TimeUnit.NANOSECONDS.toMillis(next.start() - signalled));
 		leader.awaitExit();
 		show();
+	}
+
+	private Replica replica(String name) {
+		return this.replicas.stream().filter((replica) -> replica.name().equals(name)).findAny().orElseThrow();
+	}
+
+	private void showCatchUp(Replica successor) {
+		successor.awaitOutput("Rotated the credential");
+		System.out.println("\nThe credential is rotated every 10 s, so a run fell due while nobody led. "
+				+ successor.name() + " logs:");
+		successor.output()
+			.lines()
+			.filter((line) -> line.contains("Job rotation") || line.contains("Rotated"))
+			.limit(2)
+			.forEach((line) -> System.out.println("  " + line.substring(line.indexOf(" : ") + 3)));
 	}
 
 	private void show() {

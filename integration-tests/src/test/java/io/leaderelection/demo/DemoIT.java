@@ -20,7 +20,7 @@ class DemoIT {
 			assertThat(demo.awaitExit()).as(demo::output).isZero();
 			assertThat(demo.output())
 				.contains("CRUD mock", "liveness 200  readiness 200  LEADER", "No two replicas worked at once.",
-						"Cleaned up.")
+						"Job rotation is making up the run that was due at", "Rotated the credential", "Cleaned up.")
 				.doesNotContain("Exception");
 			assertThat(demo.output().lines()).filteredOn((line) -> line.matches("\\w+ leads \\d+ ms after the signal"))
 				.hasSize(2);
