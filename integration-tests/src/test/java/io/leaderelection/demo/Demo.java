@@ -72,7 +72,7 @@ public final class Demo {
 				current-context: mock
 				contexts: [{name: mock, context: {cluster: mock, namespace: demo}}]
 				clusters: [{name: mock, cluster: {server: "http://127.0.0.1:%d"}}]
-				""".formatted(mock.getPort()));
+				""".formatted(MockFront.start(mock.getPort())));
 	}
 
 	private void run(Path kubeconfig, boolean real) {
