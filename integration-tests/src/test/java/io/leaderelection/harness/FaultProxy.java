@@ -5,14 +5,20 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 
 /**
  * A TCP proxy on loopback between one replica and the API server.
  */
 public final class FaultProxy implements AutoCloseable {
+
+	private static final byte TLS_HANDSHAKE = 22;
 
 	private final ServerSocket listener = Waits.get(() -> new ServerSocket(0, 50, InetAddress.getLoopbackAddress()));
 
@@ -20,7 +26,21 @@ public final class FaultProxy implements AutoCloseable {
 
 	private volatile Mode mode = Mode.PASS;
 
+	private final boolean socks;
+
+	private volatile Duration requestDelay = Duration.ZERO;
+
 	public FaultProxy(int targetPort) {
+		this(targetPort, false);
+	}
+
+	/** A SOCKS 5 proxy that leads to the one port, whatever it is asked for. */
+	public static FaultProxy socks(int targetPort) {
+		return new FaultProxy(targetPort, true);
+	}
+
+	private FaultProxy(int targetPort, boolean socks) {
+		this.socks = socks;
 		Waits.inBackground(() -> {
 			while (!this.listener.isClosed()) {
 				accept(targetPort);
@@ -37,12 +57,24 @@ public final class FaultProxy implements AutoCloseable {
 				link.close();
 				return;
 			}
+			if (this.socks) {
+				answerSocksGreeting(link.client);
+			}
 			link.server.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), targetPort));
 			Waits.inBackground(() -> link.pump(link.client, link.server, false));
 			Waits.inBackground(() -> link.pump(link.server, link.client, true));
 		}
 		catch (IOException ex) {
 			link.close();
+		}
+	}
+
+	private static void answerSocksGreeting(Socket client) throws IOException {
+		byte[] message = new byte[512];
+		for (byte[] answer : new byte[][] { { 5, 0 }, { 5, 0, 0, 1, 0, 0, 0, 0, 0, 0 } }) {
+			if (client.getInputStream().read(message) > 0) {
+				client.getOutputStream().write(answer);
+			}
 		}
 	}
 
@@ -55,6 +87,11 @@ public final class FaultProxy implements AutoCloseable {
 		if (mode == Mode.RESET) {
 			this.links.forEach(Link::close);
 		}
+	}
+
+	/** Makes each request take this much longer, but not a TLS handshake. */
+	public void delayRequests(Duration delay) {
+		this.requestDelay = delay;
 	}
 
 	/** Makes the open connections swallow everything for good, as after a NAT timeout. */
@@ -83,6 +120,8 @@ public final class FaultProxy implements AutoCloseable {
 
 		private volatile boolean dead;
 
+		private CompletableFuture<Void> delayed = CompletableFuture.completedFuture(null);
+
 		void pump(Socket from, Socket to, boolean reply) throws InterruptedException {
 			byte[] buffer = new byte[16_384];
 			try {
@@ -96,7 +135,7 @@ public final class FaultProxy implements AutoCloseable {
 						Thread.sleep(ThreadLocalRandom.current().nextInt(1500));
 					}
 					if (!this.dead) {
-						to.getOutputStream().write(buffer, 0, read);
+						forward(Arrays.copyOf(buffer, read), to, reply);
 					}
 				}
 				close();
@@ -104,6 +143,17 @@ public final class FaultProxy implements AutoCloseable {
 			catch (IOException ex) {
 				close();
 			}
+		}
+
+		private void forward(byte[] bytes, Socket to, boolean reply) throws IOException {
+			long delay = (bytes[0] == TLS_HANDSHAKE) ? 0 : FaultProxy.this.requestDelay.toNanos();
+			if (reply || (delay == 0 && this.delayed.isDone())) {
+				to.getOutputStream().write(bytes);
+				return;
+			}
+			CompletableFuture<Boolean> due = new CompletableFuture<Boolean>().completeOnTimeout(true, delay,
+					TimeUnit.NANOSECONDS);
+			this.delayed = this.delayed.runAfterBoth(due, () -> Waits.run(() -> to.getOutputStream().write(bytes)));
 		}
 
 		void close() {

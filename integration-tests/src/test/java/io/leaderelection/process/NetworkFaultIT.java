@@ -1,6 +1,7 @@
 package io.leaderelection.process;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +59,27 @@ class NetworkFaultIT extends ArenaSuite {
 		assertThat(this.arena.ledger.awaitWorkAfter(Duration.ofSeconds(25)).token()).isEqualTo(term.token());
 		assertThat(leader.get("/actuator/metrics/leader.election.renewal.failures").at("/measurements/0/value").asInt())
 			.isEqualTo(1);
+	}
+
+	@Test
+	void oneLeaderHoldsThroughSlowWritesAndThenADeadConnection() {
+		this.arena.startAll(2, Application.sample());
+		Replica leader = this.arena.leader();
+		Ledger.Reign term = this.arena.ledger.awaitReign(1);
+		leader.proxy().delayRequests(Duration.ofMillis(4500));
+		Instant from = Instant.now();
+		assertThat(this.arena.ledger.awaitWorkAfter(Duration.ofSeconds(20)).token()).isEqualTo(term.token());
+		assertThat(this.arena.server.requests(this.arena.namespace, from, from.plusSeconds(20)))
+			.filteredOn((request) -> request.path("verb").asText().equals("update")
+					&& request.at("/responseStatus/code").asInt() == 200
+					&& !request.path("requestURI").asText().contains("dryRun"))
+			.as("renewals, of which a quick server gets ten")
+			.hasSizeBetween(3, 6);
+
+		leader.proxy().delayRequests(Duration.ZERO);
+		this.arena.awaitRenewals(3);
+		leader.proxy().silenceConnections();
+		assertThat(this.arena.ledger.awaitWorkAfter(Duration.ofSeconds(10)).token()).isEqualTo(term.token());
 	}
 
 	@Test

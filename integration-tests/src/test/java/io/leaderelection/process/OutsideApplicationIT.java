@@ -1,14 +1,19 @@
 package io.leaderelection.process;
 
 import java.io.File;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.Stream;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 import io.leaderelection.apps.consumer.ConsumerApplication;
 import io.leaderelection.harness.Application;
 import io.leaderelection.harness.ArenaSuite;
+import io.leaderelection.harness.FaultProxy;
 import io.leaderelection.harness.Ledger;
 import io.leaderelection.harness.Replica;
 
@@ -66,6 +71,11 @@ class OutsideApplicationIT extends ArenaSuite {
 	void anotherTransportOrClientSurvivesDeadConnectionsAndHandsOver(String boot, String profiles, String transport) {
 		Application application = Application.outside(ConsumerApplication.class, boot, profiles)
 			.with(Application.RECORDERS);
+		if (transport.contains("vertx")) {
+			// Vert.x ignores this proxy, so an application on it may well have one.
+			application = application.withJvmOptions("-Dhttps.proxyHost=127.0.0.1", "-Dhttps.proxyPort=1",
+					"-Dhttp.nonProxyHosts=");
+		}
 		assertThat(application.classpath().split(File.pathSeparator))
 			.filteredOn((jar) -> jar.contains("kubernetes-httpclient-"))
 			.singleElement(STRING)
@@ -81,6 +91,28 @@ class OutsideApplicationIT extends ArenaSuite {
 		leader.terminate();
 		assertThat(this.arena.ledger.awaitReign(2).name()).isEqualTo(follower.name());
 		assertThat(leader.awaitExit()).isEqualTo(143);
+	}
+
+	@Test
+	void vertxCarriesTheElectionThroughASocksProxy() {
+		FaultProxy socks = FaultProxy.socks(this.arena.server.port());
+		Map<String, String> environment = new HashMap<>(this.arena.environment("socks", null));
+		// Nothing listens there, so only the proxy leads to the API server.
+		environment.put("KUBERNETES_MASTER", "https://127.0.0.1:1");
+		environment.put("HTTPS_PROXY", "socks5://127.0.0.1:" + socks.port());
+		Replica leader = this.arena.start("socks",
+				Application.outside(ConsumerApplication.class, "3.5.16", "starter-on-vertx")
+					.with(Application.RECORDERS)
+					.process(environment),
+				socks);
+		this.arena.ledger.awaitReign(1);
+		socks.silenceConnections();
+		this.arena.awaitRenewals(2);
+		assertThat(this.arena.ledger.reigns()).singleElement().returns(null, Ledger.Reign::reason);
+		assertThat(this.arena.server.requests(this.arena.namespace, Instant.EPOCH, Instant.now()))
+			.anyMatch((request) -> request.path("verb").asText().equals("watch"));
+		leader.terminate();
+		leader.awaitExit();
 	}
 
 }
