@@ -148,4 +148,29 @@
 			</plugin>
 		</plugins>
 	</build>
+
+	<profiles>
+		<profile>
+			<id>starter-test</id>
+			<activation>
+				<property>
+					<name>!skipTests</name>
+				</property>
+			</activation>
+			<dependencies>
+				<!-- Only so that it is installed, for TestStarterIT. -->
+				<dependency>
+					<groupId>io.leaderelection</groupId>
+					<artifactId>leader-election-spring-boot-starter-test</artifactId>
+					<version>${project.version}</version>
+					<exclusions>
+						<exclusion>
+							<groupId>*</groupId>
+							<artifactId>*</artifactId>
+						</exclusion>
+					</exclusions>
+				</dependency>
+			</dependencies>
+		</profile>
+	</profiles>
 </project>
