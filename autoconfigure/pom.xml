@@ -158,15 +158,16 @@
 		<profile>
 			<id>pit</id>
 			<build>
-				<defaultGoal>test-compile pitest:mutationCoverage@rules pitest:mutationCoverage@runtime pitest:mutationCoverage@guard</defaultGoal>
+				<defaultGoal>test-compile pitest:mutationCoverage@rules pitest:mutationCoverage@runtime pitest:mutationCoverage@placement pitest:mutationCoverage@calls pitest:mutationCoverage@handlers</defaultGoal>
 				<plugins>
 					<plugin>
 						<groupId>org.pitest</groupId>
 						<artifactId>pitest-maven</artifactId>
 						<version>1.30.2</version>
 						<configuration>
-							<threads>2</threads>
-							<mutationUnitSize>150</mutationUnitSize>
+							<threads>3</threads>
+							<!-- Long enough for a new JVM's first context, or a survivor would pass for killed. -->
+							<timeoutConstant>25000</timeoutConstant>
 							<excludedClasses>
 								<class>*Tests</class>
 								<class>*Tests$*</class>
@@ -174,6 +175,7 @@
 							<classpathDependencyExcludes>org.springframework.boot:spring-boot-health</classpathDependencyExcludes>
 							<jvmArgs>
 								<arg>-Dsimulation.seeds=100</arg>
+								<arg>-Dawait.seconds=6</arg>
 								<arg>-XX:TieredStopAtLevel=1</arg>
 								<arg>-XX:+UseSerialGC</arg>
 							</jvmArgs>
@@ -209,26 +211,66 @@
 									<targetTests>
 										<class>io.leaderelection.runtime.*</class>
 										<class>*.SimulationTests</class>
-										<class>*.EventTests</class>
-										<class>*.LeaderTaskTests</class>
-										<class>*.ShutdownTests</class>
 									</targetTests>
 									<reportsDirectory>${project.build.directory}/pit/runtime</reportsDirectory>
 								</configuration>
 							</execution>
+							<!-- The guard, in three parts, since its tests are slow and a survivor runs them all. -->
 							<execution>
-								<id>guard</id>
+								<id>placement</id>
 								<configuration>
 									<targetClasses>
-										<class>io.leaderelection.guard.*</class>
+										<class>io.leaderelection.guard.AfterProxying*</class>
+										<class>io.leaderelection.guard.BeforeProxying*</class>
+										<class>io.leaderelection.guard.ChildContextGuard*</class>
+										<class>io.leaderelection.guard.ContextCheck*</class>
+										<class>io.leaderelection.guard.DirectCalls*</class>
+										<class>io.leaderelection.guard.LeaderOnlyAdvisor*</class>
+										<class>io.leaderelection.guard.LeaderOnlyPlacement*</class>
+										<class>io.leaderelection.guard.ProxyCheck*</class>
+										<class>io.leaderelection.guard.QueueListeners*</class>
+										<class>io.leaderelection.guard.Unguarded*</class>
 									</targetClasses>
 									<targetTests>
-										<class>io.leaderelection.guard.*</class>
+										<class>*.GuardPathTests</class>
 										<class>*.LeaderOnly*Tests</class>
-										<class>*.Guard*Tests</class>
-										<class>*HandlerTests</class>
 									</targetTests>
-									<reportsDirectory>${project.build.directory}/pit/guard</reportsDirectory>
+									<reportsDirectory>${project.build.directory}/pit/placement</reportsDirectory>
+								</configuration>
+							</execution>
+							<execution>
+								<id>calls</id>
+								<configuration>
+									<targetClasses>
+										<class>io.leaderelection.guard.Entities*</class>
+										<class>io.leaderelection.guard.FutureResults*</class>
+										<class>io.leaderelection.guard.Gate*</class>
+										<class>io.leaderelection.guard.Guarded*</class>
+										<class>io.leaderelection.guard.LeaderOnlyInterceptor*</class>
+										<class>io.leaderelection.guard.Poller*</class>
+										<class>io.leaderelection.guard.ReactorThreads*</class>
+										<class>io.leaderelection.guard.Results*</class>
+										<class>io.leaderelection.guard.UnknownEnds*</class>
+									</targetClasses>
+									<targetTests>
+										<class>*.Guarded*Tests</class>
+										<class>*.LeaderOnlyTests</class>
+									</targetTests>
+									<reportsDirectory>${project.build.directory}/pit/calls</reportsDirectory>
+								</configuration>
+							</execution>
+							<execution>
+								<id>handlers</id>
+								<configuration>
+									<targetClasses>
+										<class>io.leaderelection.guard.Callers*</class>
+										<class>io.leaderelection.guard.HandlerGate*</class>
+										<class>io.leaderelection.guard.ServletResults*</class>
+									</targetClasses>
+									<targetTests>
+										<class>*.MvcHandlerTests</class>
+									</targetTests>
+									<reportsDirectory>${project.build.directory}/pit/handlers</reportsDirectory>
 								</configuration>
 							</execution>
 						</executions>

@@ -51,12 +51,16 @@ final class UnknownEnds {
 
 	enum Cause {
 
-		/** Counts for as long as the process lives, since nothing else ends it for sure. */
+		/**
+		 * Counts for as long as the process lives, since nothing else ends it for sure.
+		 */
 		FUTURE_ABANDONED("Its future was cancelled or timed out, which stops no code, so this replica cannot hand over "
 				+ "without a restart. Return the work's own future as a CompletableFuture, and leave cancel() and "
 				+ "orTimeout() to the caller."),
 
-		/** Counts until the drain timeout, or any client that leaves would cost a restart. */
+		/**
+		 * Counts until the drain timeout, or any client that leaves would cost a restart.
+		 */
 		REQUEST_ENDED("Its request ended before the work had finished the response, so this term's handover will wait "
 				+ "for the whole drain timeout. Return a CompletableFuture, a Callable or a Flux, whose end can be seen.");
 

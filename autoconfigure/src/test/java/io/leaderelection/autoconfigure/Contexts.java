@@ -41,7 +41,9 @@ final class Contexts {
 	}
 
 	static ConditionFactory await() {
-		return org.awaitility.Awaitility.await().atMost(Duration.ofSeconds(30)).pollInterval(Duration.ofMillis(10));
+		return org.awaitility.Awaitility.await()
+			.atMost(Duration.ofSeconds(Long.getLong("await.seconds", 30)))
+			.pollInterval(Duration.ofMillis(10));
 	}
 
 	static Leadership leader(ApplicationContext context) {
