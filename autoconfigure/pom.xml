@@ -200,6 +200,7 @@
 										<class>*.SimulationTests</class>
 									</targetTests>
 									<reportsDirectory>${project.build.directory}/pit/rules</reportsDirectory>
+									<timeoutConstant>9000</timeoutConstant>
 								</configuration>
 							</execution>
 							<execution>
@@ -213,6 +214,7 @@
 										<class>*.SimulationTests</class>
 									</targetTests>
 									<reportsDirectory>${project.build.directory}/pit/runtime</reportsDirectory>
+									<timeoutConstant>9000</timeoutConstant>
 								</configuration>
 							</execution>
 							<!-- The guard, in three parts, since its tests are slow and a survivor runs them all. -->

@@ -25,8 +25,8 @@ import io.leaderelection.election.ElectionSettings.AfterLoss;
 import io.leaderelection.election.Timings;
 import io.leaderelection.election.Urgency;
 
+import static io.leaderelection.runtime.Rig.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 @ExtendWith(OutputCaptureExtension.class)
 class BrokenLoopTests {
@@ -79,7 +79,7 @@ class BrokenLoopTests {
 		this.election.start(() -> new ElectionSetup(settings, new ThreadedStoreCalls(new MemoryLeaseStore()), List.of(),
 				(event) -> List.of(() -> this.events.add(event)),
 				List.of(part, new ElectionLog(settings, this.clock::get, ""))));
-		await().until(this.election::isLeader);
+		await(this.election::isLeader);
 		assertThat(this.report).returns("UP", ElectionReport::liveness).returns("UP", ElectionReport::readiness);
 	}
 
@@ -99,8 +99,8 @@ class BrokenLoopTests {
 		this.onLoopThread.set(() -> {
 			throw new OutOfMemoryError("pretended");
 		});
-		await().until(() -> this.events.contains(new LeadershipRevokedEvent(term, Reason.LOST))
-				&& cancelled.getCount() == 0 && output.getOut().contains("OutOfMemoryError: pretended"));
+		await(() -> this.events.contains(new LeadershipRevokedEvent(term, Reason.LOST)) && cancelled.getCount() == 0
+				&& output.getOut().contains("OutOfMemoryError: pretended"));
 		assertThat(term.isValid()).isFalse();
 		assertThat(this.election.currentLeader()).isEmpty();
 		assertThat(this.report).returns("DOWN", ElectionReport::liveness).returns("DOWN", ElectionReport::readiness);
@@ -113,10 +113,10 @@ class BrokenLoopTests {
 		CountDownLatch cancelled = new CountDownLatch(1);
 		this.election.work().admit("a stubborn job", Urgency.LOSS, cancelled::countDown);
 		this.inbox.fail(new IllegalStateException("pretended"));
-		await().until(() -> cancelled.getCount() == 0);
+		await(() -> cancelled.getCount() == 0);
 		assertThat(this.halted).isNotDone();
 		this.clock.set(Timings.SECOND);
-		await().until(this.halted::isDone);
+		await(this.halted::isDone);
 		assertThat(this.halted.join()).contains("a stubborn job");
 	}
 
@@ -126,7 +126,7 @@ class BrokenLoopTests {
 		Threads.serial("part", this.inbox::fail).schedule(() -> {
 			throw new NoSuchFieldError("pretended");
 		}, 1, TimeUnit.MILLISECONDS);
-		await().until(() -> output.getOut().contains("A task failed on the thread leader-election-part"));
+		await(() -> output.getOut().contains("A task failed on the thread leader-election-part"));
 		assertThat(this.report.liveness()).isEqualTo("DOWN");
 	}
 
@@ -144,7 +144,7 @@ class BrokenLoopTests {
 		String probes = this.report.liveness() + " " + this.report.readiness();
 		freed.complete(null);
 		assertThat(probes).isEqualTo("DOWN DOWN");
-		await().until(() -> this.report.liveness().equals("UP"));
+		await(() -> this.report.liveness().equals("UP"));
 	}
 
 }
