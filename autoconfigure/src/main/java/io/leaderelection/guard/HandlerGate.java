@@ -30,7 +30,7 @@ public final class HandlerGate {
 
 	/**
 	 * Returns the term in which a guarded handler would run now.
-	 * @throws NotLeaderException if it would not
+	 * @throws io.leaderelection.NotLeaderException if it would not
 	 */
 	public Term check(Method handler, Class<?> controller) {
 		TermWork work = this.gate.work();
