@@ -134,6 +134,10 @@ final class SimulatedPlatform implements Platform, Platform.Driver {
 		OptionalLong wakeAt = this.loop.turn();
 		this.mayStall = false;
 		this.inTurn = false;
+		if (!this.process.alive) {
+			// It was killed in a stall, so the rest of the turn never happened.
+			return;
+		}
 		if (this.woken) {
 			this.world.after(0, this::turn);
 		}
