@@ -16,6 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import io.leaderelection.LeadershipGrantedEvent;
+import io.leaderelection.LeadershipRevokedEvent;
 
 import static io.leaderelection.runtime.Rig.await;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -139,6 +140,35 @@ class StoppingTests {
 		this.rig.freed.complete(null);
 		await(released::isDone);
 		assertThat(released).isCompletedWithValue(true);
+	}
+
+	@Test
+	void aRevokedListenerThatJoinsTheWaitLaterIsNotWaitedForEither() {
+		CompletableFuture<Shutdown> shutdown = new CompletableFuture<>();
+		this.rig.listeners.add((event) -> {
+			if (event instanceof LeadershipRevokedEvent) {
+				shutdown.join().awaitDrain();
+			}
+		});
+		this.rig.lead();
+		shutdown.complete(this.rig.election.beginStop().orElseThrow());
+		await(this.rig::isReleased);
+		assertThat(this.rig.heard).containsExactly("granted", "SHUTDOWN");
+	}
+
+	@Test
+	void workInAMethodThatIsOnlyCalledExitIsWaitedFor() {
+		CountDownLatch started = new CountDownLatch(1);
+		this.rig.lead((term) -> exit(started));
+		await(() -> started.getCount() == 0);
+		this.rig.election.beginStop();
+		this.rig.awaitRenewals();
+		assertThat(this.rig.isReleased()).isFalse();
+	}
+
+	private void exit(CountDownLatch started) {
+		started.countDown();
+		this.rig.freed.join();
 	}
 
 }
