@@ -34,7 +34,8 @@ class ThreadsTests {
 					// As a lock does, this uses up the permit that the wake-up left.
 					LockSupport.parkNanos(1);
 				}
-				return (turns.incrementAndGet() < 200) ? OptionalLong.of(byDeadline ? now + 1 : 2 * now) : OptionalLong.empty();
+				return (turns.incrementAndGet() < 200) ? OptionalLong.of(byDeadline ? now + 1 : 2 * now)
+						: OptionalLong.empty();
 			}
 
 			@Override

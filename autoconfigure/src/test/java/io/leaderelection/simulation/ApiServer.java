@@ -82,6 +82,10 @@ final class ApiServer {
 		return written;
 	}
 
+	boolean isJustRestored() {
+		return this.restored != null;
+	}
+
 	/** Any record that was once stored, or {@code null}. */
 	Stored someEarlierRecord() {
 		return this.changes.isEmpty() ? null : Stored.of(this.world.pick(this.changes).lease());

@@ -137,7 +137,9 @@ final class Nemesis {
 		boolean passesForOwnWrite = ((other instanceof ClientGoReplica || this.simulation.referee.hasTerm(other))
 				&& spec.holder().equals(other.identity))
 				|| (lease.signature() != null && lease.signature().identity().equals(spec.holder()));
-		if (fault == Fault.DURATION_SHORTENED || (renamed && (passesForOwnWrite || old.holder().isEmpty()))) {
+		// An edit gives a restored record a new version, which hides the restore.
+		if (fault == Fault.DURATION_SHORTENED || this.simulation.server.isJustRestored()
+				|| (renamed && (passesForOwnWrite || old.holder().isEmpty()))) {
 			this.simulation.referee.excuseEarlierWriters(version, "an edit forged a record that frees the Lease early");
 		}
 	}

@@ -94,7 +94,7 @@ final class Referee {
 		for (Held held : this.terms) {
 			Replica other = held.replica;
 			if (other != replica && other.alive && other.isWorking() && !isExcused(other) && !isExcused(replica)) {
-				Limit limit = other.whyWorkMayOverlap(replica);
+				Limit limit = other.whyWorkMayOverlap();
 				if (limit == null) {
 					require(false, "two replicas work at once: " + other + " and " + replica);
 				}

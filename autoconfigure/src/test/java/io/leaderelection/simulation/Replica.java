@@ -49,7 +49,7 @@ abstract class Replica {
 	/**
 	 * The stated limit under which this replica may still work beside another, if any.
 	 */
-	Referee.Limit whyWorkMayOverlap(Replica successor) {
+	Referee.Limit whyWorkMayOverlap() {
 		return null;
 	}
 

@@ -177,7 +177,7 @@ final class StarterReplica extends Replica implements ElectionObserver {
 	}
 
 	@Override
-	Referee.Limit whyWorkMayOverlap(Replica successor) {
+	Referee.Limit whyWorkMayOverlap() {
 		Timings timings = this.node.timings;
 		if (this.platform.wasPausedWithin(timings.lastMoment())) {
 			return Referee.Limit.PAUSE;
@@ -185,8 +185,11 @@ final class StarterReplica extends Replica implements ElectionObserver {
 		if (this.lostLatest && this.settings.afterLoss() != AfterLoss.EXIT) {
 			return Referee.Limit.NO_EXIT;
 		}
-		return (successor.node.clockRate / this.node.clockRate > Simulation.clockBoundForWork(timings))
-				? Referee.Limit.CLOCK_RATE : null;
+		// Not only the successor's clock counts: one that took over early may have handed
+		// on.
+		double fastest = this.simulation.nodes.stream().mapToDouble((each) -> each.clockRate).max().orElseThrow();
+		return (fastest / this.node.clockRate > Simulation.clockBoundForWork(timings)) ? Referee.Limit.CLOCK_RATE
+				: null;
 	}
 
 	private void watchPod(String pod) {
