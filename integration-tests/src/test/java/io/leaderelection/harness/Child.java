@@ -2,6 +2,7 @@ package io.leaderelection.harness;
 
 import java.io.BufferedReader;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -75,6 +76,13 @@ public class Child implements AutoCloseable {
 	// Through the handle, because Process.destroy() also closes the output.
 	public void terminate() {
 		this.process.toHandle().destroy();
+	}
+
+	public void terminateWithin(Duration gracePeriod) {
+		terminate();
+		if (!Waits.get(() -> this.process.waitFor(gracePeriod.toMillis(), TimeUnit.MILLISECONDS))) {
+			kill();
+		}
 	}
 
 	public void kill() {

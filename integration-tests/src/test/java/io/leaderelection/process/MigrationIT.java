@@ -90,7 +90,8 @@ class MigrationIT extends ArenaSuite {
 	}
 
 	private void deletePod(Replica replica) {
-		replica.terminate();
+		// As the kubelet does. The old elector can deadlock on its own locks.
+		replica.terminateWithin(Duration.ofSeconds(30));
 		replica.awaitExit();
 		PodObjects.setReady(this.arena, replica.name(), false);
 	}

@@ -57,7 +57,8 @@ class NetworkFaultIT extends ArenaSuite {
 		Ledger.Reign term = this.arena.ledger.awaitReign(1);
 		leader.proxy().silenceConnections();
 		assertThat(this.arena.ledger.awaitWorkAfter(Duration.ofSeconds(25)).token()).isEqualTo(term.token());
-		// Two, if the connection died between a write and its reply: the second try then conflicts.
+		// Two, if the connection died between a write and its reply: the second try then
+		// conflicts.
 		assertThat(leader.get("/actuator/metrics/leader.election.renewal.failures").at("/measurements/0/value").asInt())
 			.isBetween(1, 2);
 	}
