@@ -37,8 +37,9 @@ final class SecretCredentialStore implements CredentialStore, AutoCloseable {
 					secret.getMetadata().getAnnotations().getOrDefault(ROTATED_BY, "unknown"), fencingToken(secret)));
 	}
 
+	// The schedule and the guard may both write, and must not conflict with each other.
 	@Override
-	public boolean write(Credential credential) {
+	public synchronized boolean write(Credential credential) {
 		Optional<Secret> current = fetch();
 		if (current.isPresent() && fencingToken(current.get()) > credential.fencingToken()) {
 			return false;
