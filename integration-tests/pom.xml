@@ -158,7 +158,7 @@
 				</property>
 			</activation>
 			<dependencies>
-				<!-- Only so that it is installed, for TestStarterIT. -->
+				<!-- Only so that it is installed, for Boot4TestSupportIT. -->
 				<dependency>
 					<groupId>io.leaderelection</groupId>
 					<artifactId>leader-election-spring-boot-starter-test</artifactId>

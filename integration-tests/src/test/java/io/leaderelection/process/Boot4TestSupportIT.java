@@ -18,7 +18,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * Runs the test starter's own tests again, in a project on Boot 4.
  */
-class TestStarterIT {
+class Boot4TestSupportIT {
 
 	@Test
 	void theInstalledTestStarterWorksOnBoot4() throws IOException {
