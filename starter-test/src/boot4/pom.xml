@@ -2,7 +2,7 @@
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
 		xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
 	<modelVersion>4.0.0</modelVersion>
-	<!-- A user's project on Boot 4. TestStarterIT adds this module's tests to a copy of it. -->
+	<!-- A user's project on Boot 4. Boot4TestSupportIT adds this module's tests to a copy of it. -->
 	<groupId>com.example</groupId>
 	<artifactId>boot4</artifactId>
 	<version>1</version>
