@@ -21,6 +21,10 @@ leaderElection: {}
 #  drainTimeout: 10s
 #  # false keeps followers out of the Service, at a price. Prefer leaderService.
 #  followersReady: true
+#  # Keeps a new pod unready until it has reached the API server once.
+#  waitForApiServer: false
+#  # How many shards keys are spread over, up to 1024. 0 is off. Grants list and watch on all Leases.
+#  shards: 0
 #  # exit, fail-liveness or rejoin.
 #  onLost: exit
 #  # Takes over as soon as the leader's container is reported dead. Grants list and watch on pods.

@@ -24,6 +24,12 @@
 {{- if and (not $election.enabled) $election.leaderService.enabled -}}
 {{- fail "leaderElection.leaderService needs leaderElection.enabled, or no pod would get the label." -}}
 {{- end -}}
+{{- if and $election.shards (not $election.followersReady) -}}
+{{- fail "leaderElection.shards needs followersReady, since followers own shards too." -}}
+{{- end -}}
+{{- if and $election.shards (gt (len $election.id) 243) -}}
+{{- fail "With shards, leaderElection.id may have at most 243 characters, to leave room for \"-member-99\"." -}}
+{{- end -}}
 
 {{- $strategy := .Values.strategy | default dict -}}
 {{- if and (not $election.followersReady) $strategy (ne (toString $strategy.type) "Recreate") (ne (toString ($strategy.rollingUpdate | default dict).maxUnavailable) "100%") -}}

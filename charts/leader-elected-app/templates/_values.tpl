@@ -40,7 +40,7 @@
 {{/* The election's settings as JSON: defaults, then global, then local, with durations in milliseconds. */}}
 {{- define "leader-elected-app.election" -}}
 {{- $election := dict "enabled" true "allowMultipleLeaders" false "leaseDuration" 15 "renewDeadline" 10 "retryPeriod" 2 "drainTimeout" 10
-      "followersReady" true "onLost" "exit" "fastFailover" true "events" true -}}
+      "followersReady" true "onLost" "exit" "fastFailover" true "events" true "waitForApiServer" false "shards" 0 -}}
 {{- $service := dict "enabled" false "label" "leaderelection.io/leader" -}}
 {{- range $layer := list (.Values.global | default dict).leaderElection .Values.leaderElection -}}
 {{- range $key, $value := $layer -}}
@@ -72,6 +72,10 @@
 {{- end -}}
 {{- if $election.leaderService.enabled }}{{ $_ := set $env "LEADERELECTION_POD_LABEL" $election.leaderService.label }}{{ end -}}
 {{- if $election.deletionCost }}{{ $_ := set $env "LEADERELECTION_POD_DELETIONCOST" $election.deletionCost }}{{ end -}}
+{{- /* Unset by default: an image built on 0.1.0 refuses properties that it does not know. */ -}}
+{{- range $key, $value := pick $election "waitForApiServer" "shards" -}}
+{{- if $value }}{{ $_ := set $env (printf "LEADERELECTION_%s" (upper $key)) $value }}{{ end -}}
+{{- end -}}
 {{- include "leader-elected-app.textMap" $env -}}
 {{- end -}}
 

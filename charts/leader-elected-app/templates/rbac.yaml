@@ -10,6 +10,17 @@ rules:
     resources: [leases]
     resourceNames: [{{ quote $election.id }}]
     verbs: [get, list, watch, create, update]
+  {{- if $election.shards }}
+  {{- $leases := list (printf "%s-shards" $election.id) }}
+  {{- range until 100 }}{{ $leases = append $leases (printf "%s-member-%d" $election.id .) }}{{ end }}
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [list, watch]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: {{ toJson $leases }}
+    verbs: [get, create, update]
+  {{- end }}
   {{- $podVerbs := list }}
   {{- if or $election.fastFailover $election.leaderService.enabled }}{{ $podVerbs = list "list" "watch" }}{{ end }}
   {{- if or $election.deletionCost $election.leaderService.enabled }}{{ $podVerbs = append $podVerbs "patch" }}{{ end }}

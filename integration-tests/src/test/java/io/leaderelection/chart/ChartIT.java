@@ -75,6 +75,22 @@ class ChartIT {
 	}
 
 	@Test
+	void shardsReadEveryLeaseAndWriteOnlyTheirOwn() {
+		Map<String, JsonNode> objects = render("shop", "leaderElection: {shards: 1024, waitForApiServer: true}");
+		assertThat(env(objects.get("Deployment/shop"))).containsEntry("LEADERELECTION_SHARDS", "1024")
+			.containsEntry("LEADERELECTION_WAITFORAPISERVER", "true");
+		assertThat(rules(objects).get(1)).isEqualTo("[leases]  [list,watch]");
+		assertThat(rules(objects).get(2)).startsWith("[leases] [shop-shards,shop-member-0,")
+			.endsWith(",shop-member-99] [get,create,update]");
+	}
+
+	@Test
+	void settingsThatAnOlderImageWouldRefuseAreLeftOutAtTheirDefaults() {
+		assertThat(env(render("shop", "leaderElection: {shards: 0, waitForApiServer: false}").get("Deployment/shop")))
+			.doesNotContainKeys("LEADERELECTION_SHARDS", "LEADERELECTION_WAITFORAPISERVER");
+	}
+
+	@Test
 	void theFlowSchemaIsTheOneInTheManifests() throws IOException {
 		String plain = Files.readString(Project.ROOT.resolve("manifests/flow-schema.yaml"));
 		JsonNode expected = new YAMLMapper()
@@ -177,6 +193,8 @@ class ChartIT {
 					{replicaCount: 1, leaderElection: {enabled: false, leaderService: {enabled: true}}} | no pod would get the label
 					{leaderElection: {followersReady: false}, strategy: {type: RollingUpdate}} | never replace the leader
 					{leaderElection: {followersReady: false}, strategy: {rollingUpdate: {maxUnavailable: 1}}} | never replace the leader
+					leaderElection: {shards: 1025} | shards
+					leaderElection: {shards: 4, followersReady: false} | followers own shards too
 					terminationGracePeriodSeconds: 19 | at least 20
 					managementPort: 8080 | expose Actuator
 					podDisruptionBudget: {maxUnavailable: 0} | maxUnavailable
