@@ -15,6 +15,8 @@ public final class Job implements AutoCloseable {
 
 	private final TermWork work;
 
+	private final long number;
+
 	private final String name;
 
 	private final @Nullable Thread thread;
@@ -25,10 +27,15 @@ public final class Job implements AutoCloseable {
 
 	Job(TermWork work, String name, @Nullable Thread thread, Consumer<Urgency> stopper, Runnable afterClose) {
 		this.work = work;
+		this.number = work.nextJobNumber();
 		this.name = name;
 		this.thread = thread;
 		this.stopper = stopper;
 		this.afterClose = afterClose;
+	}
+
+	long number() {
+		return this.number;
 	}
 
 	String name() {

@@ -1,11 +1,13 @@
 package io.leaderelection.work;
 
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -29,7 +31,10 @@ public final class TermWork {
 
 	private final Runnable onStopped;
 
-	private final Set<Job> jobs = ConcurrentHashMap.newKeySet();
+	/** Oldest first, so that a simulation repeats itself. */
+	private final Set<Job> jobs = new ConcurrentSkipListSet<>(Comparator.comparingLong(Job::number));
+
+	private final AtomicLong jobsMade = new AtomicLong();
 
 	/** Zero is final: the Lease may then be released, so nothing can be added. */
 	private final AtomicInteger running = new AtomicInteger(1);
@@ -155,6 +160,10 @@ public final class TermWork {
 			job.stop(missed);
 		}
 		return job;
+	}
+
+	long nextJobNumber() {
+		return this.jobsMade.incrementAndGet();
 	}
 
 	void ended(Job job) {
