@@ -17,7 +17,7 @@ public record LeadershipRevokedEvent(Term term, Reason reason) {
 	 */
 	public enum Reason {
 
-		/** The application is stopping. */
+		/** The application is stopping, or its pod is being deleted. */
 		SHUTDOWN,
 
 		/** {@link Leadership#stepDown()} was called, or a {@link LeaderTask} threw. */

@@ -15,6 +15,10 @@ final class Candidacy {
 
 	private final boolean needsPermit;
 
+	private final long headStart;
+
+	private boolean terminating;
+
 	private long permittedUntil;
 
 	private long backOffUntil;
@@ -30,6 +34,7 @@ final class Candidacy {
 	Candidacy(ElectionSettings settings, long now) {
 		this.stands = !settings.has(Option.NEVER_STANDS);
 		this.needsPermit = settings.has(Option.NEEDS_PERMIT);
+		this.headStart = settings.timings().headStart();
 		this.permittedUntil = now;
 		this.backOffUntil = now;
 		this.containerAwaitedUntil = settings.has(Option.NAMES_CONTAINER) ? now + settings.timings().retryPeriod()
@@ -49,6 +54,13 @@ final class Candidacy {
 		this.containerAwaitedUntil = now;
 	}
 
+	/** Says whether this is news. */
+	boolean beginTerminating() {
+		boolean news = !this.terminating;
+		this.terminating = true;
+		return news;
+	}
+
 	/** Brings a deadline forward to the end of the permit. */
 	long permitted(long until) {
 		return this.needsPermit ? Math.min(until, this.permittedUntil) : until;
@@ -58,9 +70,10 @@ final class Candidacy {
 		return this.stands && now >= this.backOffUntil;
 	}
 
-	OptionalLong standAt(long freeAt, long now) {
+	OptionalLong standAt(long freeAt, long headStartUntil, long now) {
+		long ownTurn = Math.max(this.terminating ? freeAt + this.headStart : freeAt, headStartUntil);
 		return (!this.stands || (this.needsPermit && now >= this.permittedUntil)) ? OptionalLong.empty()
-				: OptionalLong.of(Math.max(freeAt, Math.max(this.backOffUntil, this.containerAwaitedUntil)));
+				: OptionalLong.of(Math.max(ownTurn, Math.max(this.backOffUntil, this.containerAwaitedUntil)));
 	}
 
 	@Nullable ContainerRef container() {

@@ -116,7 +116,13 @@ public final class Elector {
 			stepDown(stepDown, now);
 		}
 		else if (input instanceof Input.ShutDown) {
-			shutDown(now);
+			this.stopping = true;
+			leave("the application is stopping", now);
+		}
+		else if (input instanceof Input.Terminating) {
+			if (this.candidacy.beginTerminating()) {
+				leave("its pod is being deleted", now);
+			}
 		}
 		else if (input instanceof Input.WorkStopped) {
 			workStopped(now);
@@ -192,10 +198,9 @@ public final class Elector {
 		}
 	}
 
-	private void shutDown(long now) {
-		this.stopping = true;
+	private void leave(String cause, long now) {
 		if (this.state instanceof Leading leading) {
-			drain(leading, Reason.SHUTDOWN, "the application is stopping", now);
+			drain(leading, Reason.SHUTDOWN, cause, now);
 		}
 		else if (this.state instanceof Following && (this.view.isOwnWrite()
 				|| this.unanswered.find((request) -> request.kind() == Kind.ACQUIRE) != null)) {
@@ -303,8 +308,7 @@ public final class Elector {
 
 	private OptionalLong standAt(long now) {
 		return (this.state instanceof Following following)
-				? this.candidacy.standAt(Math.max(this.view.freeAt(), following.headStartUntil()), now)
-				: OptionalLong.empty();
+				? this.candidacy.standAt(this.view.freeAt(), following.headStartUntil(), now) : OptionalLong.empty();
 	}
 
 	private void send(Kind kind, long now) {

@@ -57,7 +57,14 @@ public sealed interface Input {
 	record RunsIn(@Nullable ContainerRef container) implements Finding {
 	}
 
-	/** The exits that the holder's pod reports. */
+	/**
+	 * This replica's pod is being deleted. It hands over, and from then on lets others go
+	 * first.
+	 */
+	record Terminating() implements Finding {
+	}
+
+	/** The exits that a holder's pod reports. */
 	record ContainersExited(List<ContainerExit> exits) implements Finding {
 	}
 

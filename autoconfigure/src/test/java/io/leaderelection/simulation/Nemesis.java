@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 final class Nemesis {
 
 	private static final Set<Fault> HARMLESS = EnumSet.of(Fault.SLOW, Fault.DEAD_CONNECTION, Fault.STEP_DOWN,
-			Fault.SHUT_DOWN, Fault.WALL_CLOCK_JUMP);
+			Fault.SHUT_DOWN, Fault.POD_DELETED, Fault.WALL_CLOCK_JUMP);
 
 	private static final Set<Fault> TAMPERING = EnumSet.range(Fault.LEASE_DELETED, Fault.LEASE_RESTORED);
 
@@ -79,6 +79,11 @@ final class Nemesis {
 			case PAUSE -> node.replica.pausedUntil = Math.max(until, node.replica.pausedUntil);
 			case CRASH -> this.simulation.kill(node.replica);
 			case SHUT_DOWN -> node.replica.shutDown();
+			case POD_DELETED -> {
+				if (node.replica instanceof StarterReplica starter) {
+					starter.terminate(length);
+				}
+			}
 			case STEP_DOWN -> node.replica.stepDown();
 			case WALL_CLOCK_JUMP -> node.wallOffset += this.world.between(-60 * World.SECOND, 60 * World.SECOND);
 			// client-go takes an unchanging renewTime for a dead holder.
@@ -148,8 +153,8 @@ final class Nemesis {
 
 		REQUESTS_DROPPED, REPLIES_DROPPED, FLAKY, ALL_FLAKY, PAUSE, CRASH, SHUT_DOWN, STEP_DOWN, WALL_CLOCK_JUMP,
 		WALL_CLOCK_STUCK, WATCH_LAGS, WATCH_SILENT, WATCH_BREAKS, KUBELET_SILENT, MISLEADING_EXIT, SLOW,
-		DEAD_CONNECTION, LOOP_DIES, LEASE_ANNOTATED, HOLDER_CLEARED, LEASE_DELETED, SPEC_BLANKED, HOLDER_RENAMED,
-		DURATION_SHORTENED, LEASE_RESTORED
+		DEAD_CONNECTION, LOOP_DIES, POD_DELETED, LEASE_ANNOTATED, HOLDER_CLEARED, LEASE_DELETED, SPEC_BLANKED,
+		HOLDER_RENAMED, DURATION_SHORTENED, LEASE_RESTORED
 
 	}
 

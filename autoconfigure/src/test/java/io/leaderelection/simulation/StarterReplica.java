@@ -258,6 +258,11 @@ final class StarterReplica extends Replica implements ElectionObserver {
 		this.inbox.fail(new IllegalStateException("pretended"));
 	}
 
+	void terminate(long preStopWait) {
+		this.inbox.tell(new Input.Terminating());
+		this.world.after(preStopWait, this::shutDown);
+	}
+
 	@Override
 	void stepDown() {
 		onThread(() -> {
