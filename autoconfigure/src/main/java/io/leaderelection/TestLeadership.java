@@ -28,4 +28,20 @@ public interface TestLeadership {
 	 */
 	void lose();
 
+	/**
+	 * Drains the work of a key's shard and gives that shard to an imaginary replica,
+	 * until {@link #grant(String)}. Other keys of the same shard go with it. It needs
+	 * {@code leader-election.shards}.
+	 */
+	default void revoke(String key) {
+		throw new UnsupportedOperationException("This implementation has no shards");
+	}
+
+	/**
+	 * Takes a key's shard back, in a new term.
+	 */
+	default void grant(String key) {
+		throw new UnsupportedOperationException("This implementation has no shards");
+	}
+
 }
