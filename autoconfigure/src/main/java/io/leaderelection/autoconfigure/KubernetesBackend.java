@@ -3,6 +3,7 @@ package io.leaderelection.autoconfigure;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 import io.fabric8.kubernetes.client.Config;
 import org.slf4j.Logger;
@@ -15,7 +16,9 @@ import io.leaderelection.kubernetes.LeaseEvents;
 import io.leaderelection.kubernetes.ObjectName;
 import io.leaderelection.pod.LeaderPodWatch;
 import io.leaderelection.pod.OwnContainer;
+import io.leaderelection.pod.OwnPodWatch;
 import io.leaderelection.pod.PodMarker;
+import io.leaderelection.pod.RefusalLog;
 import io.leaderelection.runtime.ElectionLog;
 import io.leaderelection.runtime.ElectionObserver;
 import io.leaderelection.runtime.Platform;
@@ -55,24 +58,13 @@ final class KubernetesBackend {
 	}
 
 	List<ElectionObserver> observers(Platform platform) {
-		Config config = this.connection.config();
 		String identity = this.settings.identity();
 		boolean candidate = this.plan.properties().candidate();
 		logger.info("{} {} as {} at {}", candidate ? "Standing for" : "Watching", this.settings.lease(), identity,
 				this.connection.route());
 		List<ElectionObserver> observers = new ArrayList<>();
 		observers.add(new ElectionLog(this.settings, platform::now, this.store.permissionsAdvice()));
-		Integer deletionCost = this.plan.properties().pod().deletionCost();
-		if (this.plan.podLabel() != null || deletionCost != null) {
-			observers.add(new PodMarker(this.sideApi, this.plan.requiredPod(config), this.lease, this.plan.podLabel(),
-					deletionCost));
-		}
-		if (this.plan.properties().fastFailover()) {
-			OwnContainer own = this.plan.pod(config)
-				.flatMap((pod) -> OwnContainer.find(pod, Path.of("/proc/self/mountinfo")))
-				.orElse(null);
-			observers.add(new LeaderPodWatch(this.sideApi, identity, own));
-		}
+		observers.addAll(podObservers());
 		observers.add(new LeaseEvents(this.sideApi, this.store, identity));
 		if (candidate) {
 			observers.add(new WarmUp(this.settings.timings(), platform));
@@ -91,6 +83,29 @@ final class KubernetesBackend {
 			logger
 				.warn("Spring Cloud Kubernetes' ConfigMap elector is switched off in favour of a Lease. A replica that still runs it does not see the Lease, "
 						+ "so a rolling upgrade from one has two leaders. Set leader-election.migrate-from-config-map to true for that upgrade, or to false if none is left");
+		}
+		return observers;
+	}
+
+	private List<ElectionObserver> podObservers() {
+		Config config = this.connection.config();
+		String label = this.plan.podLabel();
+		Integer deletionCost = this.plan.properties().pod().deletionCost();
+		boolean fastFailover = this.plan.properties().fastFailover();
+		RefusalLog refusals = new RefusalLog(fastFailover);
+		List<ElectionObserver> observers = new ArrayList<>();
+		if (label != null || deletionCost != null) {
+			observers.add(new PodMarker(this.sideApi, this.plan.requiredPod(config), this.lease, label, deletionCost));
+		}
+		if (fastFailover) {
+			observers.add(new LeaderPodWatch(this.sideApi, this.settings.identity(), refusals));
+		}
+		// Only these two features come with the right to watch pods.
+		if ((fastFailover || label != null) && this.plan.properties().candidate()) {
+			Optional<ObjectName> pod = this.plan.pod(config);
+			Optional<OwnContainer> container = pod
+				.flatMap((name) -> OwnContainer.find(name, Path.of("/proc/self/mountinfo")));
+			observers.add(new OwnPodWatch(this.sideApi, pod.orElse(null), container.orElse(null), refusals));
 		}
 		return observers;
 	}

@@ -5,6 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.MatchResult;
@@ -48,13 +49,21 @@ public record OwnContainer(ObjectName pod, String podUid, String name, Instant a
 		if (!mayAppearIn(pod)) {
 			return Optional.empty();
 		}
-		for (JsonNode status : pod.at("/status/containerStatuses")) {
+		for (JsonNode status : statuses(pod)) {
 			if (status.path("name").asText().equals(this.name) && status.path("state").has("running")) {
 				return Optional.of(new ContainerRef(this.pod.namespace(), this.pod.name(), this.podUid,
 						status.path("containerID").asText(), this.aliveAt));
 			}
 		}
 		return Optional.empty();
+	}
+
+	/** A native sidecar is listed among the init containers. */
+	static List<JsonNode> statuses(JsonNode pod) {
+		List<JsonNode> statuses = new ArrayList<>();
+		pod.at("/status/containerStatuses").forEach(statuses::add);
+		pod.at("/status/initContainerStatuses").forEach(statuses::add);
+		return statuses;
 	}
 
 	boolean mayAppearIn(JsonNode pod) {

@@ -21,6 +21,7 @@ import org.slf4j.LoggerFactory;
 import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.Term;
 import io.leaderelection.election.ElectionSettings;
+import io.leaderelection.election.ElectionStatus;
 import io.leaderelection.kubernetes.ObjectName;
 import io.leaderelection.runtime.ElectionObserver;
 import io.leaderelection.runtime.Threads;
@@ -96,6 +97,17 @@ public final class PodMarker implements ElectionObserver {
 
 	private void fail(Throwable cause) {
 		Objects.requireNonNull(this.inbox).fail(cause);
+	}
+
+	@Override
+	public void changed(ElectionStatus status) {
+		if (this.leading && this.label != null) {
+			this.executor.execute(() -> {
+				if (this.labelled != null) {
+					this.labelled.keepFresh(status.watchId(), System.nanoTime());
+				}
+			});
+		}
 	}
 
 	@Override

@@ -18,7 +18,8 @@ import io.leaderelection.transport.WatchListener;
 
 /**
  * Keeps a selection of pods in view, by a list and then a watch, until it is closed. Its
- * callbacks run on the given serial executor, as must {@link #close}.
+ * callbacks run on the given serial executor, as must {@link #keepFresh} and
+ * {@link #close}.
  */
 final class PodWatch {
 
@@ -27,6 +28,8 @@ final class PodWatch {
 	private static final long RETRY_SECONDS = 2;
 
 	private static final long RETRY_REFUSAL_SECONDS = 60;
+
+	private static final Duration TRUSTED_FOR = Duration.ofMinutes(5);
 
 	private final ApiClient api;
 
@@ -39,6 +42,13 @@ final class PodWatch {
 	private final Consumer<ApiException> onRefusal;
 
 	private LeaseStore.@Nullable Watch watch;
+
+	/** Counts the watches, so that what an earlier one has queued is dropped. */
+	private int generation;
+
+	private long openedAt;
+
+	private long leaseWatchId;
 
 	private boolean closed;
 
@@ -64,30 +74,57 @@ final class PodWatch {
 			if (this.closed) {
 				return;
 			}
-			this.watch = this.api.watch(this.selection, list.at("/metadata/resourceVersion").asText(), TIMEOUT,
-					new WatchListener() {
-
-						@Override
-						public void changed(JsonNode pod, boolean deleted) {
-							PodWatch.this.executor.execute(() -> update(pods, pod, deleted));
-						}
-
-						@Override
-						public void ended(ApiException cause) {
-							PodWatch.this.executor.execute(() -> retry(cause));
-						}
-
-					});
+			this.openedAt = System.nanoTime();
+			// Bookmarks keep a load balancer from dropping the connection as idle.
+			this.watch = this.api.watch(this.selection + "&allowWatchBookmarks=true",
+					list.at("/metadata/resourceVersion").asText(), TIMEOUT, listener(pods, this.generation));
 		}
 		catch (ApiException ex) {
 			retry(ex);
 		}
 	}
 
-	private void update(Map<String, JsonNode> pods, JsonNode pod, boolean deleted) {
-		pods.compute(name(pod), (name, previous) -> deleted ? null : pod);
-		if (!this.closed) {
-			this.onPods.accept(pods.values());
+	private WatchListener listener(Map<String, JsonNode> pods, int generation) {
+		return new WatchListener() {
+
+			@Override
+			public void changed(JsonNode pod, boolean deleted) {
+				ifCurrent(generation, () -> {
+					pods.compute(name(pod), (name, previous) -> deleted ? null : pod);
+					PodWatch.this.onPods.accept(pods.values());
+				});
+			}
+
+			@Override
+			public void ended(ApiException cause) {
+				ifCurrent(generation, () -> {
+					endWatch();
+					retry(cause);
+				});
+			}
+
+		};
+	}
+
+	private void ifCurrent(int generation, Runnable action) {
+		this.executor.execute(() -> {
+			if (generation == this.generation) {
+				action.run();
+			}
+		});
+	}
+
+	/**
+	 * Starts over if the watch may have gone silent, which looks just like pods that do
+	 * not change. It is suspect when it is old, and when the Lease's watch, whose silence
+	 * does show, has had to be reopened.
+	 */
+	void keepFresh(long leaseWatchId, long now) {
+		boolean leaseWatchReopened = this.leaseWatchId != 0 && this.leaseWatchId != leaseWatchId;
+		this.leaseWatchId = leaseWatchId;
+		if (this.watch != null && (leaseWatchReopened || now - this.openedAt > TRUSTED_FOR.toNanos())) {
+			endWatch();
+			open();
 		}
 	}
 
@@ -101,8 +138,14 @@ final class PodWatch {
 
 	void close() {
 		this.closed = true;
+		endWatch();
+	}
+
+	private void endWatch() {
+		this.generation++;
 		if (this.watch != null) {
 			this.watch.close();
+			this.watch = null;
 		}
 	}
 

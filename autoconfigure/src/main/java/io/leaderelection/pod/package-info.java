@@ -1,6 +1,6 @@
 /**
- * The features that watch or mark pods: fast failover and the leader's label. Internal:
- * no compatibility is promised.
+ * The features that watch or mark pods: fast failover, the leader's label and the
+ * handover when a pod's deletion begins. Internal: no compatibility is promised.
  */
 @NullMarked
 package io.leaderelection.pod;

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+import io.leaderelection.election.ContainerExit;
 import io.leaderelection.election.ContainerRef;
 import io.leaderelection.kubernetes.ObjectName;
 
@@ -47,6 +48,19 @@ class OwnContainerTests {
 		JsonNode pod = new ObjectMapper().readTree(STATUS.formatted(uid, shared, state));
 		assertThat(new OwnContainer(POD, UID, "app", Instant.EPOCH).in(pod).map(ContainerRef::containerId))
 			.isEqualTo(Optional.ofNullable(id));
+	}
+
+	@Test
+	void aNativeSidecarIsNamedAndItsExitIsSeen() throws IOException {
+		JsonNode pod = new ObjectMapper().readTree(
+				"""
+						{"metadata": {"uid": "%s"}, "status": {"initContainerStatuses": [
+						 {"name": "app", "containerID": "c://new", "state": {"running": {}}, "lastState": {"terminated":
+						  {"containerID": "c://old", "startedAt": "2026-01-01T00:00:00Z", "finishedAt": "2026-01-01T00:01:00Z"}}}]}}"""
+					.formatted(UID));
+		assertThat(new OwnContainer(POD, UID, "app", Instant.EPOCH).in(pod).map(ContainerRef::containerId))
+			.contains("c://new");
+		assertThat(LeaderPodWatch.exits(pod)).extracting(ContainerExit::containerId).containsExactly("c://old");
 	}
 
 }
