@@ -12,7 +12,7 @@ public record ContainerExit(String podUid, String containerId, String reason, in
 	 * Whether this proves that the holder's process is gone. A holder can have read its
 	 * predecessor's container ID from a stale status, which only the lifetime gives away.
 	 */
-	boolean provesDeathOf(ContainerRef holder) {
+	public boolean provesDeathOf(ContainerRef holder) {
 		boolean sameContainer = this.podUid.equals(holder.podUid()) && this.containerId.equals(holder.containerId());
 		// CRI-O reports 255 or -1 for a container that it could not ask the runtime
 		// about.

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param leader who leads, as far as this replica can tell
  * @param leaderAddress where that leader says it can be reached
  * @param leaderContainer where the holder says it runs
+ * @param leaderHasShards whether the holder is known to take part in shards
  * @param candidate whether this replica has the Lease, leader work or a wish to get them
  * @param lost whether a term was lost and this replica does not rejoin
  * @param renewedAt when the last renewal by any holder was seen
@@ -18,11 +19,11 @@ import org.jspecify.annotations.Nullable;
  * @param watchId changes whenever the watch is reopened
  */
 public record ElectionStatus(State state, Access access, @Nullable String leader, @Nullable String leaderAddress,
-		@Nullable ContainerRef leaderContainer, boolean candidate, boolean lost, OptionalLong renewedAt,
-		@Nullable Failure problem, long failures, long watchId) {
+		@Nullable ContainerRef leaderContainer, boolean leaderHasShards, boolean candidate, boolean lost,
+		OptionalLong renewedAt, @Nullable Failure problem, long failures, long watchId) {
 
 	public static final ElectionStatus NOT_STARTED = new ElectionStatus(new State.Stopped(false), Access.PENDING, null,
-			null, null, false, false, OptionalLong.empty(), null, 0, 0);
+			null, null, false, false, false, OptionalLong.empty(), null, 0, 0);
 
 	/** Whether leader work has outlasted the drain timeout and still runs. */
 	public boolean workOverdue() {

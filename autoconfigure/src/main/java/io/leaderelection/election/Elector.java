@@ -457,7 +457,8 @@ public final class Elector {
 		String leader = leader(now);
 		String address = (leader != null && leader.equals(this.view.holder())) ? this.view.holderAddress() : null;
 		return new ElectionStatus(this.state, this.attempts.access(), leader, address, this.view.holderContainer(),
-				candidate, lost, this.view.renewedAt(), problem(now), this.attempts.failures(), this.watch.id());
+				this.view.holderHasShards(), candidate, lost, this.view.renewedAt(), problem(now),
+				this.attempts.failures(), this.watch.id());
 	}
 
 }

@@ -26,11 +26,11 @@ public record LeaseRecord(String holder, int durationSeconds, @Nullable Signatur
 		this(holder, durationSeconds, signature, Map.of(), version, fingerprint, source);
 	}
 
-	boolean isHeld() {
+	public boolean isHeld() {
 		return !this.holder.isEmpty();
 	}
 
-	boolean isReleased() {
+	public boolean isReleased() {
 		return !isHeld() && this.durationSeconds == RELEASED_DURATION_SECONDS;
 	}
 
@@ -40,7 +40,7 @@ public record LeaseRecord(String holder, int durationSeconds, @Nullable Signatur
 	}
 
 	/** Other electors keep annotations, so a signature may be a former holder's. */
-	@Nullable Signature holderSignature() {
+	public @Nullable Signature holderSignature() {
 		return (this.signature != null && this.signature.identity().equals(this.holder)) ? this.signature : null;
 	}
 

@@ -65,6 +65,12 @@ public final class LeaseTerm implements Term {
 		return !this.untold.remove(Thread.currentThread());
 	}
 
+	/** A term that ends with this one at the latest. */
+	public LeaseTerm part(long token) {
+		// Its clock stands still until this term ends, and then reaches its deadline.
+		return new LeaseTerm(token, 1, () -> isValid() ? 0 : 1);
+	}
+
 	/** Says whether the term was still there to extend. */
 	boolean extend(long validUntil) {
 		return this.deadline.updateAndGet((current) -> (current != null) ? new Deadline(validUntil) : null) != null;

@@ -150,6 +150,11 @@ final class LeaseView {
 		return (signature != null) ? signature.address() : null;
 	}
 
+	boolean holderHasShards() {
+		Signature signature = holderSignature();
+		return signature != null && signature.sharded();
+	}
+
 	private @Nullable Signature holderSignature() {
 		return (this.lease != null) ? this.lease.holderSignature() : null;
 	}

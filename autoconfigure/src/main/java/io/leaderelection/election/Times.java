@@ -18,7 +18,7 @@ public final class Times {
 		return time.isPresent() ? OptionalLong.of(earlier(time.getAsLong(), other)) : other;
 	}
 
-	static boolean hasCome(OptionalLong time, long now) {
+	public static boolean hasCome(OptionalLong time, long now) {
 		return time.isPresent() && now >= time.getAsLong();
 	}
 

@@ -48,7 +48,7 @@ public record Timings(long leaseDuration, long renewDeadline, long retryPeriod, 
 	}
 
 	/** A watch that reports nothing for this long is not trusted. */
-	long watchSilence() {
+	public long watchSilence() {
 		return Math.max(this.leaseDuration / 2, 2 * this.retryPeriod);
 	}
 

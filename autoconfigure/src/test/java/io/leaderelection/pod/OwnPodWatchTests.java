@@ -195,8 +195,8 @@ class OwnPodWatchTests {
 	}
 
 	private static ElectionStatus withLeaseWatch(long id) {
-		return new ElectionStatus(new State.Following(0), ElectionStatus.Access.PERMITTED, null, null, null, true,
-				false, OptionalLong.empty(), null, 0, id);
+		return new ElectionStatus(new State.Following(0), ElectionStatus.Access.PERMITTED, null, null, null, false,
+				true, false, OptionalLong.empty(), null, 0, id);
 	}
 
 }

@@ -52,7 +52,7 @@ class ElectionLogTests {
 	private void report(String leader, Failure problem) {
 		this.now += 2 * Timings.SECOND;
 		this.log.changed(new ElectionStatus(new State.Following(0), ElectionStatus.Access.PERMITTED, leader, null, null,
-				true, false, OptionalLong.empty(), problem, 0, 0));
+				false, true, false, OptionalLong.empty(), problem, 0, 0));
 	}
 
 }
