@@ -1,0 +1,193 @@
+package io.leaderelection.shard;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+import org.jspecify.annotations.Nullable;
+
+import io.leaderelection.election.ContainerExit;
+import io.leaderelection.election.LeaseRecord;
+import io.leaderelection.election.Signature;
+import io.leaderelection.election.Timings;
+
+/**
+ * What one replica knows of the members, and above all which of them are over: their term
+ * has ended for good, and their work with it.
+ * <p>
+ * Every replica keeps one, so that a new leader has already been waiting for the members
+ * that died with the old one.
+ */
+final class Roster {
+
+	private final long ownDuration;
+
+	private final Map<Integer, LeaseRecord> seats = new HashMap<>();
+
+	private final Map<Member, Sighting> members = new LinkedHashMap<>();
+
+	private final Set<ContainerExit> exits = new HashSet<>();
+
+	private long highestSerial;
+
+	Roster(Timings timings) {
+		this.ownDuration = timings.leaseDuration();
+	}
+
+	void see(int seat, @Nullable LeaseRecord lease, long now) {
+		this.seats.compute(seat, (key, before) -> lease);
+		this.members.replaceAll((member, before) -> (member.seat() == seat) ? look(member, before, now) : before);
+		if (lease != null && lease.isHeld()) {
+			this.members.computeIfAbsent(new Member(seat, lease.holder()), (member) -> look(member, null, now));
+		}
+	}
+
+	/** Follows those that the table names, and forgets others once they are over. */
+	void track(Set<Member> named, long now) {
+		named.forEach((each) -> this.members.computeIfAbsent(each, (member) -> look(member, null, now)));
+		this.members.keySet().removeIf((member) -> !named.contains(member) && isOver(member, now));
+	}
+
+	private Sighting look(Member member, @Nullable Sighting before, long now) {
+		if (before != null && before.seat() == Seat.RELEASED) {
+			return before;
+		}
+		LeaseRecord lease = this.seats.get(member.seat());
+		Seat seat = Seat.of(member, lease);
+		Object fingerprint = (lease == null || seat == Seat.TAKEN) ? seat : lease.fingerprint();
+		long wait = (lease != null && seat == Seat.HELD && lease.durationSeconds() > 0)
+				? lease.durationSeconds() * Timings.SECOND : this.ownDuration;
+		Report report = (lease != null && ShardFormat.areAbout(member, lease.notes()))
+				? ShardFormat.decodeReport(lease.notes()) : null;
+		if (report != null) {
+			this.highestSerial = Math.max(this.highestSerial, report.seen());
+		}
+		if (before == null) {
+			return new Sighting(seat, fingerprint, now, wait, report);
+		}
+		return new Sighting(seat, fingerprint, fingerprint.equals(before.fingerprint()) ? before.changedAt() : now,
+				Math.max(wait, before.duration()), (report != null) ? report : before.report());
+	}
+
+	/**
+	 * A member whose Lease only looks expired is not over. This replica's watch may lag
+	 * while that member renews, so only a compare-and-set release settles it. A member
+	 * whose seat another has taken cannot write there again, and need only be waited out.
+	 */
+	boolean isOver(Member member, long now) {
+		Sighting sighting = this.members.get(member);
+		return sighting != null
+				&& (sighting.seat() == Seat.RELEASED || (sighting.seat() == Seat.TAKEN && now >= sighting.expiresAt()));
+	}
+
+	/** Those whose Lease the leader may release for them. */
+	List<Member> toEnd(long now) {
+		return matching((member, sighting) -> mayEnd(member, sighting, now));
+	}
+
+	private boolean mayEnd(Member member, Sighting sighting, long now) {
+		return (sighting.seat() == Seat.HELD || sighting.seat() == Seat.WIPED)
+				&& (now >= sighting.expiresAt() || this.exits.stream().anyMatch((exit) -> hasEnded(member, exit)));
+	}
+
+	void noteExits(List<ContainerExit> reported) {
+		this.exits.addAll(reported);
+		this.exits.removeIf((exit) -> this.members.keySet().stream().noneMatch((member) -> hasEnded(member, exit)));
+	}
+
+	private boolean hasEnded(Member member, ContainerExit exit) {
+		Signature signature = signature(member);
+		return signature != null && signature.container() != null && exit.provesDeathOf(signature.container());
+	}
+
+	/** Those that can be given shards. */
+	List<Member> willing(long now) {
+		return matching((member, sighting) -> (sighting.seat() == Seat.HELD || sighting.seat() == Seat.WIPED)
+				&& sighting.report() != null && sighting.report().wants() > 0 && !mayEnd(member, sighting, now));
+	}
+
+	/** Those that some table may have given shards. */
+	List<Member> present(long now) {
+		return matching((member, sighting) -> !isOver(member, now));
+	}
+
+	private List<Member> matching(BiPredicate<Member, Sighting> wanted) {
+		return this.members.entrySet()
+			.stream()
+			.filter((entry) -> wanted.test(entry.getKey(), entry.getValue()))
+			.map(Map.Entry::getKey)
+			.toList();
+	}
+
+	/** A seat is kept empty until the table has let go of its last member. */
+	List<Integer> freeSeats() {
+		Set<Integer> used = this.members.keySet().stream().map(Member::seat).collect(Collectors.toSet());
+		return IntStream.range(0, Member.SEATS).filter((seat) -> !used.contains(seat)).boxed().toList();
+	}
+
+	@Nullable Report report(Member member) {
+		Sighting sighting = this.members.get(member);
+		return (sighting != null) ? sighting.report() : null;
+	}
+
+	@Nullable Signature signature(Member member) {
+		LeaseRecord lease = lease(member.seat());
+		return (lease != null && lease.holder().equals(member.id())) ? lease.holderSignature() : null;
+	}
+
+	@Nullable LeaseRecord lease(int seat) {
+		return this.seats.get(seat);
+	}
+
+	/** The latest table that any member has said it saw. */
+	long highestSerial() {
+		return this.highestSerial;
+	}
+
+	OptionalLong nextExpiry(long now) {
+		return this.members.values().stream().mapToLong(Sighting::expiresAt).filter((time) -> time > now).min();
+	}
+
+	/** What a member's Lease says of it. */
+	private enum Seat {
+
+		HELD,
+
+		/** By the member itself, after its work, or by a leader that waited it out. */
+		RELEASED,
+
+		/** Deleted or cleared, which the member may yet put right. */
+		WIPED,
+
+		/** Somebody else has held it, or an edit has made it look so. */
+		TAKEN;
+
+		static Seat of(Member member, @Nullable LeaseRecord lease) {
+			if (lease == null || !(lease.isHeld() || lease.isReleased())) {
+				return WIPED;
+			}
+			if (lease.isHeld()) {
+				return lease.holder().equals(member.id()) ? HELD : TAKEN;
+			}
+			// A real release removes the signature.
+			return (lease.signature() == null && ShardFormat.areAbout(member, lease.notes())) ? RELEASED : TAKEN;
+		}
+
+	}
+
+	private record Sighting(Seat seat, Object fingerprint, long changedAt, long duration, @Nullable Report report) {
+
+		long expiresAt() {
+			return this.changedAt + this.duration;
+		}
+
+	}
+
+}
