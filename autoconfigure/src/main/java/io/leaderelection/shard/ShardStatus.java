@@ -1,0 +1,38 @@
+package io.leaderelection.shard;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+import org.jspecify.annotations.Nullable;
+
+import io.leaderelection.election.Failure;
+
+/**
+ * A snapshot for everything that reports on shards.
+ *
+ * @param count the count in force here
+ * @param table the latest that could be read
+ * @param members the replicas that can be given shards
+ * @param addresses where members say that they can be reached
+ * @param workOverdue whether a shard's work has outlasted the drain timeout and still
+ * runs
+ * @param refused whether this replica has been refused access, and never yet permitted
+ * @param problem what is wrong now
+ */
+public record ShardStatus(int count, @Nullable Table table, List<Member> members, Map<Member, String> addresses,
+		boolean workOverdue, boolean refused, @Nullable Failure problem) {
+
+	public static ShardStatus beforeStart(int count) {
+		return new ShardStatus(count, null, List.of(), Map.of(), false, false, null);
+	}
+
+	/** Who the table gives a shard to. It can be out of date. */
+	public Optional<Member> ownerOf(int shard) {
+		return Optional.ofNullable(this.table)
+			.filter((current) -> current.count() == this.count)
+			.map((current) -> current.grants().get(shard))
+			.map(Table.Grant::owner);
+	}
+
+}
