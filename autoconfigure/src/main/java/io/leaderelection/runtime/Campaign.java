@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 import io.leaderelection.LeaderChangedEvent;
 import io.leaderelection.LeadershipRevokedEvent.Reason;
+import io.leaderelection.Term;
 import io.leaderelection.election.Effect;
 import io.leaderelection.election.ElectionSettings.AfterLoss;
 import io.leaderelection.election.ElectionStatus;
@@ -87,6 +89,7 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 	}
 
 	void start() {
+		this.setup.companion().ifPresent((companion) -> companion.start(this.driver, this.observers.thread(), this));
 		this.setup.observers().forEach((observer) -> observer.started(this.setup.settings(), this));
 		this.setup.store().open(() -> {
 			this.elector = new Elector(this.setup.settings(), this.platform::now, this.platform.now());
@@ -164,6 +167,7 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 	}
 
 	private void announce(ElectionStatus previous, ElectionStatus next) {
+		this.setup.companion().ifPresent((companion) -> companion.hear(next));
 		if (!Objects.equals(previous.leader(), next.leader())) {
 			this.events.publish(this.setup.audience(), new LeaderChangedEvent(next.leader()));
 		}
@@ -192,7 +196,7 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 			// As when no thread can be made. The work may never have been told to stop.
 			cause.addSuppressed(ex);
 		}
-		if (halts && isWorking() && now < this.wreck.haltAt()) {
+		if (halts && isLeaderWorking() && now < this.wreck.haltAt()) {
 			return OptionalLong.of(this.wreck.haltAt());
 		}
 		if (halts) {
@@ -214,11 +218,20 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 		this.observers.tell((observer) -> observer.broken(cause));
 	}
 
+	@SuppressWarnings("FutureReturnValueIgnored")
 	private OptionalLong end() {
 		this.setup.store().closeWatch();
+		// The companion renews through connections that the observers close.
+		this.setup.companion().ifPresentOrElse((companion) -> {
+			companion.shutDown();
+			companion.ended().thenRun(this::announceEnd);
+		}, this::announceEnd);
+		return OptionalLong.empty();
+	}
+
+	private void announceEnd() {
 		this.observers.tell(ElectionObserver::stopped);
 		this.observers.thread().execute(() -> this.ended.complete(null));
-		return OptionalLong.empty();
 	}
 
 	private void post(Input input) {
@@ -231,6 +244,7 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 	@Override
 	public void tell(Input.Finding finding) {
 		post(finding);
+		this.setup.companion().ifPresent((companion) -> companion.tell(finding));
 	}
 
 	@Override
@@ -246,6 +260,7 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 
 	void shutDown() {
 		post(new Input.ShutDown());
+		this.setup.companion().ifPresent(Companion::shutDown);
 	}
 
 	void letJvmExit() {
@@ -261,7 +276,17 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 		return (current != null) ? current.work() : null;
 	}
 
+	Optional<Term> termOfCall() {
+		return Optional.ofNullable(work())
+			.flatMap(TermWork::termOfThisThread)
+			.or(() -> this.setup.companion().flatMap(Companion::termOfCall));
+	}
+
 	boolean isWorking() {
+		return isLeaderWorking() || this.setup.companion().filter(Companion::isWorking).isPresent();
+	}
+
+	private boolean isLeaderWorking() {
 		TermWork work = work();
 		return work != null && !work.hasStopped();
 	}

@@ -41,7 +41,7 @@ public final class Election {
 	public Election(ElectionSettings beforeStart, Platform platform) {
 		this.beforeStart = beforeStart;
 		this.platform = platform;
-		this.events = new EventQueue(platform);
+		this.events = new EventQueue(() -> platform.pool("events", 1));
 		this.observerThread = platform.pool("observers", 1);
 	}
 
@@ -57,6 +57,7 @@ public final class Election {
 		Campaign next = new Campaign(setup.get(), this.platform, this.platform.driver(loop), this.events,
 				this.observerThread);
 		loop.add(next);
+		next.setup().companion().ifPresent(loop::add);
 		this.campaign = next;
 		this.running.set(true);
 		next.start();
@@ -92,8 +93,8 @@ public final class Election {
 	}
 
 	public Optional<Term> termOfCall() {
-		TermWork work = work();
-		return (work != null) ? work.termOfThisThread() : Optional.empty();
+		Campaign current = this.campaign;
+		return (current != null) ? current.termOfCall() : Optional.empty();
 	}
 
 	public Optional<String> currentLeader() {

@@ -1,9 +1,5 @@
 package io.leaderelection.runtime;
 
-import java.util.EnumMap;
-import java.util.EnumSet;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.LongSupplier;
 
 import org.slf4j.Logger;
@@ -13,8 +9,6 @@ import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.Term;
 import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.election.ElectionStatus;
-import io.leaderelection.election.Failure;
-import io.leaderelection.election.Timings;
 
 /**
  * Writes one line for each change, and one for each kind of trouble in an outage.
@@ -23,25 +17,15 @@ public final class ElectionLog implements ElectionObserver {
 
 	private static final Logger logger = LoggerFactory.getLogger(ElectionLog.class);
 
-	/** Keeps trouble that comes and goes from filling the log. */
-	private static final long QUIET_PERIOD = 60 * Timings.SECOND;
-
 	private final ElectionSettings settings;
 
-	private final LongSupplier clock;
-
-	private final String permissionsAdvice;
-
-	private final Map<Failure.Kind, Long> quietUntil = new EnumMap<>(Failure.Kind.class);
-
-	private final Set<Failure.Kind> reported = EnumSet.noneOf(Failure.Kind.class);
+	private final TroubleLog trouble;
 
 	private ElectionStatus last = ElectionStatus.NOT_STARTED;
 
 	public ElectionLog(ElectionSettings settings, LongSupplier clock, String permissionsAdvice) {
 		this.settings = settings;
-		this.clock = clock;
-		this.permissionsAdvice = permissionsAdvice;
+		this.trouble = new TroubleLog(logger, "The election on " + settings.lease(), clock, permissionsAdvice);
 	}
 
 	@Override
@@ -62,14 +46,7 @@ public final class ElectionLog implements ElectionObserver {
 		if (leader != null && !leader.equals(this.last.leader()) && !leader.equals(this.settings.identity())) {
 			logger.info("Following {} on {}", LogText.of(leader), this.settings.lease());
 		}
-		Failure problem = status.problem();
-		if (problem != null) {
-			report(problem);
-		}
-		else if (!this.reported.isEmpty()) {
-			this.reported.clear();
-			logger.info("The election on {} works again", this.settings.lease());
-		}
+		this.trouble.note(status.problem());
 		this.last = status;
 	}
 
@@ -82,15 +59,6 @@ public final class ElectionLog implements ElectionObserver {
 	@Override
 	public void broken(Throwable cause) {
 		logger.error("The election on {} has died; both probes are down", this.settings.lease(), cause);
-	}
-
-	private void report(Failure problem) {
-		long now = this.clock.getAsLong();
-		if (now >= this.quietUntil.getOrDefault(problem.kind(), now) && this.reported.add(problem.kind())) {
-			this.quietUntil.put(problem.kind(), now + QUIET_PERIOD);
-			logger.warn("The election on {} is in trouble and keeps trying: {}{}", this.settings.lease(),
-					problem.message(), (problem.kind() == Failure.Kind.REFUSED) ? this.permissionsAdvice : "");
-		}
 	}
 
 }

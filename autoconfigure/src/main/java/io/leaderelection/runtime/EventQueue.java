@@ -6,6 +6,7 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -17,11 +18,11 @@ import io.leaderelection.work.Interruptible;
 /**
  * Calls the application's listeners one at a time, in order, on a thread of their own.
  */
-final class EventQueue implements Executor {
+public final class EventQueue implements Executor {
 
 	private static final Logger logger = LoggerFactory.getLogger(EventQueue.class);
 
-	private final Platform platform;
+	private final Supplier<Executor> serialThreads;
 
 	private final Deque<Runnable> calls = new ConcurrentLinkedDeque<>();
 
@@ -29,12 +30,12 @@ final class EventQueue implements Executor {
 
 	private final AtomicReference<@Nullable Interruptible> calling = new AtomicReference<>();
 
-	EventQueue(Platform platform) {
-		this.platform = platform;
-		this.thread = platform.pool("events", 1);
+	public EventQueue(Supplier<Executor> serialThreads) {
+		this.serialThreads = serialThreads;
+		this.thread = serialThreads.get();
 	}
 
-	void publish(Audience audience, Object event) {
+	public void publish(Audience audience, Object event) {
 		execute(() -> {
 			List<Runnable> listeners = audience.callsFor(event);
 			for (int i = listeners.size() - 1; i >= 0; i--) {
@@ -72,7 +73,7 @@ final class EventQueue implements Executor {
 		listener.release();
 	}
 
-	void interrupt(Urgency urgency) {
+	public void interrupt(Urgency urgency) {
 		Interruptible listener = this.calling.get();
 		if (listener != null) {
 			listener.interrupt(urgency);
@@ -82,10 +83,10 @@ final class EventQueue implements Executor {
 	/**
 	 * Carries on with another thread, if a listener is itself waiting for the shutdown.
 	 */
-	void excuse(Predicate<Thread> threads) {
+	public void excuse(Predicate<Thread> threads) {
 		Interruptible listener = this.calling.get();
 		if (listener != null && threads.test(listener.thread()) && this.calling.compareAndSet(listener, null)) {
-			this.thread = this.platform.pool("events", 1);
+			this.thread = this.serialThreads.get();
 			resume();
 		}
 	}

@@ -29,6 +29,11 @@ public class JvmPlatform implements Platform {
 	}
 
 	@Override
+	public Executor overtaking(String name) {
+		return new Overtaking(Threads.named(name, this.classLoader));
+	}
+
+	@Override
 	public void spawn(String name, Runnable task) {
 		Threads.named(name, this.classLoader).newThread(task).start();
 	}

@@ -45,7 +45,7 @@ public final class Loop {
 		}
 	}
 
-	interface Machine {
+	public interface Machine {
 
 		/** Does what is due, and says when to step again, or that it has ended. */
 		OptionalLong step();

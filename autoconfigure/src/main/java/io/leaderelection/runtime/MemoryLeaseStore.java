@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,18 @@ public final class MemoryLeaseStore implements LeaseStore {
 
 	private final List<Consumer<Reply>> watchers = new CopyOnWriteArrayList<>();
 
+	private final AtomicLong versions;
+
 	private Observation current = new Observation(0, null);
+
+	public MemoryLeaseStore() {
+		this(new AtomicLong());
+	}
+
+	/** A Lease that shares its order of versions with others. */
+	public MemoryLeaseStore(AtomicLong versions) {
+		this.versions = versions;
+	}
 
 	private static Timings timings(Timings configured) {
 		return new Timings(LEASE_DURATION.toNanos(), LEASE_DURATION.toNanos() / 2, configured.retryPeriod(),
@@ -59,7 +71,7 @@ public final class MemoryLeaseStore implements LeaseStore {
 		if (request.kind() == Request.Kind.REHEARSE) {
 			return this.current;
 		}
-		long version = this.current.version() + 1;
+		long version = this.versions.incrementAndGet();
 		Signature signature = request.signature();
 		Map<String, String> notes = request.notes().isEmpty() ? notes() : request.notes();
 		Observation written = new Observation(version,

@@ -14,6 +14,11 @@ public interface Platform {
 	/** Runs tasks in order on at most so many threads. */
 	Executor pool(String name, int threads);
 
+	/** Runs tasks on as few threads as it takes for none to block another. */
+	default Executor overtaking(String name) {
+		return pool(name, 1);
+	}
+
 	/** Runs a task on a thread of its own. */
 	void spawn(String name, Runnable task);
 

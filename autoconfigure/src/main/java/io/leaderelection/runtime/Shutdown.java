@@ -67,6 +67,7 @@ public final class Shutdown {
 			work.excuse(Shutdown::waitsForShutdown);
 		}
 		this.events.excuse(Shutdown::waitsForShutdown);
+		this.campaign.setup().companion().ifPresent((companion) -> companion.excuse(Shutdown::waitsForShutdown));
 	}
 
 	private static boolean waitsForShutdown(Thread thread) {

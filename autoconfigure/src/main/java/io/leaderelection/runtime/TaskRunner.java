@@ -7,6 +7,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import io.leaderelection.LeaderTask;
+import io.leaderelection.Term;
 import io.leaderelection.election.LeaseTerm;
 import io.leaderelection.election.Timings;
 import io.leaderelection.election.Urgency;
@@ -16,7 +17,7 @@ import io.leaderelection.work.TermWork;
 /**
  * Runs the {@link LeaderTask}s of a term, and works out the back-off when one fails.
  */
-final class TaskRunner {
+public final class TaskRunner {
 
 	private static final Logger logger = LoggerFactory.getLogger(TaskRunner.class);
 
@@ -30,7 +31,7 @@ final class TaskRunner {
 
 	private final BackOff backOff;
 
-	TaskRunner(List<NamedTask> tasks, Timings timings, Platform platform, StepDown stepDown) {
+	public TaskRunner(List<NamedTask> tasks, Timings timings, Platform platform, StepDown stepDown) {
 		this.tasks = tasks;
 		this.timings = timings;
 		this.backOff = new BackOff(timings.headStart());
@@ -40,34 +41,39 @@ final class TaskRunner {
 
 	void start(TermWork work) {
 		for (NamedTask task : this.tasks) {
-			this.platform.spawn("task-" + task.name(), () -> run(task, work));
+			this.platform.spawn("task-" + task.name(), () -> run(task, "", work, work.term()));
 		}
 	}
 
-	private void run(NamedTask task, TermWork work) {
+	/**
+	 * Runs a task on this thread.
+	 * @param where what the log adds to its name
+	 * @param term what the task is given, which may tell it to stop before the work's
+	 * does
+	 */
+	public void run(NamedTask task, String where, TermWork work, Term term) {
 		Job job = work.admit("the task " + task.name(), Urgency.DRAIN);
 		if (job == null) {
 			return;
 		}
 		long startedAt = this.platform.now();
 		try (job) {
-			new Supervisor(task.name(), task.monitor(), this.timings.retryPeriod()).run(task.lookUp().get(),
-					work.term());
+			new Supervisor(task.name(), task.monitor(), this.timings.retryPeriod()).run(task.lookUp().get(), term);
 		}
 		catch (Throwable ex) {
-			if (work.term().shouldContinue()) {
+			if (term.shouldContinue()) {
 				long wait = this.backOff.next(this.platform.now() - startedAt);
 				this.stepDown.from(work.term(), wait, "a leader task failed");
-				logger.error("Leader task {} failed; this replica stands again in {} ms", task.name(),
+				logger.error("Leader task {}{} failed; this replica stands again in {} ms", task.name(), where,
 						TimeUnit.NANOSECONDS.toMillis(wait), ex);
 			}
 			else if (!(ex instanceof InterruptedException)) {
-				logger.warn("Leader task {} threw while stopping", task.name(), ex);
+				logger.warn("Leader task {}{} threw while stopping", task.name(), where, ex);
 			}
 		}
 	}
 
-	interface StepDown {
+	public interface StepDown {
 
 		void from(LeaseTerm term, long backOff, String cause);
 

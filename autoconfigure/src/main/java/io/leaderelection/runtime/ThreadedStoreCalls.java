@@ -1,29 +1,31 @@
 package io.leaderelection.runtime;
 
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
-import org.jspecify.annotations.Nullable;
-
-import io.leaderelection.election.Failure;
 import io.leaderelection.election.LeaseStore;
 import io.leaderelection.election.Reply;
 import io.leaderelection.election.Request;
 
 /**
- * Keeps the store's blocking calls, and whatever they throw, off the election's loop.
+ * Calls a {@link LeaseStore} on other threads.
  */
 public final class ThreadedStoreCalls implements StoreCalls {
 
 	private final LeaseStore store;
 
-	private final Executor executor = Threads.parallel("io");
+	private final Executor executor;
 
-	private @Nullable CompletableFuture<LeaseStore.Watch> watch;
+	private final BlockingCalls calls;
 
 	public ThreadedStoreCalls(LeaseStore store) {
+		this(store, Threads.parallel("io"));
+	}
+
+	public ThreadedStoreCalls(LeaseStore store, Executor executor) {
 		this.store = store;
+		this.executor = executor;
+		this.calls = new BlockingCalls(executor);
 	}
 
 	@Override
@@ -41,44 +43,17 @@ public final class ThreadedStoreCalls implements StoreCalls {
 
 	@Override
 	public void execute(Request request, Consumer<Reply> listener) {
-		this.executor.execute(() -> {
-			try {
-				listener.accept(this.store.execute(request));
-			}
-			catch (RuntimeException | LinkageError ex) {
-				listener.accept(failure(ex));
-			}
-		});
+		this.calls.call(() -> listener.accept(this.store.execute(request)), listener);
 	}
 
 	@Override
 	public void replaceWatch(long afterVersion, Consumer<Reply> listener) {
-		closeWatch();
-		this.watch = CompletableFuture.supplyAsync(() -> watch(afterVersion, listener), this.executor);
-	}
-
-	private LeaseStore.Watch watch(long afterVersion, Consumer<Reply> listener) {
-		try {
-			return this.store.watch(afterVersion, listener);
-		}
-		catch (RuntimeException | LinkageError ex) {
-			listener.accept(failure(ex));
-			return () -> {
-			};
-		}
+		this.calls.replaceWatch(() -> this.store.watch(afterVersion, listener), listener);
 	}
 
 	@Override
-	@SuppressWarnings("FutureReturnValueIgnored")
 	public void closeWatch() {
-		if (this.watch != null) {
-			this.watch.thenAcceptAsync(LeaseStore.Watch::close, this.executor);
-			this.watch = null;
-		}
-	}
-
-	private static Failure failure(Throwable ex) {
-		return new Failure(Failure.Kind.FAILED, LogText.of(ex.toString()));
+		this.calls.closeWatch();
 	}
 
 }

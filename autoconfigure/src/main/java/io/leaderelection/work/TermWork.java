@@ -70,6 +70,10 @@ public final class TermWork {
 		return (this.onThisThread.get() != null) ? Optional.of(this.term) : Optional.empty();
 	}
 
+	public boolean runsOn(Thread thread) {
+		return this.jobs.stream().anyMatch((job) -> job.runsOn(thread::equals));
+	}
+
 	/**
 	 * Admits work on this thread.
 	 * @param stopsAt from when it is interrupted
