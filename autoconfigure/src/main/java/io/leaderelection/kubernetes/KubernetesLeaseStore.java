@@ -31,15 +31,25 @@ public final class KubernetesLeaseStore implements LeaseStore {
 
 	private final Duration watchTimeout;
 
-	private final LeaseFormat format;
+	private final StoredForm format;
 
 	private volatile String uid = "";
 
 	public KubernetesLeaseStore(ApiClient api, ObjectName name, Timings timings) {
+		this(api, name, timings, new LeaseFormat(name, timings.leaseDurationSeconds()));
+	}
+
+	KubernetesLeaseStore(ApiClient api, ObjectName name, Timings timings, StoredForm format) {
 		this.api = api;
 		this.name = name;
 		this.watchTimeout = Duration.ofNanos(timings.requestTimeout());
-		this.format = new LeaseFormat(name, timings.leaseDurationSeconds());
+		this.format = format;
+	}
+
+	/** The election's Lease for a replica with shards. */
+	public static KubernetesLeaseStore reserved(ApiClient api, ObjectName name, Timings timings) {
+		int seconds = timings.leaseDurationSeconds();
+		return new KubernetesLeaseStore(api, name, timings, new ReservedForm(new LeaseFormat(name, seconds), seconds));
 	}
 
 	@Override
@@ -113,12 +123,12 @@ public final class KubernetesLeaseStore implements LeaseStore {
 		}
 	}
 
-	private LeaseRecord decode(JsonNode lease) {
+	LeaseRecord decode(JsonNode lease) {
 		this.uid = lease.path("metadata").path("uid").asText();
 		return this.format.decode(lease);
 	}
 
-	private static long version(JsonNode object) throws ApiException {
+	static long version(JsonNode object) throws ApiException {
 		String version = object.path("metadata").path("resourceVersion").asText();
 		try {
 			return Long.parseLong(version);

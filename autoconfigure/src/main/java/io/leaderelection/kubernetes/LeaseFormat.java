@@ -22,7 +22,7 @@ import io.leaderelection.election.Signature;
  * one annotation and the notes in another. Every later release must read what this
  * writes.
  */
-final class LeaseFormat {
+final class LeaseFormat implements StoredForm {
 
 	static final String SIGNATURE = "leaderelection.io/holder";
 
@@ -43,7 +43,8 @@ final class LeaseFormat {
 		this.durationSeconds = durationSeconds;
 	}
 
-	LeaseRecord decode(JsonNode lease) {
+	@Override
+	public LeaseRecord decode(JsonNode lease) {
 		ObjectNode source = this.json.createObjectNode();
 		ObjectNode metadata = source.putObject("metadata").setAll((ObjectNode) lease.path("metadata"));
 		// Left out of an update, these stay as they are.
@@ -52,32 +53,36 @@ final class LeaseFormat {
 		source.set("spec", spec);
 		String signature = metadata.path("annotations").path(SIGNATURE).asText("");
 		return new LeaseRecord(spec.path("holderIdentity").asText(""), spec.path("leaseDurationSeconds").asInt(0),
-				decodeSignature(signature), this.notes.decode(metadata.path("annotations")),
+				decodeSignature(signatureIn(lease)), this.notes.decode(metadata.path("annotations")),
 				metadata.path("resourceVersion").asLong(), List.of(metadata.path("uid"), spec, signature), source);
 	}
 
-	private @Nullable Signature decodeSignature(String text) {
+	private static @Nullable Signature decodeSignature(JsonNode signature) {
+		return signature.hasNonNull("identity") ? new Signature(signature.path("identity").asText(),
+				signature.path("serial").asLong(), containerIn(signature), signature.path("address").textValue())
+				: null;
+	}
+
+	static @Nullable ContainerRef containerIn(JsonNode parent) {
+		JsonNode container = parent.path("container");
+		return container.isObject() ? new ContainerRef(container.path("namespace").asText(),
+				container.path("pod").asText(), container.path("podUid").asText(), container.path("id").asText(),
+				Instant.ofEpochMilli(container.path("aliveAt").asLong())) : null;
+	}
+
+	JsonNode signatureIn(JsonNode lease) {
 		try {
-			JsonNode signature = this.json.readTree(text);
-			JsonNode container = signature.path("container");
-			if (!signature.hasNonNull("identity")) {
-				return null;
-			}
-			return new Signature(signature.path("identity").asText(), signature.path("serial").asLong(),
-					container.isObject() ? new ContainerRef(container.path("namespace").asText(),
-							container.path("pod").asText(), container.path("podUid").asText(),
-							container.path("id").asText(), Instant.ofEpochMilli(container.path("aliveAt").asLong()))
-							: null,
-					signature.path("address").textValue());
+			return this.json.readTree(lease.at("/metadata/annotations").path(SIGNATURE).asText(""));
 		}
 		catch (JsonProcessingException ex) {
 			// Anyone can edit an annotation. Without it, the record is a foreign
 			// holder's.
-			return null;
+			return this.json.missingNode();
 		}
 	}
 
-	ObjectNode encode(Request request, Instant now) {
+	@Override
+	public ObjectNode encode(Request request, Instant now) {
 		ObjectNode lease = (request.base() != null) ? ((ObjectNode) request.base().source()).deepCopy() : blank();
 		lease.put("apiVersion", "coordination.k8s.io/v1").put("kind", "Lease");
 		if (request.kind() == Request.Kind.REHEARSE) {

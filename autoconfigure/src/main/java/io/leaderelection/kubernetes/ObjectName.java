@@ -28,7 +28,7 @@ public record ObjectName(String namespace, String name) {
 		return "api/v1/namespaces/" + ApiClient.encode(this.namespace) + "/" + resource;
 	}
 
-	private String leases() {
+	String leases() {
 		return "apis/coordination.k8s.io/v1/namespaces/" + ApiClient.encode(this.namespace) + "/leases";
 	}
 
