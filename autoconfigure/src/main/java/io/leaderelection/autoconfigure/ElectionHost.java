@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,6 +27,7 @@ import io.leaderelection.runtime.Shutdown;
 import io.leaderelection.runtime.ThreadedStoreCalls;
 import io.leaderelection.runtime.Threads;
 import io.leaderelection.schedule.spring.BeanJobs;
+import io.leaderelection.shard.run.Sharding;
 
 /**
  * Starts and stops one election for the contexts that take part in it. That is usually
@@ -46,11 +48,15 @@ final class ElectionHost {
 	/** The first one's settings count. */
 	private final List<ApplicationContext> members = new CopyOnWriteArrayList<>();
 
+	private final Optional<ShardHost> shards;
+
 	private volatile boolean off;
 
 	ElectionHost(ElectionPlan plan, Platform platform) {
 		this.platform = platform;
 		this.election = new Election(plan.settingsBeforeStart(), platform);
+		this.shards = (plan.shards() > 0) ? Optional.of(new ShardHost(plan.shards(), this.election, platform))
+				: Optional.empty();
 		this.off = !plan.isEnabled();
 	}
 
@@ -92,7 +98,7 @@ final class ElectionHost {
 		this.election.start(() -> setUp(contexts));
 		if (this.off && !this.election.settings().has(ElectionSettings.Option.NEVER_STANDS)) {
 			// Work that is scheduled at startup then finds a leader.
-			Threads.await(this::hasRole, FIRST_TERM_PATIENCE);
+			Threads.await(() -> hasRole() && this.shards.map(ShardHost::ownsAll).orElse(true), FIRST_TERM_PATIENCE);
 		}
 	}
 
@@ -111,6 +117,7 @@ final class ElectionHost {
 		contexts.forEach((context) -> observers.addAll(context.getBeansOfType(ElectionObserver.class).values()));
 		BeanJobs.scheduler(contexts, this.election).ifPresent(observers::add);
 		Audience audience = new ContextListeners(contexts);
+		Executor io = Threads.parallel("io");
 		this.off = !plan.isEnabled();
 		if (this.off) {
 			ElectionSettings settings = plan.settingsWhileOff();
@@ -120,7 +127,8 @@ final class ElectionHost {
 				.values()
 				.forEach((preparer) -> preparer.prepare(this.memory)));
 			observers.add(new ElectionLog(settings, this.platform::now, ""));
-			return new ElectionSetup(settings, new ThreadedStoreCalls(this.memory), tasks, audience, observers);
+			return new ElectionSetup(settings, new ThreadedStoreCalls(this.memory, io), tasks, audience, observers,
+					this.shards.map((host) -> host.whileOff(plan, settings, contexts, audience, io)));
 		}
 		KubernetesBackend backend = new KubernetesBackend(plan, Connection.of(first));
 		if (backend.settings().has(ElectionSettings.Option.NEEDS_PERMIT)) {
@@ -130,8 +138,8 @@ final class ElectionHost {
 		if (backend.settings().afterLoss() == ElectionSettings.AfterLoss.EXIT) {
 			observers.add(new ExitOnLoss(first, this.election));
 		}
-		return new ElectionSetup(backend.settings(), new ThreadedStoreCalls(backend.store()), tasks, audience,
-				observers);
+		return new ElectionSetup(backend.settings(), new ThreadedStoreCalls(backend.store(), io), tasks, audience,
+				observers, this.shards.map((host) -> host.onKubernetes(backend, contexts, audience, io)));
 	}
 
 	private static void logOff(ElectionPlan plan) {
@@ -149,6 +157,10 @@ final class ElectionHost {
 
 	Election election() {
 		return this.election;
+	}
+
+	Optional<Sharding> sharding() {
+		return this.shards.map(ShardHost::sharding);
 	}
 
 	MemoryLeaseStore memory() {

@@ -201,6 +201,10 @@ final class ElectionPlan {
 		return this.replicaName + "_" + UUID.randomUUID();
 	}
 
+	int shards() {
+		return this.properties.shards();
+	}
+
 	String role() {
 		return text(this.properties.role()).or(() -> springCloudSetting("leader.role")).orElse("leader");
 	}

@@ -12,9 +12,11 @@ import org.slf4j.LoggerFactory;
 import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.election.LeaseStore;
 import io.leaderelection.kubernetes.KubernetesLeaseStore;
+import io.leaderelection.kubernetes.KubernetesShardStore;
 import io.leaderelection.kubernetes.LeaseEvents;
 import io.leaderelection.kubernetes.ObjectName;
 import io.leaderelection.pod.LeaderPodWatch;
+import io.leaderelection.pod.MemberPodsWatch;
 import io.leaderelection.pod.OwnContainer;
 import io.leaderelection.pod.OwnPodWatch;
 import io.leaderelection.pod.PodMarker;
@@ -54,7 +56,9 @@ final class KubernetesBackend {
 		this.settings = plan.settings(this.lease.toString(), connection.route());
 		this.leaseApi = connection.newClient();
 		this.sideApi = connection.newClient();
-		this.store = new KubernetesLeaseStore(this.leaseApi, this.lease, this.settings.timings());
+		this.store = (plan.shards() > 0)
+				? KubernetesLeaseStore.reserved(this.leaseApi, this.lease, this.settings.timings())
+				: new KubernetesLeaseStore(this.leaseApi, this.lease, this.settings.timings());
 	}
 
 	List<ElectionObserver> observers(Platform platform) {
@@ -100,6 +104,9 @@ final class KubernetesBackend {
 		if (fastFailover) {
 			observers.add(new LeaderPodWatch(this.sideApi, this.settings.identity(), refusals));
 		}
+		if (fastFailover && this.plan.shards() > 0) {
+			this.plan.pod(config).ifPresent((pod) -> observers.add(new MemberPodsWatch(this.sideApi, pod)));
+		}
 		// Only these two features come with the right to watch pods.
 		if ((fastFailover || label != null) && this.plan.properties().candidate()) {
 			Optional<ObjectName> pod = this.plan.pod(config);
@@ -120,6 +127,10 @@ final class KubernetesBackend {
 
 	ElectionSettings settings() {
 		return this.settings;
+	}
+
+	KubernetesShardStore shardStore() {
+		return new KubernetesShardStore(this.leaseApi, this.lease, this.settings.timings());
 	}
 
 	LeaseStore store() {

@@ -8,8 +8,10 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.context.annotation.Lazy;
 
 import io.leaderelection.Leadership;
+import io.leaderelection.Shards;
 import io.leaderelection.TestLeadership;
 import io.leaderelection.runtime.Election;
 import io.leaderelection.runtime.ElectionLeadership;
@@ -50,6 +52,14 @@ public class LeaderElectionAutoConfiguration {
 	@Bean
 	Leadership leaderElectionLeadership(Election election) {
 		return new ElectionLeadership(election);
+	}
+
+	@Bean
+	@Lazy
+	Shards leaderElectionShards(ElectionHost host) {
+		return host.sharding()
+			.orElseThrow(() -> new InvalidElectionPropertyException("shards", 0, "but a bean needs Shards",
+					"Set it to the number of shards, such as 64."));
 	}
 
 	@Bean

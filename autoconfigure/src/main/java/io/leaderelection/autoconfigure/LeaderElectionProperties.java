@@ -33,6 +33,7 @@ import org.springframework.boot.convert.DurationUnit;
  * @param onLost What a replica does after an involuntary loss.
  * @param fastFailover Whether to take over as soon as the kubelet reports the leader's
  * container dead.
+ * @param shards How many shards keys are spread over, each led by one replica. 0 is off.
  * @param migrateFromConfigMap Whether a leader must also hold Spring Cloud Kubernetes'
  * ConfigMap lock.
  * @param role Role in Spring Integration's events. By default, Spring Cloud Kubernetes'
@@ -47,7 +48,7 @@ public record LeaderElectionProperties(@Nullable Boolean enabled, @DefaultValue(
 		@DefaultValue("2s") @DurationUnit(ChronoUnit.SECONDS) Duration retryPeriod,
 		@DefaultValue("10s") @DurationUnit(ChronoUnit.SECONDS) Duration drainTimeout,
 		@DefaultValue("true") boolean followersReady, @DefaultValue("false") boolean waitForApiServer,
-		@DefaultValue("exit") OnLost onLost, @DefaultValue("false") boolean fastFailover,
+		@DefaultValue("exit") OnLost onLost, @DefaultValue("false") boolean fastFailover, @DefaultValue("0") int shards,
 		@DefaultValue("false") boolean migrateFromConfigMap, @Nullable String role, @DefaultValue Pod pod) {
 
 	static final String PREFIX = "leader-election";
