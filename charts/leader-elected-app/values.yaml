@@ -1,3 +1,4 @@
+# null leaves the number to an autoscaler of your own.
 replicaCount: 2
 
 image:

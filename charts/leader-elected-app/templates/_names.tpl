@@ -19,16 +19,18 @@ app.kubernetes.io/name: {{ include "leader-elected-app.fullname" . | quote }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end -}}
 
+{{- define "leader-elected-app.labels" -}}
+{{- set (include "leader-elected-app.selector" . | fromYaml) "app.kubernetes.io/managed-by" .Release.Service | toJson -}}
+{{- end -}}
+
 {{/* Takes the root, the object's name and its annotations. */}}
 {{- define "leader-elected-app.metadata" -}}
 {{- $root := index . 0 -}}
 metadata:
   name: {{ index . 1 | quote }}
   namespace: {{ $root.Release.Namespace | quote }}
-  labels:
-    {{- include "leader-elected-app.selector" $root | nindent 4 }}
-    app.kubernetes.io/managed-by: {{ $root.Release.Service | quote }}
+  labels: {{ include "leader-elected-app.labels" $root }}
   {{- with index . 2 }}
-  annotations: {{ include "leader-elected-app.textMap" . }}
+  annotations: {{ include "leader-election.textMap" . }}
   {{- end }}
 {{- end -}}

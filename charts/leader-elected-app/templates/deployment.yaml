@@ -1,37 +1,33 @@
 {{- include "leader-elected-app.checks" . -}}
 {{- $election := include "leader-elected-app.election" . | fromJson -}}
-{{- $selector := include "leader-elected-app.selector" . | fromYaml -}}
-{{- $tag := include "leader-elected-app.exactText" (list "image.tag" .Values.image.tag) -}}
+{{- $selector := $election.app.selector -}}
+{{- $tag := include "leader-election.exactText" (list "image.tag" .Values.image.tag) -}}
 {{- $ownTmp := true -}}
 {{- range .Values.volumeMounts }}{{ if eq (clean .mountPath) "/tmp" }}{{ $ownTmp = false }}{{ end }}{{ end -}}
 apiVersion: apps/v1
 kind: Deployment
 {{ include "leader-elected-app.metadata" (list . (include "leader-elected-app.fullname" .) .Values.annotations) }}
 spec:
+  {{- /* Left out, it belongs to whoever scales the Deployment. */}}
+  {{- if not (kindIs "invalid" .Values.replicaCount) }}
   replicas: {{ int .Values.replicaCount }}
-  {{- if .Values.strategy }}
-  strategy: {{ toJson .Values.strategy }}
-  {{- else if $election.followersReady }}
-  strategy: {type: RollingUpdate, rollingUpdate: {maxUnavailable: 0, maxSurge: 1}}
-  {{- else }}
-  # No new pod can turn Ready while the old leader lives.
-  strategy: {type: RollingUpdate, rollingUpdate: {maxUnavailable: 100%, maxSurge: 100%}}
   {{- end }}
+  {{- include "leader-election.strategy" $election | nindent 2 }}
   selector:
     matchLabels: {{ toJson $selector }}
   template:
     metadata:
-      labels: {{ include "leader-elected-app.textMap" (merge (dict) $selector (.Values.podLabels | default dict)) }}
+      labels: {{ include "leader-election.textMap" (merge (dict) $selector (.Values.podLabels | default dict)) }}
       {{- with .Values.podAnnotations }}
-      annotations: {{ include "leader-elected-app.textMap" . }}
+      annotations: {{ include "leader-election.textMap" . }}
       {{- end }}
     spec:
       serviceAccountName: {{ include "leader-elected-app.serviceAccount" . | quote }}
       # A Service named "server" or "leader-election" would otherwise set Spring properties.
       enableServiceLinks: false
-      terminationGracePeriodSeconds: {{ .Values.terminationGracePeriodSeconds | default (add (include "leader-elected-app.handoverSeconds" .) 30) | int }}
+      {{- include "leader-election.gracePeriod" $election | nindent 6 }}
       {{- $affinity := deepCopy (.Values.affinity | default dict) }}
-      {{- if and (gt (int .Values.replicaCount) 1) (not (hasKey $affinity "podAntiAffinity")) }}
+      {{- if and $election.app.severalReplicas (not (hasKey $affinity "podAntiAffinity")) }}
       {{- $term := dict "topologyKey" "kubernetes.io/hostname" "labelSelector" (dict "matchLabels" $selector) }}
       {{- $_ := set $affinity "podAntiAffinity" (dict "preferredDuringSchedulingIgnoredDuringExecution" (list (dict "weight" 100 "podAffinityTerm" $term))) }}
       {{- end }}
@@ -39,7 +35,7 @@ spec:
       affinity: {{ toJson . }}
       {{- end }}
       {{- with .Values.nodeSelector }}
-      nodeSelector: {{ include "leader-elected-app.textMap" . }}
+      nodeSelector: {{ include "leader-election.textMap" . }}
       {{- end }}
       {{- range $key, $value := pick .Values "imagePullSecrets" "tolerations" "topologySpreadConstraints" "priorityClassName" }}
       {{- if $value }}
@@ -55,25 +51,18 @@ spec:
             - {name: http, containerPort: {{ int .Values.containerPort }}}
             - {name: management, containerPort: {{ int .Values.managementPort }}}
           env:
-            - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
-            {{- range $name, $value := include "leader-elected-app.env" . | fromJson }}
-            - {name: {{ $name }}, value: {{ toJson $value }}}
-            {{- end }}
+            {{- include "leader-election.env" $election | nindent 12 }}
+            - {name: SERVER_PORT, value: {{ int .Values.containerPort | quote }}}
             {{- range .Values.env }}
-            - {{ ternary (set (deepCopy .) "value" (include "leader-elected-app.text" .value)) . (hasKey . "value") | toJson }}
+            - {{ ternary (set (deepCopy .) "value" (include "leader-election.text" .value)) . (hasKey . "value") | toJson }}
             {{- end }}
           {{- range $key, $value := pick .Values "envFrom" "resources" "securityContext" }}
           {{- if $value }}
           {{ $key }}: {{ toJson $value }}
           {{- end }}
           {{- end }}
-          {{- range $probe, $group := dict "startup" "liveness" "liveness" "liveness" "readiness" "readiness" }}
-          {{- $get := dict "port" "management" "path" (printf "%s/%s" (trimSuffix "/" $.Values.probes.healthPath) $group) }}
-          {{ $probe }}Probe: {{ merge (dict "httpGet" $get) (get $.Values.probes $probe) | toJson }}
-          {{- end }}
-          {{- if and (int .Values.preStopSeconds) (semverCompare ">=1.30-0" .Capabilities.KubeVersion.Version) }}
-          lifecycle: {preStop: {sleep: {seconds: {{ int .Values.preStopSeconds }}}}}
-          {{- end }}
+          {{- include "leader-election.probes" $election | nindent 10 }}
+          {{- include "leader-election.preStop" $election | nindent 10 }}
           volumeMounts:
             {{- if $ownTmp }}
             - {name: jvm-tmp, mountPath: /tmp}

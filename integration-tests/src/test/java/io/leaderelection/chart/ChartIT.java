@@ -6,44 +6,37 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.util.FileSystemUtils;
 
-import io.leaderelection.harness.Child;
 import io.leaderelection.harness.Project;
-import io.leaderelection.harness.Waits;
 
+import static io.leaderelection.chart.Helm.CHART;
+import static io.leaderelection.chart.Helm.IMAGE;
+import static io.leaderelection.chart.Helm.env;
 import static org.assertj.core.api.Assertions.assertThat;
 
 class ChartIT {
 
-	private static final Path CHART = Project.ROOT.resolve("charts/leader-elected-app");
-
-	private static final String IMAGE = "image: {repository: example.com/app, tag: '1'}";
-
-	@TempDir
-	Path directory;
-
-	@BeforeEach
-	void needsHelm() {
-		Project.require(Project.isOnPath("helm"), "This needs helm. Run cluster/install and add .tools/bin to PATH.");
-	}
+	private final Helm helm = new Helm();
 
 	@Test
 	void passesLint() {
-		assertThat(Child.run("helm", "lint", "--strict", CHART.toString(), "--kubeconfig", file("").toString(), "-f",
+		assertThat(this.helm.run("lint", "--strict", CHART.toString(), "-f",
 				Project.ROOT.resolve("sample-app/values.yaml").toString()))
 			.contains("0 chart(s) failed");
+	}
+
+	@Test
+	void thePackageRendersWhatTheFolderDoes() {
+		this.helm.run("package", CHART.toString(), "--version=1.0.0", "--destination=" + this.helm.directory);
+		assertThat(this.helm.render(this.helm.directory.resolve("leader-elected-app-1.0.0.tgz"), "shop", IMAGE))
+			.isEqualTo(render("shop", ""));
 	}
 
 	@Test
@@ -91,10 +84,8 @@ class ChartIT {
 	}
 
 	@Test
-	void theFlowSchemaIsTheOneInTheManifests() throws IOException {
-		String plain = Files.readString(Project.ROOT.resolve("manifests/flow-schema.yaml"));
-		JsonNode expected = new YAMLMapper()
-			.readTree(plain.replace("my-namespace", "default").replace("my-app", "shop"));
+	void theFlowSchemaIsTheOneInTheManifests() {
+		JsonNode expected = Helm.yaml(Helm.manifest("flow-schema.yaml", "default", "shop"));
 		assertThat(render("shop", "flowSchema: {create: true}").get("FlowSchema/default.shop").path("spec"))
 			.isEqualTo(expected.path("spec"));
 	}
@@ -160,15 +151,15 @@ class ChartIT {
 
 	@Test
 	void anUmbrellaChartTunesItsApplicationsAndEachMayDiffer() throws IOException {
-		Path umbrella = this.directory.resolve("umbrella");
+		Path umbrella = this.helm.directory.resolve("umbrella");
 		FileSystemUtils.copyRecursively(CHART, umbrella.resolve("charts/leader-elected-app"));
 		Files.writeString(umbrella.resolve("Chart.yaml"),
 				"{apiVersion: v2, name: umbrella, version: 1.0.0, dependencies: [{name: leader-elected-app, version: '*', alias: orders}, {name: leader-elected-app, version: '*', alias: billing}]}");
-		Map<String, JsonNode> objects = parse(Child.run(template(umbrella, "shop", """
+		Map<String, JsonNode> objects = this.helm.render(umbrella, "shop", """
 				global: {leaderElection: {leaseDuration: 60, fastFailover: true, onLost: rejoin}}
 				orders: {%1$s}
 				billing: {%1$s, leaderElection: {leaseDuration: 20, fastFailover: false}}
-				""".formatted(IMAGE))));
+				""".formatted(IMAGE));
 		assertThat(env(objects.get("Deployment/shop-orders"))).containsEntry("LEADERELECTION_LEASEDURATION", "60000ms")
 			.containsEntry("LEADERELECTION_LEASENAME", "shop-orders");
 		assertThat(env(objects.get("Deployment/shop-billing"))).containsEntry("LEADERELECTION_LEASEDURATION", "20000ms")
@@ -201,46 +192,21 @@ class ChartIT {
 					serviceAccount: {create: false} | serviceAccount.name is required
 					podLabels: {leaderelection.io/leader: "true"} | must not set
 					env: [{name: LEADER_ELECTION_LEASE_NAME, value: other}] | must not set
+					env: [{name: server.port, value: 80}] | must not set
+					env: [{name: LEADERELECTION_SHARDS, value: 4}] | must not set
+					leader-election: {lease-duration: 20} | not allowed
+					containerPort: null | containerPort
+					service: {port: null} | port
+					rbac: null | missing property 'rbac'
 					image: {tag: 1.10} | Put it in quotes
 					image: {tag: ""} | image.tag is required
 					""")
 	void whatCannotWorkIsRefusedWithTheReason(String values, String reason) {
-		try (Child helm = new Child(template(CHART, "shop", IMAGE, values))) {
-			assertThat(helm.awaitExit()).isEqualTo(1);
-			assertThat(helm.output()).contains(reason);
-		}
+		assertThat(this.helm.refusal(CHART, IMAGE, values)).contains(reason);
 	}
 
 	private Map<String, JsonNode> render(String release, String values) {
-		return parse(Child.run(template(CHART, release, IMAGE, values)));
-	}
-
-	private String[] template(Path chart, String release, String... values) {
-		return Stream
-			.concat(Stream.of("helm", "template", release, chart.toString(), "--kubeconfig", file("").toString()),
-					Stream.of(values).map((text) -> "--values=" + file(text)))
-			.toArray(String[]::new);
-	}
-
-	private Path file(String content) {
-		return Waits.get(() -> Files.writeString(Files.createTempFile(this.directory, "", ".yaml"), content));
-	}
-
-	private static Map<String, JsonNode> parse(String manifests) {
-		List<JsonNode> objects = Waits
-			.get(() -> new YAMLMapper().readerFor(JsonNode.class).<JsonNode>readValues(manifests).readAll());
-		return objects.stream()
-			.collect(Collectors.toMap(
-					(object) -> object.path("kind").asText() + "/" + object.at("/metadata/name").asText(),
-					(object) -> object));
-	}
-
-	private static Map<String, String> env(JsonNode deployment) {
-		return deployment.findValue("env")
-			.valueStream()
-			.filter((variable) -> variable.has("value"))
-			.collect(Collectors.toMap((variable) -> variable.path("name").asText(),
-					(variable) -> variable.path("value").textValue()));
+		return this.helm.render(CHART, release, IMAGE, values);
 	}
 
 	private static List<String> rules(Map<String, JsonNode> objects) {

@@ -107,6 +107,10 @@ class ChartValuesIT {
 			.stream()
 			.flatMap((object) -> Facts.of(object.path("kind").asText() + " " + object.at("/metadata/name").asText(),
 					object))
+			.map((fact) -> fact.replace("_NAMESPACE]/valueFrom/fieldRef/fieldPath=\"metadata.namespace\"",
+					"_NAMESPACE]/value=\"default\""))
+			// An account with no namespace is one of the binding's own.
+			.filter((fact) -> !fact.matches("RoleBinding .*/subjects.*/namespace=\"default\""))
 			.filter((fact) -> !fact.contains("/helm.sh/chart="))
 			.collect(Collectors.toCollection(TreeSet::new));
 	}

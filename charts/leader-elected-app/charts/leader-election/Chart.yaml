@@ -1,0 +1,5 @@
+apiVersion: v2
+name: leader-election
+description: Gives your own chart what an application with the leader election starter needs.
+type: library
+version: 0.2.0

@@ -1,0 +1,88 @@
+{{/*
+Takes a dict that describes the application, checks it against the values, and gives the JSON that every other include takes.
+The election's settings are at its top, with durations in milliseconds, and the description is under "app".
+*/}}
+{{- define "leader-election.settings" -}}
+{{- range list "root" "name" "serviceAccount" "selector" -}}
+{{- if not (get $ .) }}{{ fail (printf "leader-election.settings needs %q." .) }}{{ end -}}
+{{- end -}}
+{{- $election := include "leader-election.readValues" .root.Values | fromJson -}}
+{{- $_ := set $election "id" ($election.id | default .name) -}}
+{{- $_ = set $election "app" (include "leader-election.readApp" . | fromJson) -}}
+{{- $_ = set $election "handoverSeconds" (addf $election.app.preStopSeconds (divf $election.drainTimeout 1000) (divf $election.renewDeadline 2000) | ceil) -}}
+{{- include "leader-election.checkTimings" $election -}}
+{{- include "leader-election.checkFeatures" $election -}}
+{{- include "leader-election.checkDeployment" $election -}}
+{{- toJson $election -}}
+{{- end -}}
+
+{{/* The defaults, then global.leaderElection, then leaderElection. */}}
+{{- define "leader-election.readValues" -}}
+{{- if ((.global).leaderElection).id -}}
+{{- fail "global.leaderElection.id would give several applications one leader between them. Set leaderElection.id for each." -}}
+{{- end -}}
+{{- $election := dict "enabled" true "allowMultipleLeaders" false "id" "" "leaseDuration" 15 "renewDeadline" 10 "retryPeriod" 2 "drainTimeout" 10
+      "followersReady" true "onLost" "exit" "fastFailover" true "events" true "waitForApiServer" false "shards" 0 "deletionCost" nil
+      "leaderService" (dict "enabled" false "label" "leaderelection.io/leader") -}}
+{{- include "leader-election.override" (list "global.leaderElection" $election (.global).leaderElection) -}}
+{{- include "leader-election.override" (list "leaderElection" $election .leaderElection) -}}
+{{- range list "leaseDuration" "renewDeadline" "retryPeriod" "drainTimeout" -}}
+{{- $_ := set $election . (include "leader-election.millis" (list . (get $election .)) | int64) -}}
+{{- end -}}
+{{- if kindIs "invalid" $election.deletionCost }}{{ $_ := set $election "deletionCost" (ternary 1000 0 $election.leaderService.enabled) }}{{ end -}}
+{{- range $key, $most := dict "shards" 1024 "deletionCost" 2147483647 -}}
+{{- $text := include "leader-election.text" (get $election $key) -}}
+{{- if or (not (regexMatch "^(0|[1-9][0-9]{0,9})$" $text)) (gt (int64 $text) $most) -}}
+{{- fail (printf "leaderElection.%s is %q. Use a whole number from 0 to %d." $key $text $most) -}}
+{{- end -}}
+{{- $_ := set $election $key (int64 $text) -}}
+{{- end -}}
+{{- $_ := set $election "id" (include "leader-election.exactText" (list "leaderElection.id" $election.id)) -}}
+{{- $_ = set $election "followersReady" (or $election.followersReady (not $election.enabled)) -}}
+{{- toJson $election -}}
+{{- end -}}
+
+{{/* Takes a path, defaults and values, and writes the values into the defaults. The chart that includes this one may have no schema. */}}
+{{- define "leader-election.override" -}}
+{{- $path := index . 0 -}}
+{{- $target := index . 1 -}}
+{{- $values := index . 2 -}}
+{{- if not (or (kindIs "map" $values) (kindIs "invalid" $values)) -}}
+{{- fail (printf "%s is %s, but must be a map with keys from: %s." $path (toJson $values) (keys $target | sortAlpha | join ", ")) -}}
+{{- end -}}
+{{- range $key, $value := $values -}}
+{{- $default := get $target $key -}}
+{{- if not (hasKey $target $key) -}}
+{{- fail (printf "%s has no key %q. It has: %s." $path $key (keys $target | sortAlpha | join ", ")) -}}
+{{- else if kindIs "invalid" $value -}}
+{{- else if and (kindIs "map" $default) $default -}}
+{{- include "leader-election.override" (list (printf "%s.%s" $path $key) $default $value) -}}
+{{- else if and (kindIs "bool" $default) (not (kindIs "bool" $value)) -}}
+{{- fail (printf "%s.%s is %s. Write true or false, without quotes." $path $key (toJson $value)) -}}
+{{- else -}}
+{{- $_ := set $target $key $value -}}
+{{- end -}}
+{{- end -}}
+{{- end -}}
+
+{{/* The description, with defaults from the values that "helm create" writes. */}}
+{{- define "leader-election.readApp" -}}
+{{- $values := .root.Values -}}
+{{- $app := dict "name" "" "serviceAccount" "" "selector" dict "labels" dict "roleName" (printf "%s-leader-election" .name) "extraRules" list
+      "maxReplicas" (ternary ($values.autoscaling).maxReplicas $values.replicaCount (not (empty ($values.autoscaling).enabled)))
+      "ports" (list (dict "name" "http" "port" (($values.service).port | default 80 | int) "targetPort" "http"))
+      "managementPort" 8081 "probePort" nil "healthPath" "/actuator/health" "probes" dict
+      "preStopSeconds" 5 "gracePeriodSeconds" nil "strategy" dict "ownProperties" list -}}
+{{- include "leader-election.override" (list "The argument of leader-election.settings" $app (omit . "root")) -}}
+{{- range list "selector" "labels" -}}
+{{- $labels := get $app . -}}
+{{- if kindIs "string" $labels }}{{ $labels = fromYaml $labels }}{{ end -}}
+{{- $_ := set $app . (include "leader-election.textMap" $labels | fromJson) -}}
+{{- end -}}
+{{- /* With no number, something else sets the replicas, to any number. */ -}}
+{{- $_ := set $app "severalReplicas" (or (kindIs "invalid" $app.maxReplicas) (gt (int $app.maxReplicas) 1)) -}}
+{{- $_ = set $app "podLabels" $values.podLabels -}}
+{{- $_ = set $app "namespace" .root.Release.Namespace -}}
+{{- $_ = set $app "kubeVersion" .root.Capabilities.KubeVersion.Version -}}
+{{- toJson $app -}}
+{{- end -}}
