@@ -1,11 +1,24 @@
-# null leaves the number to an autoscaler of your own.
+# null or "" leaves the number to an autoscaler of your own.
 replicaCount: 2
+
+# A HorizontalPodAutoscaler, in place of replicaCount. A percentage is of resources.requests; 0 turns it off.
+autoscaling:
+  enabled: false
+  minReplicas: 2
+  maxReplicas: 5
+  targetCPUUtilizationPercentage: 80
+  targetMemoryUtilizationPercentage: 0
+  # More metrics, and the behavior, as in autoscaling/v2.
+  metrics: []
+  behavior: {}
 
 image:
   # Required: an image whose application has the starter and a web server.
   repository: ""
-  # Required. Quote a tag with a dot: YAML reads 1.0 as the number 1.
+  # Required, unless there is a digest. Quote a tag with a dot: YAML reads 1.0 as the number 1.
   tag: ""
+  # As in sha256:4f1c... It decides over the tag.
+  digest: ""
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
@@ -46,8 +59,10 @@ nameOverride: ""
 fullnameOverride: ""
 
 containerPort: 8080
-# Actuator's port, which no Service exposes.
+# Actuator's port, which only serviceMonitor's headless Service names.
 managementPort: 8081
+# As in {name: grpc, containerPort: 9090, protocol: TCP}. A servicePort adds it to the Service and the leader Service.
+extraPorts: []
 
 service:
   type: ClusterIP
@@ -68,7 +83,7 @@ terminationGracePeriodSeconds: null
 # By default, a rolling update that suits followersReady.
 strategy: {}
 
-# Rendered with more than one replica, unless followersReady is false.
+# Rendered if more than one replica may run, unless followersReady is false.
 podDisruptionBudget:
   enabled: true
   maxUnavailable: 1
@@ -87,15 +102,41 @@ flowSchema:
   # Keeps other workloads' requests from crowding out the election's. Installing it needs cluster-wide rights.
   create: false
 
+admissionPolicy:
+  # Limits "patch" on pods to the leader's label and the starter's annotations. Installing it needs cluster-wide rights.
+  create: false
+
+# These two need the Prometheus Operator. The labels are those that your Prometheus selects by.
+serviceMonitor:
+  enabled: false
+  path: /actuator/prometheus
+  # By default, Prometheus' own.
+  interval: null
+  labels: {}
+prometheusRule:
+  enabled: false
+  labels: {}
+
+command: []
+args: []
+# In env, envFrom, volumes and imagePullSecrets, another object's name may be a template: "{{ .Release.Name }}-settings".
 env: []
 envFrom: []
 resources: {}
+# For every object and pod. Never part of a selector.
+commonLabels: {}
 # For the Deployment.
 annotations: {}
 podAnnotations: {}
 podLabels: {}
 volumes: []
 volumeMounts: []
+
+# Whole containers, each with its own securityContext. An init container with restartPolicy: Always is a native sidecar.
+sidecars: []
+initContainers: []
+# More objects, such as an Ingress. A map is taken as it is, and a string is a template.
+extraObjects: []
 
 nodeSelector: {}
 tolerations: []
@@ -104,6 +145,7 @@ affinity: {}
 topologySpreadConstraints: []
 priorityClassName: ""
 
+# On OpenShift, set runAsUser and runAsGroup to "".
 podSecurityContext:
   runAsNonRoot: true
   runAsUser: 65532

@@ -3,10 +3,17 @@
 {{- $name := include "leader-elected-app.fullname" . -}}
 {{- $ownProperties := list -}}
 {{- range .Values.env }}{{ $ownProperties = append $ownProperties .name }}{{ end -}}
+{{- range concat (.Values.command | default list) (.Values.args | default list) -}}
+{{- with regexFind "^-[-D][^=]+" (toString .) }}{{ $ownProperties = append $ownProperties (substr 2 -1 .) }}{{ end -}}
+{{- end -}}
+{{- $ports := list (dict "name" "http" "port" .Values.service.port "targetPort" "http") -}}
+{{- range .Values.extraPorts -}}
+{{- if .servicePort }}{{ $ports = append $ports (merge (dict "port" .servicePort "targetPort" .name) (pick . "name" "protocol")) }}{{ end -}}
+{{- end -}}
 {{- include "leader-election.settings" (dict "root" . "name" $name "roleName" $name
       "serviceAccount" (include "leader-elected-app.serviceAccount" .) "extraRules" .Values.rbac.extraRules
       "selector" (include "leader-elected-app.selector" .) "labels" (include "leader-elected-app.labels" .)
       "managementPort" .Values.managementPort "probePort" "management" "healthPath" .Values.probes.healthPath "probes" .Values.probes
       "preStopSeconds" (int .Values.preStopSeconds) "gracePeriodSeconds" .Values.terminationGracePeriodSeconds
-      "strategy" .Values.strategy "ownProperties" $ownProperties) -}}
+      "ports" $ports "strategy" .Values.strategy "ownProperties" $ownProperties) -}}
 {{- end -}}

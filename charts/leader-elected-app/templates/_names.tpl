@@ -19,17 +19,29 @@ app.kubernetes.io/name: {{ include "leader-elected-app.fullname" . | quote }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end -}}
 
-{{- define "leader-elected-app.labels" -}}
-{{- set (include "leader-elected-app.selector" . | fromYaml) "app.kubernetes.io/managed-by" .Release.Service | toJson -}}
+{{- define "leader-elected-app.commonLabels" -}}
+{{- $labels := dict -}}
+{{- range $key, $value := .Values.commonLabels -}}
+{{- if not (kindIs "invalid" $value) -}}
+{{- $_ := set $labels $key (include "leader-election.exactText" (list (printf "commonLabels.%s" $key) $value)) -}}
+{{- end -}}
+{{- end -}}
+{{- toJson $labels -}}
 {{- end -}}
 
-{{/* Takes the root, the object's name and its annotations. */}}
+{{- define "leader-elected-app.labels" -}}
+{{- $own := set (include "leader-elected-app.selector" . | fromYaml) "app.kubernetes.io/managed-by" .Release.Service -}}
+{{- mergeOverwrite (include "leader-elected-app.commonLabels" . | fromJson) $own | toJson -}}
+{{- end -}}
+
+{{/* Takes the root, the object's name, its annotations and, optionally, more labels. */}}
 {{- define "leader-elected-app.metadata" -}}
 {{- $root := index . 0 -}}
+{{- $labels := mergeOverwrite (include "leader-elected-app.labels" $root | fromJson) (slice . 3 | first | default dict) -}}
 metadata:
   name: {{ index . 1 | quote }}
   namespace: {{ $root.Release.Namespace | quote }}
-  labels: {{ include "leader-elected-app.labels" $root }}
+  labels: {{ include "leader-election.textMap" $labels }}
   {{- with index . 2 }}
   annotations: {{ include "leader-election.textMap" . }}
   {{- end }}

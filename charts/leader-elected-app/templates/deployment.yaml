@@ -1,7 +1,9 @@
 {{- include "leader-elected-app.checks" . -}}
 {{- $election := include "leader-elected-app.election" . | fromJson -}}
 {{- $selector := $election.app.selector -}}
-{{- $tag := include "leader-election.exactText" (list "image.tag" .Values.image.tag) -}}
+{{- $app := include "leader-elected-app.container" (list . (pick .Values "command" "args" "env" "envFrom" "volumeMounts" "resources" "securityContext")) | fromJson -}}
+{{- $references := deepCopy (pick .Values "volumes" "imagePullSecrets") -}}
+{{- include "leader-elected-app.expandNames" (list . $references) -}}
 {{- $ownTmp := true -}}
 {{- range .Values.volumeMounts }}{{ if eq (clean .mountPath) "/tmp" }}{{ $ownTmp = false }}{{ end }}{{ end -}}
 apiVersion: apps/v1
@@ -9,7 +11,7 @@ kind: Deployment
 {{ include "leader-elected-app.metadata" (list . (include "leader-elected-app.fullname" .) .Values.annotations) }}
 spec:
   {{- /* Left out, it belongs to whoever scales the Deployment. */}}
-  {{- if not (kindIs "invalid" .Values.replicaCount) }}
+  {{- if and (include "leader-election.text" .Values.replicaCount) (not (.Values.autoscaling).enabled) }}
   replicas: {{ int .Values.replicaCount }}
   {{- end }}
   {{- include "leader-election.strategy" $election | nindent 2 }}
@@ -17,7 +19,7 @@ spec:
     matchLabels: {{ toJson $selector }}
   template:
     metadata:
-      labels: {{ include "leader-election.textMap" (merge (dict) $selector (.Values.podLabels | default dict)) }}
+      labels: {{ include "leader-election.textMap" (mergeOverwrite (include "leader-elected-app.commonLabels" . | fromJson) (deepCopy (.Values.podLabels | default dict)) $selector) }}
       {{- with .Values.podAnnotations }}
       annotations: {{ include "leader-election.textMap" . }}
       {{- end }}
@@ -37,26 +39,40 @@ spec:
       {{- with .Values.nodeSelector }}
       nodeSelector: {{ include "leader-election.textMap" . }}
       {{- end }}
-      {{- range $key, $value := pick .Values "imagePullSecrets" "tolerations" "topologySpreadConstraints" "priorityClassName" }}
+      {{- range $key, $value := merge (pick $references "imagePullSecrets") (pick .Values "tolerations" "topologySpreadConstraints" "priorityClassName") }}
       {{- if $value }}
       {{ $key }}: {{ toJson $value }}
       {{- end }}
       {{- end }}
-      securityContext: {{ toJson .Values.podSecurityContext }}
+      {{- /* "" removes a key as null does, because Helm 4.2 ignores a null in a parent chart's values. */}}
+      {{- $security := dict }}
+      {{- range $key, $value := .Values.podSecurityContext }}
+      {{- if include "leader-election.text" $value }}{{ $_ := set $security $key $value }}{{ end }}
+      {{- end }}
+      securityContext: {{ toJson $security }}
+      {{- with .Values.initContainers }}
+      initContainers:
+        {{- range . }}
+        - {{ include "leader-elected-app.container" (list $ .) }}
+        {{- end }}
+      {{- end }}
       containers:
         - name: app
-          image: {{ printf "%s:%s" (required "image.repository is required." .Values.image.repository) (required "image.tag is required." $tag) | quote }}
+          image: {{ include "leader-elected-app.image" .Values.image | toJson }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           ports:
             - {name: http, containerPort: {{ int .Values.containerPort }}}
             - {name: management, containerPort: {{ int .Values.managementPort }}}
+            {{- range .Values.extraPorts }}
+            - {{ omit . "servicePort" | toJson }}
+            {{- end }}
           env:
             {{- include "leader-election.env" $election | nindent 12 }}
             - {name: SERVER_PORT, value: {{ int .Values.containerPort | quote }}}
-            {{- range .Values.env }}
-            - {{ ternary (set (deepCopy .) "value" (include "leader-election.text" .value)) . (hasKey . "value") | toJson }}
+            {{- range $app.env }}
+            - {{ toJson . }}
             {{- end }}
-          {{- range $key, $value := pick .Values "envFrom" "resources" "securityContext" }}
+          {{- range $key, $value := omit $app "env" "volumeMounts" }}
           {{- if $value }}
           {{ $key }}: {{ toJson $value }}
           {{- end }}
@@ -67,13 +83,16 @@ spec:
             {{- if $ownTmp }}
             - {name: jvm-tmp, mountPath: /tmp}
             {{- end }}
-            {{- range .Values.volumeMounts }}
+            {{- range $app.volumeMounts }}
             - {{ toJson . }}
             {{- end }}
+        {{- range .Values.sidecars }}
+        - {{ include "leader-elected-app.container" (list $ .) }}
+        {{- end }}
       volumes:
         {{- if $ownTmp }}
         - {name: jvm-tmp, emptyDir: {}}
         {{- end }}
-        {{- range .Values.volumes }}
+        {{- range $references.volumes }}
         - {{ toJson . }}
         {{- end }}

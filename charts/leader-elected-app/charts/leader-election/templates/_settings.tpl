@@ -27,7 +27,7 @@ The election's settings are at its top, with durations in milliseconds, and the 
 {{- include "leader-election.override" (list "global.leaderElection" $election (.global).leaderElection) -}}
 {{- include "leader-election.override" (list "leaderElection" $election .leaderElection) -}}
 {{- range list "leaseDuration" "renewDeadline" "retryPeriod" "drainTimeout" -}}
-{{- $_ := set $election . (include "leader-election.millis" (list . (get $election .)) | int64) -}}
+{{- $_ := set $election . (include "leader-election.millis" (list (printf "leaderElection.%s" .) (get $election .)) | int64) -}}
 {{- end -}}
 {{- if kindIs "invalid" $election.deletionCost }}{{ $_ := set $election "deletionCost" (ternary 1000 0 $election.leaderService.enabled) }}{{ end -}}
 {{- range $key, $most := dict "shards" 1024 "deletionCost" 2147483647 -}}
@@ -80,7 +80,7 @@ The election's settings are at its top, with durations in milliseconds, and the 
 {{- $_ := set $app . (include "leader-election.textMap" $labels | fromJson) -}}
 {{- end -}}
 {{- /* With no number, something else sets the replicas, to any number. */ -}}
-{{- $_ := set $app "severalReplicas" (or (kindIs "invalid" $app.maxReplicas) (gt (int $app.maxReplicas) 1)) -}}
+{{- $_ := set $app "severalReplicas" (or (not (include "leader-election.text" $app.maxReplicas)) (gt (int $app.maxReplicas) 1)) -}}
 {{- $_ = set $app "podLabels" $values.podLabels -}}
 {{- $_ = set $app "namespace" .root.Release.Namespace -}}
 {{- $_ = set $app "kubeVersion" .root.Capabilities.KubeVersion.Version -}}

@@ -24,7 +24,7 @@
 {{- define "leader-election.millis" -}}
 {{- $text := include "leader-election.text" (index . 1) | nospace | lower -}}
 {{- if not (regexMatch "^([0-9]+(\\.[0-9]+)?|([0-9]+(\\.[0-9]+)?(ms|s|m|h))+)$" $text) -}}
-{{- fail (printf "leaderElection.%s is %q, which is not a duration. Write 15, 15s, 500ms or 1m30s." (index . 0) $text) -}}
+{{- fail (printf "%s is %q, which is not a duration. Write 15, 15s, 500ms or 1m30s." (index . 0) $text) -}}
 {{- end -}}
 {{- $millis := 0.0 -}}
 {{- range regexFindAll "[0-9.]+[a-z]*" $text -1 -}}
@@ -32,7 +32,7 @@
 {{- $millis = addf $millis (mulf (regexFind "[0-9.]+" .) $unit) -}}
 {{- end -}}
 {{- if or (lt $millis 100.0) (gt $millis 3600000.0) -}}
-{{- fail (printf "leaderElection.%s is %s. Use a duration from 100ms to 1h. A bare number is seconds." (index . 0) $text) -}}
+{{- fail (printf "%s is %s. Use a duration from 100ms to 1h. A bare number is seconds." (index . 0) $text) -}}
 {{- end -}}
 {{- int64 $millis -}}
 {{- end -}}

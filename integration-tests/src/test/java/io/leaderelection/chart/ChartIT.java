@@ -199,6 +199,7 @@ class ChartIT {
 					service: {port: null} | port
 					rbac: null | missing property 'rbac'
 					image: {tag: 1.10} | Put it in quotes
+					image: {tag: 1.4.0+build} | A tag has only
 					image: {tag: ""} | image.tag is required
 					""")
 	void whatCannotWorkIsRefusedWithTheReason(String values, String reason) {

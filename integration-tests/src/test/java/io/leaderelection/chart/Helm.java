@@ -59,9 +59,8 @@ public final class Helm {
 	}
 
 	private String[] command(Stream<String> arguments) {
-		return Stream
-			.concat(Stream.of("helm", "--kubeconfig=" + file(""), "--repository-config=" + file("{}"),
-					"--repository-cache=" + this.directory), arguments)
+		return Stream.concat(Stream.of("helm", "--kubeconfig=" + file(""), "--repository-config=" + file("{}"),
+				"--repository-cache=" + this.directory), arguments)
 			.toArray(String[]::new);
 	}
 

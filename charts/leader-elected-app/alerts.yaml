@@ -1,0 +1,22 @@
+# Prometheus alert rules. Name this file under rule_files, or make it the spec of a PrometheusRule.
+groups:
+  - name: leader-election
+    rules:
+      - alert: NoLeader
+        expr: max by (lease) (leader_election_leader) == 0
+        for: 1m
+      - alert: NoCandidates
+        # Put your own namespace and Lease here.
+        expr: absent(leader_election_leader{lease="my-namespace/my-app"})
+        for: 5m
+      - alert: LeaderFlapping
+        # The counter sees terms shorter than a scrape; the gauge sees those that end in a restart.
+        expr: |
+          sum by (lease) (increase(leader_election_transitions_total{reason="granted"}[15m])) > 5
+          or sum by (lease) (changes(leader_election_leader[15m])) > 10
+      - alert: ScheduledJobOverdue
+        # A run counts until it ends, so allow for your longest. The minimum ignores a follower that is cut off.
+        expr: min by (lease, name) (leader_election_schedule_overdue_seconds) > 3600
+        for: 1m
+      - alert: ScheduledJobFailed
+        expr: sum by (lease, name) (increase(leader_election_work_failures_total[15m])) > 0

@@ -1,0 +1,3 @@
+{{- if (.Values.admissionPolicy).create -}}
+{{- include "leader-election.admissionPolicy" (include "leader-elected-app.election" . | fromJson) -}}
+{{- end -}}
