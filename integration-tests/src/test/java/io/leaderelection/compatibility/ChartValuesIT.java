@@ -12,10 +12,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import io.fabric8.kubernetes.api.model.apps.DeploymentSpec;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import io.leaderelection.chart.Installation;
+import io.leaderelection.harness.Arena;
 import io.leaderelection.harness.Child;
 import io.leaderelection.harness.Project;
 import io.leaderelection.harness.Waits;
@@ -72,6 +75,27 @@ class ChartValuesIT {
 	void valuesThatExcludeOthersStillHaveTheirEffect(String text) {
 		ObjectNode values = REQUIRED.deepCopy();
 		assertSameEffect(values.setAll((ObjectNode) parse(text)));
+	}
+
+	// With --reuse-values, every default that the new chart adds is missing.
+	@Test
+	void aReleaseIsUpgradedInPlaceWithItsOldValues() {
+		try (Arena arena = new Arena()) {
+			Installation shop = new Installation(arena.namespace);
+			shop.upgrade(Build.released().chart(), "leaderElection: {leaderService: {enabled: true}}");
+			DeploymentSpec before = shop.deployment().require().getSpec();
+			shop.upgrade(Build.current().chart(), "", "--reuse-values");
+			DeploymentSpec after = shop.deployment().require().getSpec();
+			assertThat(after).isNotEqualTo(before);
+			Stream.of(before, after)
+				.forEach((spec) -> spec.getTemplate()
+					.getSpec()
+					.getContainers()
+					.get(0)
+					.getEnv()
+					.removeIf((variable) -> variable.getName().equals("LEADERELECTION_NAMESPACE")));
+			assertThat(after).isEqualTo(before);
+		}
 	}
 
 	/** What the values added to the released chart's output, or took from it. */
