@@ -1,7 +1,6 @@
 package io.leaderelection.cluster;
 
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 
 import org.junit.jupiter.api.Test;
@@ -14,45 +13,77 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class FastFailoverIT extends ReleaseSuite {
 
-	/** Longer than any wait here, so that a takeover can only be by proof of death. */
-	private static final String NO_EXPIRY = "leaderElection.leaseDuration=900,leaderElection.renewDeadline=600";
-
 	@Test
-	void aKilledOrOutOfMemoryLeaderIsSucceededWithoutExpiry() {
+	void aLeaderThatIsKilledOrCrashesIsSucceededWithoutExpiry() {
 		this.release.helm("--wait", NO_EXPIRY, "replicaCount=1");
 		PodView only = this.release.watchedLeader();
 		this.release.signal(only, "app", "KILL");
 		assertThat(this.release.ledger.awaitReign(2).name()).as("a single replica recovers its Lease")
 			.isEqualTo(only.name());
 
-		this.release.kubectl("scale", "deployment/app", "--replicas=3");
-		this.release.awaitPods(3, PodView::isReady);
+		this.release.kubectl("scale", "deployment/app", "--replicas=2");
+		this.release.awaitPods(2, PodView::isReady);
 		this.release.signal(this.release.watchedLeader(), "app", "KILL");
 		assertThat(this.release.ledger.awaitReign(3).name()).isNotEqualTo(only.name());
 
+		awaitBackAfterRestarts(only, 2);
 		PodView leader = this.release.watchedLeader();
-		this.release.node.run("touch",
-				"/proc/" + this.release.node.pid(leader.containerId("app")) + "/root/tmp/exhaust-the-heap");
-		assertThat(this.release.ledger.awaitReign(4).name()).isNotEqualTo(leader.name());
+		request(leader, "exhaust-the-heap");
+		assertThat(this.release.ledger.awaitReign(4).name()).isEqualTo(only.name());
 		assertThat(this.release.logs()).contains("Terminating due to java.lang.OutOfMemoryError");
+
+		soIsOneThatCrashesInItsGrantedListener(awaitBackAfterRestarts(leader, 1));
+	}
+
+	private void soIsOneThatCrashesInItsGrantedListener(PodView crasher) {
+		PodView leader = this.release.watchedLeader();
+		long token = this.release.ledger.awaitWork().token();
+		request(crasher, "crash-when-granted");
+		stepDown(leader);
+		Release.await("the crash")
+			.until(() -> this.release.pod(crasher.name())
+				.container("app")
+				.findValues("terminated")
+				.stream()
+				.anyMatch((exit) -> exit.path("containerID").asText().equals(crasher.containerId("app"))
+						&& exit.path("exitCode").asInt() == 3));
+		assertThat(this.release.ledger.awaitWork().token()).isGreaterThan(token);
+	}
+
+	private PodView awaitBackAfterRestarts(PodView pod, int restarts) {
+		return Release.await("the restart")
+			.until(() -> this.release.pod(pod.name()),
+					(now) -> now.restarts() == restarts && now.container("app").path("ready").asBoolean());
+	}
+
+	private void request(PodView pod, String misbehaviour) {
+		this.release.node.run("touch",
+				"/proc/" + this.release.node.pid(pod.containerId("app")) + "/root/tmp/" + misbehaviour);
 	}
 
 	@Test
-	void soIsOneThatCrashesInItsGrantedListener() {
-		this.release.helm("--wait", NO_EXPIRY);
+	void aNativeSidecarIsSucceededWhenItDiesAndNotWhenTheMainContainerDoes() {
+		this.release.helm(NO_EXPIRY, "replicaCount=0");
+		this.release.kubectl("patch", "deployment/app", "--type=json", "-p",
+				"""
+						[{"op": "move", "from": "/spec/template/spec/containers", "path": "/spec/template/spec/initContainers"},
+						 {"op": "add", "path": "/spec/template/spec/initContainers/0/restartPolicy", "value": "Always"},
+						 {"op": "add", "path": "/spec/template/spec/containers", "value": [{"name": "main", "image": "localhost/pause:1",
+						  "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}}]},
+						 {"op": "add", "path": "/spec/replicas", "value": 2}]""");
+		this.release.awaitPods(2, PodView::isReady);
 		PodView leader = this.release.watchedLeader();
-		PodView crasher = others(leader).get(0);
-		this.release.node.run("touch",
-				"/proc/" + this.release.node.pid(crasher.containerId("app")) + "/root/tmp/crash-when-granted");
-		stepDown(leader);
-		Release.await("the crash")
-			.until(() -> this.release.pod(crasher.name()).container("app").findValuesAsText("exitCode").contains("3"));
-		assertThat(this.release.ledger.awaitWork().token()).isGreaterThan(this.release.ledger.awaitReign(1).token());
+		this.release.signal(leader, "main", "KILL");
+		assertNoTakeoverAfterTheExitOf(leader, "main");
+
+		this.release.signal(leader, "app", "KILL");
+		assertThat(this.release.ledger.awaitReign(2).name()).isNotEqualTo(leader.name());
 	}
 
 	@Test
 	void aPausedPartitionedOrForceDeletedLeaderIsWaitedOut() {
-		this.release.helm("--wait", QUICK, "leaderElection.onLost=rejoin", "probes.liveness.failureThreshold=100");
+		this.release.helm("--wait", PAIR, QUICK, "leaderElection.onLost=rejoin",
+				"probes.liveness.failureThreshold=100");
 		PodView paused = this.release.watchedLeader();
 		assertTheSuccessorWaits(() -> this.release.signal(paused, "app", "STOP"));
 		this.release.signal(paused, "app", "CONT");
@@ -67,18 +98,6 @@ class FastFailoverIT extends ReleaseSuite {
 			this.release.node.cutOff(List.of(deleted.address()));
 			this.release.kubectl("delete", "pod", deleted.name(), "--force", "--grace-period=0");
 		});
-	}
-
-	private void assertTheSuccessorWaits(Runnable fault) {
-		int terms = this.release.ledger.reigns().size();
-		Instant renewed = leaseTime("renewTime");
-		fault.run();
-		this.release.ledger.awaitReign(terms + 1);
-		assertThat(leaseTime("acquireTime")).isAfter(renewed.plusSeconds(9));
-	}
-
-	private Instant leaseTime(String field) {
-		return Instant.parse(this.release.get("lease/app").path("spec").path(field).asText());
 	}
 
 	@Test

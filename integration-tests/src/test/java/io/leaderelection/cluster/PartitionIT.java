@@ -15,7 +15,7 @@ class PartitionIT extends ReleaseSuite {
 	@ParameterizedTest
 	@ValueSource(strings = { "exit", "fail-liveness" })
 	void onlyALeaderThatIsCutOffIsRestarted(String onLost) {
-		this.release.helm("--wait", QUICK, "leaderElection.onLost=" + onLost, "probes.liveness.periodSeconds=2");
+		this.release.helm("--wait", PAIR, QUICK, "leaderElection.onLost=" + onLost, "probes.liveness.periodSeconds=1");
 		PodView leader = this.release.leader();
 		List<PodView> followers = others(leader);
 		this.release.node.cutOff(List.of(leader.address()));
@@ -27,7 +27,7 @@ class PartitionIT extends ReleaseSuite {
 
 		if (onLost.equals("exit")) {
 			this.release.node.reconnect();
-			this.release.awaitPods(3, PodView::isReady);
+			this.release.awaitPods(2, PodView::isReady);
 			noFollowerSuffersWhenAllAreCutOff();
 		}
 	}
@@ -38,7 +38,7 @@ class PartitionIT extends ReleaseSuite {
 		this.release.node.cutOff(this.release.pods().stream().map(PodView::address).toList());
 		followers.forEach(this::assertProbesPassOnceItNoticesTheOutage);
 		awaitRestart(leader);
-		this.release.awaitPods(3, PodView::isReady);
+		this.release.awaitPods(2, PodView::isReady);
 		assertUntouched(followers);
 		this.release.node.reconnect();
 		this.release.leader();

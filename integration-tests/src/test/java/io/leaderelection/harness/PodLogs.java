@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Executors;
@@ -29,21 +30,27 @@ final class PodLogs implements AutoCloseable {
 
 	private final StringBuffer text = new StringBuffer();
 
-	private final Path root;
+	private final List<Path> roots;
 
 	private final String namespace;
 
 	private final Ledger ledger;
 
-	PodLogs(Path root, String namespace, Ledger ledger) {
-		this.root = root;
+	PodLogs(List<Path> roots, String namespace, Ledger ledger) {
+		this.roots = roots;
 		this.namespace = namespace;
 		this.ledger = ledger;
 		this.reader.scheduleWithFixedDelay(this::read, 0, 100, TimeUnit.MILLISECONDS);
 	}
 
 	private synchronized void read() {
-		for (File pod : this.root.toFile().listFiles((directory, name) -> name.startsWith(this.namespace + "_"))) {
+		this.roots.forEach(this::readPodsIn);
+		this.files.keySet().forEach((log) -> Waits.run(() -> read(log)));
+	}
+
+	private void readPodsIn(Path root) {
+		File[] pods = root.toFile().listFiles((directory, name) -> name.startsWith(this.namespace + "_"));
+		for (File pod : Objects.requireNonNullElse(pods, new File[0])) {
 			for (File log : Objects.requireNonNullElse(new File(pod, "app").listFiles(), new File[0])) {
 				try {
 					read(log.toPath());
@@ -53,7 +60,6 @@ final class PodLogs implements AutoCloseable {
 				}
 			}
 		}
-		this.files.keySet().forEach((log) -> Waits.run(() -> read(log)));
 	}
 
 	private void read(Path log) throws IOException {
@@ -67,7 +73,7 @@ final class PodLogs implements AutoCloseable {
 		read.substring(0, end).lines().forEach((line) -> {
 			this.ledger.accept(line);
 			if (!line.contains(Recorder.MARK + "work")) {
-				this.text.append(this.root.relativize(log).toString().split("_")[1])
+				this.text.append(log.getParent().getParent().getFileName().toString().split("_")[1])
 					.append(' ')
 					.append(line)
 					.append('\n');

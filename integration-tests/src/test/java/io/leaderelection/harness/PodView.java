@@ -21,8 +21,15 @@ public record PodView(JsonNode json) {
 	}
 
 	public boolean isReady() {
-		return readyCondition().path("status").asText().equals("True")
-				&& !this.json.path("metadata").has("deletionTimestamp");
+		return readyCondition().path("status").asText().equals("True") && !isTerminating();
+	}
+
+	public boolean isTerminating() {
+		return this.json.path("metadata").has("deletionTimestamp");
+	}
+
+	public String node() {
+		return this.json.at("/spec/nodeName").asText();
 	}
 
 	public boolean hasStarted() {
@@ -34,7 +41,8 @@ public record PodView(JsonNode json) {
 	}
 
 	public JsonNode container(String name) {
-		return find("/status/containerStatuses", "name", name);
+		JsonNode status = find("/status/containerStatuses", "name", name);
+		return status.isMissingNode() ? find("/status/initContainerStatuses", "name", name) : status;
 	}
 
 	public String containerId(String name) {

@@ -11,6 +11,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import org.awaitility.core.ConditionFactory;
 
+import io.leaderelection.recorder.RecordedWrites;
+
 /**
  * The sample, installed by the chart in a namespace of its own that enforces the
  * restricted Pod Security level.
@@ -40,13 +42,14 @@ public final class Release implements AutoCloseable {
 				"""
 						image: {tag: "1", pullPolicy: Never}
 						preStopSeconds: 3
+						probes: {startup: {periodSeconds: 1}}
 						env:
 						  - {name: SAMPLE_SECRETNAME, value: sample-credential}
-						  - {name: SPRING_MAIN_SOURCES, value: "%s"}
+						  - {name: SPRING_MAIN_SOURCES, value: "%s,%s"}
 						  - {name: MANAGEMENT_ENDPOINT_LEADERELECTION_ACCESS, value: unrestricted}
 						  - {name: JAVA_TOOL_OPTIONS, value: -Xmx256m -XX:+ExitOnOutOfMemoryError -Drecorder.period=25000000 -Drecorder.may-crash=true}
 						"""
-					.formatted(Application.RECORDERS.split("=")[1]));
+					.formatted(Application.RECORDERS.split("=")[1], RecordedWrites.class.getName()));
 		return this.node.run(Stream
 			.concat(Stream.of("helm", "upgrade", "--install", "--reuse-values", NAME,
 					Project.ROOT.resolve("charts/leader-elected-app").toString(), "--namespace", this.namespace, "-f",
@@ -91,6 +94,12 @@ public final class Release implements AutoCloseable {
 				(pods) -> pods.size() == count && pods.stream().allMatch(condition));
 	}
 
+	/** The same for the pods whose deletion has not begun. */
+	public List<PodView> awaitLivePods(int count, Predicate<PodView> condition) {
+		return await(count + " live pods").until(() -> pods().stream().filter((pod) -> !pod.isTerminating()).toList(),
+				(pods) -> pods.size() == count && pods.stream().allMatch(condition));
+	}
+
 	public PodView leader() {
 		return pod(this.ledger.awaitWork().name());
 	}
@@ -123,6 +132,14 @@ public final class Release implements AutoCloseable {
 		return "http://" + get("service/" + service).at("/spec/clusterIP").asText();
 	}
 
+	/** The command that prints the names of a Service's ready pods, as one line. */
+	public String[] readyPodsCommand(String service, String... flags) {
+		return kubectlCommand(Stream
+			.concat(Stream.of("get", "endpointslices", "-l", "kubernetes.io/service-name=" + service, "-o",
+					"jsonpath={..endpoints[?(@.conditions.ready==true)].targetRef.name}{'\\n'}"), Stream.of(flags))
+			.toArray(String[]::new));
+	}
+
 	public String logs() {
 		return this.logs.text();
 	}
@@ -130,7 +147,7 @@ public final class Release implements AutoCloseable {
 	/** Removes the pods, keeps their logs, and checks that no two ever led at once. */
 	@Override
 	public void close() {
-		this.node.reconnect();
+		this.node.reset();
 		kubectl("delete", "deployments", "--all");
 		kubectl("delete", "pods", "--all", "--force", "--grace-period=0", "--ignore-not-found");
 		this.logs.close();
