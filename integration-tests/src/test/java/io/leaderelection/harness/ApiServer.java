@@ -1,5 +1,6 @@
 package io.leaderelection.harness;
 
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -114,7 +115,11 @@ public final class ApiServer {
 				"Only the local API server has an audit log. Run cluster/install and add .tools/bin to PATH.");
 		ObjectMapper json = new ObjectMapper();
 		Map<String, JsonNode> requests = new LinkedHashMap<>();
-		try (Stream<String> lines = Waits.get(() -> Files.lines(log))) {
+		// The server starts a new file every 100 MB.
+		File[] files = log.toFile().getParentFile().listFiles((folder, name) -> name.matches("audit.*\\.log"));
+		try (Stream<String> lines = Stream.of(files)
+			.sorted()
+			.flatMap((file) -> Waits.get(() -> Files.lines(file.toPath())))) {
 			lines.filter((line) -> line.contains("system:serviceaccount:" + namespace + ":") && line.endsWith("}"))
 				.map((line) -> Waits.get(() -> json.readTree(line)))
 				.forEach((event) -> {

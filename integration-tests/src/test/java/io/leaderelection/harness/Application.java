@@ -10,11 +10,13 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
+import org.springframework.util.ClassUtils;
 import org.springframework.util.FileSystemUtils;
 
 import io.leaderelection.recorder.RecordedWork;
 import io.leaderelection.recorder.Recorder;
 import io.leaderelection.recorder.Saboteur;
+import io.leaderelection.shardrecorder.ShardRecorder;
 
 /**
  * A Java program that a {@link Replica} can run.
@@ -25,6 +27,8 @@ public record Application(String classpath, String mainClass, List<String> jvmOp
 			+ Saboteur.class.getName();
 
 	private static final List<String> QUICK_START = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m");
+
+	private static final Path SOURCES = Project.ROOT.resolve("integration-tests/src/test/java");
 
 	private static final Map<List<Object>, Application> BUILT = new ConcurrentHashMap<>();
 
@@ -51,10 +55,11 @@ public record Application(String classpath, String mainClass, List<String> jvmOp
 		return sample;
 	}
 
-	/** A directory with the recorder package alone. */
+	/** A directory with the two recorder packages alone. */
 	public static Path recorderClasses() {
 		Path directory = Project.newDirectory("recorder");
-		copyPackage(Project.TARGET.resolve("test-classes"), directory, Recorder.class);
+		copyPackage(Project.TARGET.resolve("test-classes"), directory, Recorder.class.getName());
+		copyPackage(Project.TARGET.resolve("test-classes"), directory, ShardRecorder.class.getName());
 		return directory;
 	}
 
@@ -68,20 +73,37 @@ public record Application(String classpath, String mainClass, List<String> jvmOp
 	}
 
 	private static Application build(Class<?> main, String bootVersion, String profiles, String... mavenOptions) {
-		Path project = Project.newDirectory("outside");
-		copyPackage(Project.ROOT.resolve("integration-tests/src/test/java"), project.resolve("src/main/java"), main);
-		Waits.run(() -> Files.copy(Project.TARGET.resolve("test-classes/outside-pom.xml"), project.resolve("pom.xml")));
+		List<String> options = new ArrayList<>(List.of("-Dboot.version=" + bootVersion, "-P" + profiles));
+		options.addAll(List.of(mavenOptions));
+		return build(Project.newDirectory("outside"), main.getName(), "outside-pom.xml", options);
+	}
+
+	/**
+	 * Builds a package that this module does not compile, with a POM of its own and one
+	 * class from here.
+	 */
+	public static Application peer(String main, String pom, Class<?> shared) {
+		Path project = Project.newDirectory("peer");
+		String file = shared.getName().replace('.', '/') + ".java";
+		Path copy = project.resolve("src/main/java").resolve(file);
+		Waits.run(() -> Files.createDirectories(copy.getParent()));
+		Waits.run(() -> Files.copy(SOURCES.resolve(file), copy));
+		return build(project, main, pom, List.of());
+	}
+
+	private static Application build(Path project, String main, String pom, List<String> mavenOptions) {
+		copyPackage(SOURCES, project.resolve("src/main/java"), main);
+		Waits.run(() -> Files.copy(Project.TARGET.resolve("test-classes").resolve(pom), project.resolve("pom.xml")));
 		Path recorders = recorderClasses();
-		List<String> command = new ArrayList<>(
-				List.of("mvn", "-B", "-q", "-f", project.toString(), "-Dboot.version=" + bootVersion, "-P" + profiles,
-						"compile", "dependency:build-classpath", "-Dmdep.outputFile=classpath.txt"));
-		command.addAll(List.of(mavenOptions));
+		List<String> command = new ArrayList<>(List.of("mvn", "-B", "-q", "-f", project.toString(), "compile",
+				"dependency:build-classpath", "-Dmdep.outputFile=classpath.txt"));
+		command.addAll(mavenOptions);
 		Optional.ofNullable(System.getProperty("localRepository"))
 			.ifPresent((repository) -> command.add("-Dmaven.repo.local=" + repository));
 		Child.run(command.toArray(String[]::new));
 		String classpath = String.join(File.pathSeparator, project.resolve("target/classes").toString(),
 				recorders.toString(), Waits.get(() -> Files.readString(project.resolve("classpath.txt"))));
-		return new Application(classpath, main.getName(), QUICK_START, List.of());
+		return new Application(classpath, main, QUICK_START, List.of());
 	}
 
 	/** A main class of this module. */
@@ -89,8 +111,8 @@ public record Application(String classpath, String mainClass, List<String> jvmOp
 		return new Application(System.getProperty("java.class.path"), main.getName(), QUICK_START, List.of());
 	}
 
-	private static void copyPackage(Path from, Path to, Class<?> member) {
-		String folder = member.getPackageName().replace('.', '/');
+	private static void copyPackage(Path from, Path to, String member) {
+		String folder = ClassUtils.getPackageName(member).replace('.', '/');
 		Waits.run(() -> FileSystemUtils.copyRecursively(from.resolve(folder), to.resolve(folder)));
 	}
 

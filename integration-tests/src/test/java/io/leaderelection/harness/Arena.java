@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -48,6 +49,8 @@ public final class Arena implements AutoCloseable {
 	public final KubernetesClient admin = this.server.admin();
 
 	public final Ledger ledger = new Ledger();
+
+	public final ShardLedger shards = new ShardLedger();
 
 	private final Path directory = Project.newDirectory("arena");
 
@@ -106,6 +109,25 @@ public final class Arena implements AutoCloseable {
 	 */
 	public void allowOtherElectors() {
 		allow("coordination.k8s.io", "leases", "create", "patch");
+	}
+
+	/** Adds just the rights that shards are documented to need, as the Role "shards". */
+	public void allowShards() {
+		create(new RoleBuilder().withMetadata(named("shards"))
+			.addNewRule()
+			.withApiGroups("coordination.k8s.io")
+			.withResources("leases")
+			.withVerbs("list", "watch")
+			.endRule()
+			.addNewRule()
+			.withApiGroups("coordination.k8s.io")
+			.withResources("leases")
+			.withResourceNames(IntStream.range(0, 100).mapToObj((seat) -> LEASE + "-member-" + seat).toList())
+			.addToResourceNames(LEASE + "-shards")
+			.withVerbs("get", "create", "update")
+			.endRule()
+			.build());
+		bind("shards");
 	}
 
 	/**
@@ -182,7 +204,10 @@ public final class Arena implements AutoCloseable {
 	}
 
 	public Replica start(String name, ProcessBuilder process, FaultProxy proxy) {
-		return start(name, process, proxy, this.ledger::accept);
+		return start(name, process, proxy, (line) -> {
+			this.ledger.accept(line);
+			this.shards.accept(line);
+		});
 	}
 
 	public Replica start(String name, ProcessBuilder process, FaultProxy proxy, Consumer<String> listener) {
@@ -226,6 +251,11 @@ public final class Arena implements AutoCloseable {
 		return this.replicas.stream().filter(Replica::isAlive).toList();
 	}
 
+	/** Waits until the running replicas lead all shards, evenly. */
+	public ShardLedger.Spread awaitEven(int count) {
+		return this.shards.awaitEven(count, running().stream().map(Replica::name).toList());
+	}
+
 	public List<Replica> others(Replica than) {
 		return running().stream().filter((replica) -> replica != than).toList();
 	}
@@ -235,6 +265,7 @@ public final class Arena implements AutoCloseable {
 	public void close() {
 		stop();
 		this.ledger.assertNoOverlap();
+		this.shards.assertNoOverlap();
 	}
 
 	public void stop() {

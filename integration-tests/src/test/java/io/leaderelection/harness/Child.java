@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 import io.leaderelection.recorder.Recorder;
+import io.leaderelection.shardrecorder.ShardRecorder;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -37,7 +38,7 @@ public class Child implements AutoCloseable {
 			try (BufferedReader output = this.process.inputReader(StandardCharsets.UTF_8)) {
 				output.lines().forEach((line) -> {
 					listener.accept(line);
-					if (!line.startsWith(Recorder.MARK + "work")) {
+					if (!line.startsWith(Recorder.MARK + "work") && !line.startsWith(ShardRecorder.MARK)) {
 						this.lines.add(line);
 					}
 				});

@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * A TCP proxy on loopback between one replica and the API server.
@@ -25,6 +26,8 @@ public final class FaultProxy implements AutoCloseable {
 	private final Set<Link> links = ConcurrentHashMap.newKeySet();
 
 	private volatile Mode mode = Mode.PASS;
+
+	private final AtomicLong receivedBytes = new AtomicLong();
 
 	private final boolean socks;
 
@@ -80,6 +83,11 @@ public final class FaultProxy implements AutoCloseable {
 
 	public int port() {
 		return this.listener.getLocalPort();
+	}
+
+	/** How many bytes the server has sent since the last call, with those of TLS. */
+	public long takeReceivedBytes() {
+		return this.receivedBytes.getAndSet(0);
 	}
 
 	public void set(Mode mode) {
@@ -146,6 +154,7 @@ public final class FaultProxy implements AutoCloseable {
 		}
 
 		private void forward(byte[] bytes, Socket to, boolean reply) throws IOException {
+			FaultProxy.this.receivedBytes.addAndGet(reply ? bytes.length : 0);
 			long delay = (bytes[0] == TLS_HANDSHAKE) ? 0 : FaultProxy.this.requestDelay.toNanos();
 			if (reply || (delay == 0 && this.delayed.isDone())) {
 				to.getOutputStream().write(bytes);
