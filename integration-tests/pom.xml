@@ -101,6 +101,10 @@
 						<id>default-testCompile</id>
 						<configuration>
 							<annotationProcessors>org.openjdk.jmh.generators.BenchmarkProcessor</annotationProcessors>
+							<!-- The benchmark builds it with camel-pom.xml. -->
+							<testExcludes>
+								<testExclude>**/peers/camel/**</testExclude>
+							</testExcludes>
 						</configuration>
 					</execution>
 				</executions>

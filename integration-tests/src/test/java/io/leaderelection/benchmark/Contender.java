@@ -19,7 +19,7 @@ enum Contender {
 
 	static final List<Contender> PEERS = List.of(FABRIC8, CLIENT_JAVA, CLIENT_GO);
 
-	private static final String QUIET = "-Drecorder.period=200000000";
+	static final String QUIET = "-Drecorder.period=200000000";
 
 	final String title;
 

@@ -22,7 +22,7 @@ import io.leaderelection.harness.Waits;
  */
 final class Cost {
 
-	private static final int STARTS = 9;
+	private static final int STARTS = Size.runs(9);
 
 	private static final Pattern STARTED = Pattern.compile("process running for ([0-9.]+)");
 
@@ -55,7 +55,11 @@ final class Cost {
 			}
 		}
 		// Idle pool threads end after a minute.
-		Waits.pause(Duration.ofSeconds(70));
+		Later.after(Duration.ofSeconds(70), () -> save(variants, startups, last));
+	}
+
+	private static void save(Map<String, Application> variants, Map<String, List<Double>> startups,
+			Map<String, Replica> last) {
 		variants.forEach((variant, application) -> {
 			Footprint footprint = Footprint.of(last.get(variant));
 			last.get(variant).close();

@@ -20,7 +20,10 @@ import io.leaderelection.harness.Waits;
  */
 final class Failovers {
 
-	private static final int RUNS = Integer.getInteger("benchmark.runs", 15);
+	static final int RUNS = Size.runs(15);
+
+	/** How many elections of each contender wait for an expiry at once. */
+	private static final int ABREAST = Math.min(3, RUNS);
 
 	private Failovers() {
 	}
@@ -60,7 +63,10 @@ final class Failovers {
 	static void handoverAfterIdling() {
 		List<Contest> contests = Stream.generate(() -> new Contest(Contender.STARTER, 2)).limit(RUNS).toList();
 		Contest.fill(contests);
-		Waits.pause(Duration.ofSeconds(95));
+		Later.after(Duration.ofSeconds(95), () -> handOverOnceEach(contests));
+	}
+
+	private static void handOverOnceEach(List<Contest> contests) {
 		List<Failover> failovers = new ArrayList<>();
 		for (Contest contest : contests) {
 			Contest.randomPhase();
@@ -71,9 +77,12 @@ final class Failovers {
 	}
 
 	static void expiry() {
-		List<Contest> contests = everyContender();
+		List<Contest> contests = Stream.generate(Failovers::everyContender)
+			.limit(ABREAST)
+			.flatMap(List::stream)
+			.toList();
 		List<Failover> failovers = new ArrayList<>();
-		for (int run = 0; run < RUNS; run++) {
+		for (int run = 0; run < RUNS; run += ABREAST) {
 			Contest.fill(contests);
 			Contest.randomPhase();
 			contests.stream()
@@ -107,13 +116,17 @@ final class Failovers {
 
 	static void requests() {
 		List<Contest> contests = new ArrayList<>(everyContender());
-		contests.add(new Contest(Contender.STARTER, 30));
+		contests.add(new Contest(Contender.STARTER, Size.crowd()));
 		Contest.fill(contests);
 		Instant from = Instant.now();
-		Waits.pause(Duration.ofSeconds(61));
+		Later.after(Size.window().plusSeconds(1), () -> countRequests(contests, from));
+	}
+
+	private static void countRequests(List<Contest> contests, Instant from) {
 		for (Contest contest : contests) {
 			String size = "-" + contest.arena.running().size();
-			Samples.save(contest.contender.key("steady" + size), contest.requests(from, from.plusSeconds(60)).size());
+			Samples.save(contest.contender.key("steady" + size),
+					Size.perMinute(contest.requests(from, from.plus(Size.window())).size()));
 			if (contest.contender == Contender.STARTER) {
 				Failover failover = contest.stopLeader(Replica::terminate).get();
 				Waits.pause(Duration.ofSeconds(3));

@@ -1,7 +1,6 @@
 package io.leaderelection.benchmark;
 
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -12,12 +11,6 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.profile.GCProfiler;
-import org.openjdk.jmh.results.RunResult;
-import org.openjdk.jmh.runner.Runner;
-import org.openjdk.jmh.runner.options.OptionsBuilder;
-import org.openjdk.jmh.runner.options.TimeValue;
-import org.openjdk.jmh.runner.options.VerboseMode;
 
 import io.leaderelection.Leadership;
 import io.leaderelection.election.ElectionSettings;
@@ -42,24 +35,6 @@ public class IsLeaderBenchmark {
 	private Election election;
 
 	private Leadership leadership;
-
-	static void measure() {
-		Collection<RunResult> results = Waits
-			.get(() -> new Runner(new OptionsBuilder().include(IsLeaderBenchmark.class.getName())
-				.forks(1)
-				.warmupIterations(3)
-				.warmupTime(TimeValue.seconds(1))
-				.measurementIterations(5)
-				.measurementTime(TimeValue.seconds(1))
-				.addProfiler(GCProfiler.class)
-				.verbosity(VerboseMode.SILENT)
-				.build()).run());
-		for (RunResult result : results) {
-			String name = result.getPrimaryResult().getLabel();
-			Samples.save(name + "-nanos", result.getPrimaryResult().getScore());
-			Samples.save(name + "-bytes", result.getSecondaryResults().get("gc.alloc.rate.norm").getScore());
-		}
-	}
 
 	@Setup
 	public void lead() {

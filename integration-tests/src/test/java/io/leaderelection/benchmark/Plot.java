@@ -16,25 +16,42 @@ final class Plot {
 
 	private int y = 6;
 
+	/** Drawn with the first of its rows that was measured. */
+	private String heading;
+
+	static boolean hasRows() {
+		return !new Plot().draw().svg.isEmpty();
+	}
+
 	static String svg() {
-		Plot plot = new Plot();
-		plot.heading("Graceful handover: release to successor granted");
-		plot.row(Contender.STARTER.title, "handover-starter");
-		plot.row("after 95 s idle", "idle-handover-starter");
-		Contender.PEERS.forEach((peer) -> plot.row(peer.title, peer.key("handover")));
-		plot.heading("Crash: SIGKILL to successor granted");
-		plot.row(Contender.STARTER.title, "crash-starter");
-		plot.row("no fast failover", "expiry-starter");
-		Contender.PEERS.forEach((peer) -> plot.row(peer.title, peer.key("expiry")));
-		return plot.finish();
+		return new Plot().draw().finish();
+	}
+
+	private Plot draw() {
+		heading("Graceful handover: release to successor granted");
+		row(Contender.STARTER.title, "handover-starter");
+		row("after 95 s idle", "idle-handover-starter");
+		Contender.PEERS.forEach((peer) -> row(peer.title, peer.key("handover")));
+		heading("Crash: SIGKILL to successor granted");
+		row(Contender.STARTER.title, "crash-starter");
+		row("no fast failover", "expiry-starter");
+		Contender.PEERS.forEach((peer) -> row(peer.title, peer.key("expiry")));
+		return this;
 	}
 
 	private void heading(String text) {
-		this.y += ROW + 6;
-		add("<text x='12' y='%d' font-weight='bold'>%s</text>", this.y, text);
+		this.heading = text;
 	}
 
 	private void row(String label, String samples) {
+		if (!Samples.has(samples)) {
+			return;
+		}
+		if (this.heading != null) {
+			this.y += ROW + 6;
+			add("<text x='12' y='%d' font-weight='bold'>%s</text>", this.y, this.heading);
+			this.heading = null;
+		}
 		this.y += ROW;
 		String colour = samples.endsWith("starter") ? "#1a7f37" : "#57606a";
 		add("<text x='130' y='%d' text-anchor='end'>%s</text>", this.y, label);
