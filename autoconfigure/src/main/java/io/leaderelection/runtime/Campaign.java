@@ -73,6 +73,8 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 
 	private volatile @Nullable Throwable fault;
 
+	private volatile boolean stopped;
+
 	private @Nullable Wreck wreck;
 
 	Campaign(ElectionSetup setup, Platform platform, Platform.Driver driver, EventQueue events,
@@ -220,6 +222,7 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 
 	@SuppressWarnings("FutureReturnValueIgnored")
 	private OptionalLong end() {
+		this.stopped = true;
 		this.setup.store().closeWatch();
 		// The companion renews through connections that the observers close.
 		this.setup.companion().ifPresentOrElse((companion) -> {
@@ -235,7 +238,7 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 	}
 
 	private void post(Input input) {
-		if (!this.ended.isDone()) {
+		if (!this.stopped) {
 			this.inbox.add(input);
 			this.driver.wake();
 		}
@@ -305,8 +308,7 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 	}
 
 	boolean isBroken() {
-		boolean stopped = this.ended.isDone();
-		return this.fault != null || (!stopped && this.platform.now() - this.lastStepAt > STUCK_AFTER);
+		return this.fault != null || (!this.stopped && this.platform.now() - this.lastStepAt > STUCK_AFTER);
 	}
 
 	private record Wreck(long haltAt) {
