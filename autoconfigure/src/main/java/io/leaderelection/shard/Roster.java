@@ -1,5 +1,6 @@
 package io.leaderelection.shard;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -64,16 +65,18 @@ final class Roster {
 		Object fingerprint = (lease == null || seat == Seat.TAKEN) ? seat : lease.fingerprint();
 		long wait = (lease != null && seat == Seat.HELD && lease.durationSeconds() > 0)
 				? lease.durationSeconds() * Timings.SECOND : this.ownDuration;
-		Report report = (lease != null && ShardFormat.areAbout(member, lease.notes()))
-				? ShardFormat.decodeReport(lease.notes()) : null;
+		Map<String, String> notes = (lease != null && ShardFormat.areAbout(member, lease.notes())) ? lease.notes()
+				: Map.of();
+		// Most renewals repeat the report.
+		Report report = (before != null && notes.equals(before.notes())) ? null : ShardFormat.decodeReport(notes);
 		if (report != null) {
 			this.highestSerial = Math.max(this.highestSerial, report.seen());
 		}
 		if (before == null) {
-			return new Sighting(seat, fingerprint, now, wait, report);
+			return new Sighting(seat, fingerprint, now, wait, notes, report);
 		}
 		return new Sighting(seat, fingerprint, fingerprint.equals(before.fingerprint()) ? before.changedAt() : now,
-				Math.max(wait, before.duration()), (report != null) ? report : before.report());
+				Math.max(wait, before.duration()), notes, (report != null) ? report : before.report());
 	}
 
 	/**
@@ -119,11 +122,13 @@ final class Roster {
 	}
 
 	private List<Member> matching(BiPredicate<Member, Sighting> wanted) {
-		return this.members.entrySet()
-			.stream()
-			.filter((entry) -> wanted.test(entry.getKey(), entry.getValue()))
-			.map(Map.Entry::getKey)
-			.toList();
+		List<Member> found = new ArrayList<>();
+		this.members.forEach((member, sighting) -> {
+			if (wanted.test(member, sighting)) {
+				found.add(member);
+			}
+		});
+		return found;
 	}
 
 	/** A seat is kept empty until the table has let go of its last member. */
@@ -182,7 +187,8 @@ final class Roster {
 
 	}
 
-	private record Sighting(Seat seat, Object fingerprint, long changedAt, long duration, @Nullable Report report) {
+	private record Sighting(Seat seat, Object fingerprint, long changedAt, long duration, Map<String, String> notes,
+			@Nullable Report report) {
 
 		long expiresAt() {
 			return this.changedAt + this.duration;

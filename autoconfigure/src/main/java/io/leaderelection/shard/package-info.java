@@ -3,8 +3,7 @@
  * <p>
  * Each replica holds one member Lease, by the rules of the election. One table gives each
  * shard to a member. A shard is led while its member's term is valid, from when that
- * member sees the grant until it drains the shard.
- * {@code Planner} and {@code Roster} say
+ * member sees the grant until it drains the shard. {@code Planner} and {@code Roster} say
  * when a shard may move.
  */
 @NullMarked

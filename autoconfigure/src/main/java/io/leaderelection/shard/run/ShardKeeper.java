@@ -64,6 +64,8 @@ final class ShardKeeper implements Companion {
 
 	private Leader leader = Leader.ELSEWHERE;
 
+	private OptionalLong wakeAt = OptionalLong.empty();
+
 	private OptionalLong haltAt = OptionalLong.empty();
 
 	ShardKeeper(ShardSetup setup, Platform platform, Sharding shards) {
@@ -101,6 +103,9 @@ final class ShardKeeper implements Companion {
 			return this.inbox.contains(new ShardInput.ShutDown()) ? end()
 					: OptionalLong.of(this.platform.now() + timings().leaseDuration());
 		}
+		if (this.inbox.isEmpty() && this.wakeAt.isPresent() && this.platform.now() < this.wakeAt.getAsLong()) {
+			return this.wakeAt;
+		}
 		List<ShardInput> inputs = new ArrayList<>();
 		for (ShardInput input = this.inbox.poll(); input != null; input = this.inbox.poll()) {
 			inputs.add(input);
@@ -115,7 +120,8 @@ final class ShardKeeper implements Companion {
 		if (problemChanged || outcome.effects().stream().anyMatch(ShardKeeper::isWorthLogging)) {
 			host().observerThread().execute(() -> this.log.note(outcome));
 		}
-		return outcome.wakeAt().isPresent() ? outcome.wakeAt() : end();
+		this.wakeAt = outcome.wakeAt();
+		return this.wakeAt.isPresent() ? this.wakeAt : end();
 	}
 
 	private static boolean isWorthLogging(ShardEffect effect) {
