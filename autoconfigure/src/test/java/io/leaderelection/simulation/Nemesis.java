@@ -3,6 +3,7 @@ package io.leaderelection.simulation;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -103,9 +104,9 @@ final class Nemesis {
 		}
 	}
 
-	private void withWatch(Node node, Consumer<SimulatedWatch> action) {
-		if (node.replica instanceof StarterReplica starter && starter.watch() != null) {
-			action.accept(starter.watch());
+	private void withWatch(Node node, Consumer<SimulatedWatch<?>> action) {
+		if (node.replica instanceof StarterReplica starter) {
+			Optional.ofNullable(starter.watch()).ifPresent(action);
 		}
 	}
 

@@ -65,6 +65,10 @@ final class Referee {
 		this.excusedForGood.add(replica);
 	}
 
+	boolean isExcusedForGood(Replica replica) {
+		return this.excusedForGood.contains(replica);
+	}
+
 	boolean isExcused(Replica replica) {
 		return this.profile == Profile.TAMPERED
 				&& (this.lastWrites.getOrDefault(replica, Long.MAX_VALUE) < this.excusedBefore

@@ -6,6 +6,7 @@ import java.util.function.Function;
 import io.leaderelection.election.LeaseStore;
 import io.leaderelection.election.Reply;
 import io.leaderelection.election.Request;
+import io.leaderelection.election.Signature;
 
 /**
  * The simulated API server as one replica sees it, with no network in between.
@@ -31,9 +32,14 @@ final class SimulatedLeaseStore implements LeaseStore {
 		return switch (request.kind()) {
 			case READ, REHEARSE -> this.server.read();
 			case ACQUIRE, RENEW -> this.server.write(this.replica, known, base,
-					this.replica.claim(request.signature().identity()), request.signature(), request.notes());
+					this.replica.claim(request.signature().identity()), sign(request.signature()), request.notes());
 			case RELEASE -> this.server.write(this.replica, known, base, this.replica.release(), null, request.notes());
 		};
+	}
+
+	private Signature sign(Signature signature) {
+		return new Signature(signature.identity(), signature.serial(), signature.container(), signature.address(),
+				this.replica.simulation.shards != null);
 	}
 
 	@Override

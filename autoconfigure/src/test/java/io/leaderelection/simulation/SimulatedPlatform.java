@@ -29,7 +29,10 @@ final class SimulatedPlatform implements Platform, Platform.Driver {
 
 	private boolean woken;
 
-	private boolean mayStall;
+	/**
+	 * Counts the readings of the clock down to the one that may be followed by a stall.
+	 */
+	private long readingsToStall;
 
 	private boolean stalled;
 
@@ -48,9 +51,12 @@ final class SimulatedPlatform implements Platform, Platform.Driver {
 	@Override
 	public long now() {
 		long now = this.process.clock();
-		if (this.mayStall) {
-			this.mayStall = false;
+		if (--this.readingsToStall == 0) {
 			if (this.process.node.flakes() && this.world.chance(0.5)) {
+				if (this.process.simulation.shards != null) {
+					// The election may have had its part of this turn.
+					this.afterTurn.run();
+				}
 				this.world.note(this.process, "stalls just after reading its clock", "");
 				this.stalled = true;
 				this.world.runUntil(this.world.now() + this.world.faultLength());
@@ -129,10 +135,10 @@ final class SimulatedPlatform implements Platform, Platform.Driver {
 		}
 		this.woken = false;
 		this.inTurn = true;
-		this.mayStall = true;
+		this.readingsToStall = (this.process.simulation.shards != null) ? this.world.between(1, 2) : 1;
 		this.turnBeganAt = this.world.now();
 		OptionalLong wakeAt = this.loop.turn();
-		this.mayStall = false;
+		this.readingsToStall = 0;
 		this.inTurn = false;
 		if (!this.process.alive) {
 			// It was killed in a stall, so the rest of the turn never happened.

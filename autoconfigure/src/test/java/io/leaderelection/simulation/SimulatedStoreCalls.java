@@ -26,7 +26,7 @@ final class SimulatedStoreCalls implements StoreCalls {
 
 	private int writesAnswered;
 
-	private SimulatedWatch watch;
+	private SimulatedWatch<Reply> watch;
 
 	SimulatedStoreCalls(StarterReplica replica) {
 		this.replica = replica;
@@ -70,10 +70,11 @@ final class SimulatedStoreCalls implements StoreCalls {
 	@Override
 	public void replaceWatch(long afterVersion, Consumer<Reply> listener) {
 		closeWatch();
-		this.watch = new SimulatedWatch(this.replica, this.store, afterVersion, (source, report) -> {
-			this.witness.arrived(report, () -> source == this.watch);
-			listener.accept(report);
-		});
+		this.watch = new SimulatedWatch<>(this.replica, (watcher) -> this.store.watch(afterVersion, watcher),
+				(failure) -> failure, (source, report) -> {
+					this.witness.arrived(report, () -> source == this.watch);
+					listener.accept(report);
+				});
 	}
 
 	@Override
@@ -87,7 +88,7 @@ final class SimulatedStoreCalls implements StoreCalls {
 		return this.witness;
 	}
 
-	SimulatedWatch watch() {
+	SimulatedWatch<Reply> watch() {
 		return this.watch;
 	}
 

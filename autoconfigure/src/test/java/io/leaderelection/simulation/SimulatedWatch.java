@@ -1,19 +1,22 @@
 package io.leaderelection.simulation;
 
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 import io.leaderelection.election.Failure;
 import io.leaderelection.election.LeaseStore;
-import io.leaderelection.election.Reply;
 
 /**
  * A watch: in order, but it can lag, fall silent for good, or break.
  */
-final class SimulatedWatch {
+final class SimulatedWatch<T> {
 
 	private final Replica owner;
 
-	private final BiConsumer<SimulatedWatch, Reply> listener;
+	private final Function<Failure, T> ending;
+
+	private final BiConsumer<SimulatedWatch<T>, T> listener;
 
 	private boolean open = true;
 
@@ -21,13 +24,15 @@ final class SimulatedWatch {
 
 	private long deliverAt;
 
-	SimulatedWatch(Replica owner, LeaseStore store, long afterVersion, BiConsumer<SimulatedWatch, Reply> listener) {
+	SimulatedWatch(Replica owner, Function<Consumer<T>, LeaseStore.Watch> subscribe, Function<Failure, T> ending,
+			BiConsumer<SimulatedWatch<T>, T> listener) {
+		this.ending = ending;
 		this.owner = owner;
 		this.listener = listener;
-		owner.node.sendRequest(() -> this.subscription = store.watch(afterVersion, this::deliver));
+		owner.node.sendRequest(() -> this.subscription = subscribe.apply(this::deliver));
 	}
 
-	private void deliver(Reply report) {
+	private void deliver(T report) {
 		World world = this.owner.world;
 		this.open &= this.owner.alive && world.now() >= this.owner.node.repliesDroppedUntil;
 		if (this.open) {
@@ -44,7 +49,7 @@ final class SimulatedWatch {
 	}
 
 	void breakOff() {
-		deliver(new Failure(Failure.Kind.FAILED, "410"));
+		deliver(this.ending.apply(new Failure(Failure.Kind.FAILED, "410")));
 		close();
 	}
 

@@ -30,15 +30,21 @@ public final class Simulation {
 	/** Present in one seed of seven, since it makes a seed slower. */
 	final ScheduleAudit schedule;
 
+	/** Absent in a run with no shards. */
+	final ShardSimulation shards;
+
 	private int halts;
 
-	Simulation(long seed, StringBuilder history) {
+	private Outcome outcome;
+
+	Simulation(long seed, boolean withShards, StringBuilder history) {
 		this.world = new World(seed, history);
 		this.profile = Profile.of(seed);
 		this.referee = new Referee(this.world, this.profile);
 		this.server = new ApiServer(this.world, this.referee);
 		this.fastFailover = this.world.chance(0.5);
-		this.schedule = (seed % 7 == 0) ? new ScheduleAudit(this) : null;
+		this.schedule = (seed % 7 == 0 && !withShards) ? new ScheduleAudit(this) : null;
+		this.shards = withShards ? new ShardSimulation(this) : null;
 		List<Timings> timings = this.world.chance(0.3) ? TIMINGS : List.of(this.world.pick(TIMINGS));
 		// The documented bounds on how much faster one clock may run than another.
 		boolean boundForWork = this.world.chance(0.7);
@@ -47,7 +53,7 @@ public final class Simulation {
 					* (boundForWork ? clockBoundForWork(each) : (double) each.leaseDuration() / each.renewDeadline()))
 			.min()
 			.orElseThrow();
-		double clientGoShare = (this.profile != Profile.HEALTHY && this.world.chance(0.25)) ? 0.4 : 0;
+		double clientGoShare = (this.profile != Profile.HEALTHY && !withShards && this.world.chance(0.25)) ? 0.4 : 0;
 		for (long i = this.world.between(2, 7); i > 0; i--) {
 			double rate = this.world.pick(List.of(1.0, (1 + fastest) / 2, fastest));
 			this.nodes
@@ -68,27 +74,35 @@ public final class Simulation {
 	 * invariant.
 	 */
 	public static Outcome run(long seed) {
-		Simulation simulation = new Simulation(seed, null);
-		Outcome outcome = simulation.play();
-		if (simulation.world.violation() != null) {
-			throw new AssertionError("Seed " + seed + ": " + simulation.world.violation() + "\n" + history(seed));
-		}
-		return outcome;
+		return check(seed, false).outcome;
 	}
 
-	static String history(long seed) {
+	static Simulation check(long seed, boolean withShards) {
+		Simulation simulation = new Simulation(seed, withShards, null);
+		simulation.play();
+		if (simulation.world.violation() != null) {
+			throw new AssertionError(
+					"Seed " + seed + ": " + simulation.world.violation() + "\n" + history(seed, withShards));
+		}
+		return simulation;
+	}
+
+	static String history(long seed, boolean withShards) {
 		StringBuilder history = new StringBuilder();
-		new Simulation(seed, history).play();
+		new Simulation(seed, withShards, history).play();
 		return history.toString();
 	}
 
-	private Outcome play() {
+	private void play() {
 		for (Node node : this.nodes) {
 			this.world.note(node, "has lease seconds and clock rate",
 					List.of(node.timings.leaseDurationSeconds(), node.clockRate));
 			startContainer(node, 0);
 		}
 		this.world.after(World.SECOND, new Nemesis(this)::start);
+		if (this.shards != null) {
+			this.world.after(2 * World.SECOND, this.shards::injectFaults);
+		}
 		long bound = this.nodes.stream()
 			.mapToLong((node) -> 2 * node.timings.leaseDuration() + node.timings.renewDeadline())
 			.max()
@@ -96,7 +110,12 @@ public final class Simulation {
 		this.world.runUntil(World.CALM_AT + bound);
 		this.referee.require(this.referee.check() == 1,
 				"there is not exactly one leader, two lease durations and a renew deadline after the last fault");
-		return this.referee.outcome((this.schedule != null) ? this.schedule.close() : 0, this.halts,
+		if (this.shards != null) {
+			// A new leader may have to wait out members that it never saw.
+			this.world.runUntil(this.world.now() + bound / 2);
+			this.shards.requireEvenSpread();
+		}
+		this.outcome = this.referee.outcome((this.schedule != null) ? this.schedule.close() : 0, this.halts,
 				this.nodes.stream().mapToLong((node) -> node.timings.renewDeadline()).max().orElseThrow());
 	}
 

@@ -60,9 +60,9 @@ class SimulationTests {
 
 	@Test
 	void aSeedAlwaysTellsTheSameStory() {
-		assertThat(Simulation.history(7)).contains("GRANTED")
-			.isEqualTo(Simulation.history(7))
-			.isNotEqualTo(Simulation.history(8));
+		assertThat(Simulation.history(7, false)).contains("GRANTED")
+			.isEqualTo(Simulation.history(7, false))
+			.isNotEqualTo(Simulation.history(8, false));
 	}
 
 }

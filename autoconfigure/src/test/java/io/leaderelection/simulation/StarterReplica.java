@@ -2,6 +2,7 @@ package io.leaderelection.simulation;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 import io.leaderelection.LeadershipGrantedEvent;
@@ -44,6 +45,9 @@ final class StarterReplica extends Replica implements ElectionObserver {
 	/** Absent in a seed with no schedule. */
 	private final SimulatedWorker worker;
 
+	/** Absent in a seed with no shards. */
+	final ShardedReplica shards;
+
 	private final Instant aliveAt;
 
 	private final boolean misdated;
@@ -75,7 +79,8 @@ final class StarterReplica extends Replica implements ElectionObserver {
 		this.settings = new ElectionSettings(identity, "lease", "server", node.timings, afterLoss,
 				simulation.fastFailover ? Set.of(Option.NAMES_CONTAINER) : Set.of());
 		this.election = new Election(this.settings, this.platform);
-		this.workload = new Workload(this, this.election);
+		this.workload = new Workload(this, this.election::work, (work) -> workStarted(work.term()));
+		this.shards = (simulation.shards != null) ? new ShardedReplica(this, this.election, this.platform) : null;
 		this.worker = (simulation.schedule != null) ? new SimulatedWorker(this, simulation.schedule) : null;
 		this.aliveAt = node.wallClock();
 		this.misdated = node.isWallClockBehindAnExit();
@@ -85,7 +90,8 @@ final class StarterReplica extends Replica implements ElectionObserver {
 	void start() {
 		this.election
 			.start(() -> new ElectionSetup(this.settings, this.store, List.of(), (event) -> List.of(() -> hear(event)),
-					(this.worker != null) ? List.of(this, this.worker.scheduler(this.election)) : List.of(this)));
+					(this.worker != null) ? List.of(this, this.worker.scheduler(this.election)) : List.of(this),
+					Optional.ofNullable(this.shards).map((part) -> part.prepare(this.settings))));
 		this.workload.schedule();
 		watchPod(this.node.name);
 	}
@@ -98,7 +104,7 @@ final class StarterReplica extends Replica implements ElectionObserver {
 		if (event instanceof LeadershipGrantedEvent granted) {
 			this.referee.require(this.heard == null, "a replica is granted twice in a row");
 			this.heard = granted.term();
-			this.workload.startTask();
+			this.workload.startTask(this.election.work());
 		}
 		else if (event instanceof LeadershipRevokedEvent revoked) {
 			this.referee.require(this.heard == revoked.term(), "a replica is revoked twice in a row");
@@ -119,6 +125,9 @@ final class StarterReplica extends Replica implements ElectionObserver {
 			this.steppedDown = false;
 			this.lostLatest = false;
 			this.referee.granted(this, this.latest);
+			if (this.shards != null) {
+				this.simulation.nodes.forEach(this::podChanged);
+			}
 		}
 		ElectionStatus status = this.election.status();
 		if (!this.lostLatest && (status.state() instanceof State.Lost || this.election.isLoopBroken())) {
@@ -129,6 +138,9 @@ final class StarterReplica extends Replica implements ElectionObserver {
 			}
 		}
 		this.referee.check();
+		if (this.shards != null) {
+			this.shards.afterTurn();
+		}
 		if (status.state() instanceof State.Leading && this.platform.isUpToDate() && !this.latest.isValid()) {
 			this.referee.require(false, this + " is not revoked although its term has ended");
 		}
@@ -152,7 +164,7 @@ final class StarterReplica extends Replica implements ElectionObserver {
 		}
 	}
 
-	void workStarted(Term term) {
+	private void workStarted(Term term) {
 		this.referee.require(term.isValid(), "work starts on an ended term");
 		this.referee.require(!this.steppedDown, "work starts after a step-down");
 		this.referee.workBegins(this);
@@ -178,11 +190,15 @@ final class StarterReplica extends Replica implements ElectionObserver {
 
 	@Override
 	Referee.Limit whyWorkMayOverlap() {
+		return whyWorkMayOverlap(this.lostLatest);
+	}
+
+	Referee.Limit whyWorkMayOverlap(boolean lost) {
 		Timings timings = this.node.timings;
 		if (this.platform.wasPausedWithin(timings.lastMoment())) {
 			return Referee.Limit.PAUSE;
 		}
-		if (this.lostLatest && this.settings.afterLoss() != AfterLoss.EXIT) {
+		if (lost && this.settings.afterLoss() != AfterLoss.EXIT) {
 			return Referee.Limit.NO_EXIT;
 		}
 		// Not only the successor's clock counts: one that took over early may have handed
@@ -200,7 +216,9 @@ final class StarterReplica extends Replica implements ElectionObserver {
 	}
 
 	void podChanged(Node pod) {
-		if (!pod.name.equals(this.watchedPod)) {
+		boolean watchedForShards = this.shards != null && this.simulation.fastFailover && this.inbox != null
+				&& (pod == this.node || this.election.status().state() instanceof State.Holding);
+		if (!pod.name.equals(this.watchedPod) && !watchedForShards) {
 			return;
 		}
 		String running = pod.reportedContainer;
@@ -244,17 +262,22 @@ final class StarterReplica extends Replica implements ElectionObserver {
 	public void stopped() {
 		// A process whose election has died lives on until its probe fails.
 		if (!this.election.isRunning()) {
-			this.referee.require(this.sabotaged || !isWorking(), "the election stops while its work runs");
+			this.referee.require(this.sabotaged || !(isWorking() || (this.shards != null && this.shards.isWorking())),
+					"the election stops while its work runs");
 			this.simulation.kill(this);
 		}
 	}
 
-	SimulatedWatch watch() {
-		return this.store.watch();
+	SimulatedWatch<?> watch() {
+		return (this.shards != null && this.world.chance(0.6)) ? this.shards.watch() : this.store.watch();
+	}
+
+	void expectBreakage() {
+		this.sabotaged = true;
 	}
 
 	void breakLoop() {
-		this.sabotaged = true;
+		expectBreakage();
 		this.inbox.fail(new IllegalStateException("pretended"));
 	}
 

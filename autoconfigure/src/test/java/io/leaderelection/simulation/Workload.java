@@ -1,7 +1,11 @@
 package io.leaderelection.simulation;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
 import io.leaderelection.election.Urgency;
-import io.leaderelection.runtime.Election;
 import io.leaderelection.work.Job;
 import io.leaderelection.work.TermWork;
 
@@ -15,42 +19,48 @@ final class Workload {
 
 	private final World world;
 
-	private final Election election;
+	private final Supplier<TermWork> target;
 
-	private int running;
+	private final Consumer<TermWork> onStart;
 
-	Workload(StarterReplica replica, Election election) {
+	private final List<TermWork> running = new ArrayList<>();
+
+	Workload(StarterReplica replica, Supplier<TermWork> target, Consumer<TermWork> onStart) {
 		this.replica = replica;
 		this.world = replica.world;
-		this.election = election;
+		this.target = target;
+		this.onStart = onStart;
 	}
 
 	void schedule() {
 		this.world.after(this.world.between(0, 5 * World.SECOND), () -> this.replica.onThread(() -> {
-			start("job", Urgency.LOSS,
+			start(this.target.get(), "job", Urgency.LOSS,
 					this.world.chance(0.7) ? this.world.between(0, 200 * World.MILLI) : this.world.faultLength());
 			schedule();
 		}));
 	}
 
-	void startTask() {
-		start("task", Urgency.DRAIN, Long.MAX_VALUE / 2);
+	void startTask(TermWork work) {
+		start(work, "task", Urgency.DRAIN, Long.MAX_VALUE / 2);
 	}
 
-	private void start(String name, Urgency stopsAt, long length) {
-		TermWork work = this.election.work();
+	private void start(TermWork work, String name, Urgency stopsAt, long length) {
 		Run run = new Run(work, stopsAt == Urgency.LOSS && this.world.chance(0.4));
 		run.job = (work != null) ? work.admit(name, stopsAt, run::interrupt) : null;
 		if (run.job != null) {
-			this.running++;
+			this.running.add(work);
 			this.world.note(this.replica, "starts a", (run.deaf ? "deaf " : "") + name);
-			this.replica.workStarted(work.term());
+			this.onStart.accept(work);
 			run.endAfter(length);
 		}
 	}
 
 	boolean isRunning() {
-		return this.running > 0;
+		return !this.running.isEmpty();
+	}
+
+	boolean isRunning(TermWork work) {
+		return this.running.contains(work);
 	}
 
 	private final class Run {
@@ -77,8 +87,9 @@ final class Workload {
 		void endAfter(long delay) {
 			Workload.this.world.after(delay, () -> Workload.this.replica.onThread(() -> {
 				if (this.job != null) {
-					Workload.this.running--;
-					Workload.this.world.note(Workload.this.replica, "ends a job, and has", Workload.this.running);
+					Workload.this.running.remove(this.work);
+					Workload.this.world.note(Workload.this.replica, "ends a job, and has",
+							Workload.this.running.size());
 					this.job.close();
 					this.job = null;
 				}
