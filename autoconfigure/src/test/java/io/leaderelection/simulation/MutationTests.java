@@ -35,7 +35,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
  */
 class MutationTests {
 
-	private static final int MOST_SEEDS = 60_000;
+	private static final int MOST_SEEDS = Integer.getInteger("mutation.seeds", 60_000);
 
 	private static final List<Path> CLASSPATH = Stream
 		.of(Election.class, Simulation.class, Nullable.class, Logger.class)
@@ -100,11 +100,48 @@ class MutationTests {
 			quoteCharacter = '`')
 	void theSimulationFailsWithout(String rule, String type, String code, String mutation, String violation)
 			throws Exception {
+		expectViolation(Simulation.class, rule, type, code, mutation, violation);
+	}
+
+	@ParameterizedTest(name = "{0}")
+	@CsvSource(delimiter = '~',
+			textBlock = """
+					a shard stays until it is reported drained ~ Planner ~ && !report.holds().contains(shard) ~ && true ~ two owners
+					by a report that knows of its grant ~ Planner ~ report.seen() >= grant.since() ~ true ~ two owners
+					a shard's term ends with its member's ~ LeaseTerm ~ isValid() ? 0 : 1 ~ 0 ~ two owners
+					and before it is reported drained ~ Holdings ~ ended.term().end(); ~ ; ~ two owners
+					an expired member is ended by a write ~ Roster ~ sighting.seat() == Seat.TAKEN && now >= ~ now >= ~ two owners
+					a displaced one is waited out ~ Roster ~ Seat.TAKEN && now >= sighting.expiresAt() ~ Seat.TAKEN ~ two owners
+					the wait is a lease duration ~ Roster ~ this.changedAt + this.duration ~ this.changedAt + this.duration / 2 ~ two owners
+					the member's own ~ Roster ~ lease.durationSeconds() > 0 ~ false ~ two owners
+					a renewal restarts it ~ Roster ~ ? before.changedAt() : now ~ ? before.changedAt() : before.changedAt() ~ two owners
+					an edit is no release ~ Roster ~ lease.signature() == null && ~ true && ~ two owners
+					an exit must prove the member's death ~ Roster ~ exit.provesDeathOf(signature.container()) ~ true ~ two owners
+					a new count waits for every shard ~ Planner ~ this.grants.isEmpty() ? wanted : table.count() ~ this.grants.size() < 2 && this.grants.keySet().stream().allMatch((shard) -> shard < wanted) ? wanted : table.count() ~ two owners
+					a rebuilt table waits for every member ~ Planner ~ Set.copyOf(this.roster.present(this.now)) ~ Set.of() ~ two owners
+					until it has seen that table ~ Planner ~ report.seen() >= table.serial() ~ true ~ two owners
+					and holds nothing ~ Planner ~ && report.holds().isEmpty() ~ && true ~ a key
+					an old table is not believed ~ Overview ~ && this.stored.serial() >= highestSerial() ~ && true ~ a key
+					nor is an edited one ~ ShardFormat ~ checksum(notes).equals(notes.get(CHECKSUM)) ~ true ~ two owners
+					the token is the table's version ~ Holdings ~ term.part(version) ~ term.part(term.fencingToken()) ~ token did not grow
+					the member Lease waits for the shards' work ~ Membership ~ && this.holdings.isEmpty() ~ && true ~ its work runs
+					work that outlives a loss halts the process ~ Membership ~ effect instanceof Effect.Halt ~ false ~ worked on twice
+					also when the loop has died ~ ShardKeeper ~ && isWorking() ~ && false ~ worked on twice
+					a surplus is recalled ~ Planner ~ Math.max(0, kept.size() - share) ~ 0 ~ uneven
+					the dead are ended ~ Clerk ~ !dead.isEmpty() ~ false ~ not every shard is led
+					""")
+	void theSimulationOfShardsFailsWithout(String rule, String type, String code, String mutation, String violation)
+			throws Exception {
+		expectViolation(ShardSimulation.class, rule, type, code, mutation, violation);
+	}
+
+	private void expectViolation(Class<?> simulation, String rule, String type, String code, String mutation,
+			String violation) throws Exception {
 		compile(type, code, mutation);
 		try (URLClassLoader loader = new URLClassLoader(Stream.concat(Stream.of(this.directory), CLASSPATH.stream())
 			.map(MutationTests::url)
 			.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
-			Method run = loader.loadClass(Simulation.class.getName()).getMethod("run", long.class);
+			Method run = loader.loadClass(simulation.getName()).getMethod("run", long.class);
 			assertThat(LongStream.rangeClosed(1, MOST_SEEDS)
 				.mapToObj((seed) -> verdict(run, seed))
 				.filter((verdict) -> verdict.contains(violation))
