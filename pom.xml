@@ -19,6 +19,7 @@
 		<module>starter</module>
 		<module>starter-test</module>
 		<module>sample-app</module>
+		<module>broker-tests</module>
 		<module>integration-tests</module>
 	</modules>
 
@@ -26,7 +27,10 @@
 		<maven.compiler.release>17</maven.compiler.release>
 		<maven.compiler.parameters>true</maven.compiler.parameters>
 		<project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+		<!-- Fixed, so that two builds give identical jars. Move it with the version. -->
+		<project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
 		<quietTests>true</quietTests>
+		<module.name>io.leaderelection.internal</module.name>
 		<spring-boot.version>3.5.16</spring-boot.version>
 		<spring-boot-4.version>4.2.0</spring-boot-4.version>
 		<spring-cloud-kubernetes.version>3.3.0</spring-cloud-kubernetes.version>
@@ -72,6 +76,35 @@
 				<plugin>
 					<artifactId>maven-jar-plugin</artifactId>
 					<version>3.4.2</version>
+					<configuration>
+						<archive>
+							<manifestEntries>
+								<Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+							</manifestEntries>
+						</archive>
+					</configuration>
+				</plugin>
+				<plugin>
+					<artifactId>maven-deploy-plugin</artifactId>
+					<version>3.1.4</version>
+				</plugin>
+				<!-- Users get a POM with no parent, and so with none of this build's BOMs. -->
+				<plugin>
+					<groupId>org.codehaus.mojo</groupId>
+					<artifactId>flatten-maven-plugin</artifactId>
+					<version>1.8.0</version>
+					<configuration>
+						<flattenMode>ossrh</flattenMode>
+						<outputDirectory>${project.build.directory}</outputDirectory>
+					</configuration>
+					<executions>
+						<execution>
+							<phase>prepare-package</phase>
+							<goals>
+								<goal>flatten</goal>
+							</goals>
+						</execution>
+					</executions>
 				</plugin>
 				<plugin>
 					<artifactId>maven-install-plugin</artifactId>
@@ -140,6 +173,7 @@
 					<configuration>
 						<doclint>all,-missing</doclint>
 						<quiet>true</quiet>
+						<notimestamp>true</notimestamp>
 					</configuration>
 					<executions>
 						<execution>
@@ -227,19 +261,4 @@
 			</plugin>
 		</plugins>
 	</build>
-
-	<profiles>
-		<!-- So that the demo, which skips tests, downloads no broker. -->
-		<profile>
-			<id>brokers</id>
-			<activation>
-				<property>
-					<name>!skipTests</name>
-				</property>
-			</activation>
-			<modules>
-				<module>broker-tests</module>
-			</modules>
-		</profile>
-	</profiles>
 </project>

@@ -8,7 +8,12 @@
 		<version>0.2.0</version>
 	</parent>
 	<artifactId>leader-election-spring-boot-autoconfigure</artifactId>
+	<name>Leader election auto-configuration</name>
 	<description>The elector and its Spring Boot auto-configuration.</description>
+
+	<properties>
+		<module.name>io.leaderelection</module.name>
+	</properties>
 
 	<dependencies>
 		<dependency>
@@ -149,6 +154,14 @@
 			</plugin>
 			<plugin>
 				<artifactId>maven-javadoc-plugin</artifactId>
+				<configuration>
+					<sourceFileIncludes>io/leaderelection/*.java</sourceFileIncludes>
+					<sourceFileExcludes>**/LeaderTaskFactory.java</sourceFileExcludes>
+				</configuration>
+			</plugin>
+			<plugin>
+				<groupId>org.codehaus.mojo</groupId>
+				<artifactId>flatten-maven-plugin</artifactId>
 			</plugin>
 		</plugins>
 	</build>

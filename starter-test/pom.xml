@@ -8,7 +8,12 @@
 		<version>0.2.0</version>
 	</parent>
 	<artifactId>leader-election-spring-boot-starter-test</artifactId>
+	<name>Leader election test starter</name>
 	<description>Gives a Spring Boot test a leader or a follower, with no cluster.</description>
+
+	<properties>
+		<module.name>io.leaderelection.test</module.name>
+	</properties>
 
 	<dependencies>
 		<dependency>
@@ -35,6 +40,13 @@
 			</plugin>
 			<plugin>
 				<artifactId>maven-javadoc-plugin</artifactId>
+				<configuration>
+					<sourceFileIncludes>**/AutoConfigureLeadership.java,**/package-info.java</sourceFileIncludes>
+				</configuration>
+			</plugin>
+			<plugin>
+				<groupId>org.codehaus.mojo</groupId>
+				<artifactId>flatten-maven-plugin</artifactId>
 			</plugin>
 		</plugins>
 	</build>

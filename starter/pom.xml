@@ -8,7 +8,12 @@
 		<version>0.2.0</version>
 	</parent>
 	<artifactId>leader-election-spring-boot-starter</artifactId>
+	<name>Leader election starter</name>
 	<description>The one dependency that gives a Spring Boot application Kubernetes leader election.</description>
+
+	<properties>
+		<module.name>io.leaderelection.starter</module.name>
+	</properties>
 
 	<dependencies>
 		<dependency>
@@ -40,4 +45,37 @@
 			<artifactId>kubernetes-httpclient-jdk</artifactId>
 		</dependency>
 	</dependencies>
+
+	<build>
+		<plugins>
+			<!-- It has no code, but public repositories want these beside every jar. -->
+			<plugin>
+				<artifactId>maven-jar-plugin</artifactId>
+				<executions>
+					<execution>
+						<id>sources</id>
+						<goals>
+							<goal>jar</goal>
+						</goals>
+						<configuration>
+							<classifier>sources</classifier>
+						</configuration>
+					</execution>
+					<execution>
+						<id>javadoc</id>
+						<goals>
+							<goal>jar</goal>
+						</goals>
+						<configuration>
+							<classifier>javadoc</classifier>
+						</configuration>
+					</execution>
+				</executions>
+			</plugin>
+			<plugin>
+				<groupId>org.codehaus.mojo</groupId>
+				<artifactId>flatten-maven-plugin</artifactId>
+			</plugin>
+		</plugins>
+	</build>
 </project>
