@@ -107,7 +107,7 @@ class ConfigurationTests {
 	void aSectionWithEveryLineCommentedOutMeansTheDefaults() {
 		Contexts.off()
 			.withPropertyValues("leader-election=", "leader-election.pod=", "leader-election.lease-duration=",
-					"leader-election.on-lost=")
+					"leader-election.on-lost=", "leader-election.fast-failover=")
 			.run((context) -> assertThat(context).hasNotFailed());
 	}
 
