@@ -82,6 +82,7 @@ final class ElectionPlan {
 		this.replicaName = text(properties.identity()).map(NameRules::identity)
 			.orElse(Objects.requireNonNullElse(this.podName, "replica"));
 		this.address = text(properties.address()).map(OwnAddress::check).orElse(null);
+		ShardRules.check(properties, this.leaseName);
 		checkMigration();
 	}
 
