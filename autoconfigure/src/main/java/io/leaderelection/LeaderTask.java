@@ -27,8 +27,9 @@ public interface LeaderTask {
 	 * The run ends only when the component has stopped, however long that takes. It fails
 	 * if the component does not start, or stops during the term.
 	 * <p>
-	 * Make the result a bean, directly or through {@link #restarting}. Spring then no
-	 * longer starts or stops the component, whatever its auto-startup says.
+	 * Make the result a bean, directly or through {@link #restarting}, or give it to
+	 * {@link Shards#run} while beans are made. Spring then no longer starts or stops the
+	 * component, whatever its auto-startup says.
 	 * @param component one whose {@code stop()} returns, or whose {@code stop(Runnable)}
 	 * calls back, when its work has ended
 	 */
@@ -38,7 +39,8 @@ public interface LeaderTask {
 
 	/**
 	 * As {@link #of}, for the container of a {@code @KafkaListener}, {@code @JmsListener}
-	 * or {@code @RabbitListener}. The task must be a bean.
+	 * or {@code @RabbitListener}. The task must be a bean, or be given to
+	 * {@link Shards#run}.
 	 * @param id the annotation's {@code id}. An unknown one stops startup.
 	 */
 	static LeaderTask ofListener(String id) {

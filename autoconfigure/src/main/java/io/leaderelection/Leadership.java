@@ -23,6 +23,9 @@ public interface Leadership {
 	 * The term that admitted the {@link LeaderOnly} call or the {@link LeaderTask} that
 	 * this thread is in, or empty outside one. Unlike {@link #currentTerm()}, it stays
 	 * present while that work drains, so take fencing tokens from here.
+	 * <p>
+	 * For work that has a key, ask {@link Shards#leadershipOf the key's} view. The bean
+	 * gives a shard's term only if this thread is in no other shard's or leader's work.
 	 */
 	default Optional<Term> termOfCall() {
 		return currentTerm();

@@ -38,6 +38,8 @@ public interface Shards {
 	 * Runs a task, on a thread of its own, whenever this replica leads the key. Register
 	 * it on every replica. If it throws, the whole shard is handed over, unless it is
 	 * {@link LeaderTask#restarting restarting}.
+	 * @throws IllegalStateException if the task is a bean, which the leader runs as well,
+	 * or {@linkplain LeaderTask#of its component} is already running
 	 */
 	Registration run(String key, LeaderTask task);
 

@@ -29,9 +29,9 @@ public interface TestLeadership {
 	void lose();
 
 	/**
-	 * Drains the work of a key's shard and gives that shard to an imaginary replica,
-	 * until {@link #grant(String)}. Other keys of the same shard go with it. It needs
-	 * {@code leader-election.shards}.
+	 * Drains the work of a key's shard and leaves that shard without an owner until
+	 * {@link #grant(String)}. Other keys of the same shard go with it. It needs
+	 * {@code leader-election.shards}. The methods without a key move no shard.
 	 */
 	default void revoke(String key) {
 		throw new UnsupportedOperationException("This implementation has no shards");

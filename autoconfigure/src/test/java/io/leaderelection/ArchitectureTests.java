@@ -28,14 +28,14 @@ class ArchitectureTests {
 					..schedule.spring | ..work ..runtime ..schedule.. org.slf4j.. org.springframework..
 					..shard | ..election ..shard
 					..shard.run | ..election ..work ..runtime ..shard.. org.slf4j..
-					..testing | ..election ..runtime ..shard.. ..testing
+					..testing | ..election ..work ..runtime ..shard.. ..testing
 					..transport | ..election ..runtime ..transport org.slf4j.. io.fabric8.. com.fasterxml.jackson.. javax..
 					io.leaderelection.kubernetes | ..shard ..election ..runtime ..transport io.leaderelection.kubernetes org.slf4j.. com.fasterxml.jackson..
 					..pod | ..election ..runtime ..transport io.leaderelection.kubernetes ..pod org.slf4j.. com.fasterxml.jackson..
 					io.leaderelection.task | ..runtime io.leaderelection.task org.slf4j.. org.springframework..
 					..events | ..runtime ..events org.slf4j.. org.springframework..
-					..guard | ..shard.. ..election ..work ..runtime ..guard org.slf4j.. org.springframework.. org.aopalliance.. org.reactivestreams.. reactor..
-					io.leaderelection.web | ..guard io.leaderelection.web org.springframework.. jakarta.servlet.. reactor..
+					..guard | ..election ..work ..runtime ..guard org.slf4j.. org.springframework.. org.aopalliance.. org.reactivestreams.. reactor..
+					io.leaderelection.web | ..guard io.leaderelection.web org.springframework.. org.aopalliance.. jakarta.servlet.. reactor..
 					io.leaderelection.actuate | ..shard.. ..schedule ..election ..work ..runtime ..actuate org.springframework.. io.micrometer..
 					io.leaderelection.interop | ..work ..election ..runtime ..transport io.leaderelection.kubernetes ..interop org.slf4j.. org.springframework.. com.fasterxml.jackson..
 					""")

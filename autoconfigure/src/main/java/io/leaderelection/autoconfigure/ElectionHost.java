@@ -7,11 +7,6 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.springframework.context.ApplicationContext;
-import org.springframework.context.ConfigurableApplicationContext;
-
 import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.events.ContextListeners;
 import io.leaderelection.runtime.Audience;
@@ -27,7 +22,11 @@ import io.leaderelection.runtime.Shutdown;
 import io.leaderelection.runtime.ThreadedStoreCalls;
 import io.leaderelection.runtime.Threads;
 import io.leaderelection.schedule.spring.BeanJobs;
-import io.leaderelection.shard.run.Sharding;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 
 /**
  * Starts and stops one election for the contexts that take part in it. That is usually
@@ -98,7 +97,8 @@ final class ElectionHost {
 		this.election.start(() -> setUp(contexts));
 		if (this.off && !this.election.settings().has(ElectionSettings.Option.NEVER_STANDS)) {
 			// Work that is scheduled at startup then finds a leader.
-			Threads.await(() -> hasRole() && this.shards.map(ShardHost::ownsAll).orElse(true), FIRST_TERM_PATIENCE);
+			Threads.await(() -> hasRole() && this.shards.map(ShardHost::hasHadEveryShard).orElse(true),
+					FIRST_TERM_PATIENCE);
 		}
 	}
 
@@ -112,6 +112,7 @@ final class ElectionHost {
 	private ElectionSetup setUp(List<ApplicationContext> contexts) {
 		ApplicationContext first = contexts.get(0);
 		ElectionPlan plan = ElectionPlan.current(first);
+		checkShards(plan, "when the beans were made");
 		List<NamedTask> tasks = contexts.stream().flatMap((context) -> TaskBeans.of(context).stream()).toList();
 		List<ElectionObserver> observers = new ArrayList<>();
 		contexts.forEach((context) -> observers.addAll(context.getBeansOfType(ElectionObserver.class).values()));
@@ -159,8 +160,17 @@ final class ElectionHost {
 		return this.election;
 	}
 
-	Optional<Sharding> sharding() {
-		return this.shards.map(ShardHost::sharding);
+	/** Beans have been wired for shards or for none, so only their count can change. */
+	void checkShards(ElectionPlan plan, String when) {
+		if ((plan.shards() > 0) != this.shards.isPresent()) {
+			throw new InvalidElectionPropertyException("shards", plan.shards(),
+					"but shards were " + (this.shards.isPresent() ? "on " : "off ") + when,
+					"Turn them on in both places, or in neither.");
+		}
+	}
+
+	Optional<ShardHost> shards() {
+		return this.shards;
 	}
 
 	MemoryLeaseStore memory() {

@@ -25,8 +25,10 @@ final class ElectionHosts {
 		while (root.getParent() instanceof ConfigurableApplicationContext parent) {
 			root = parent;
 		}
-		return in(root.getBeanFactory()).byLease.computeIfAbsent(plan.leaseKey(),
+		ElectionHost host = in(root.getBeanFactory()).byLease.computeIfAbsent(plan.leaseKey(),
 				(key) -> new ElectionHost(plan, platform));
+		host.checkShards(plan, "in another context that has the same Lease");
+		return host;
 	}
 
 	private static synchronized ElectionHosts in(ConfigurableListableBeanFactory beans) {

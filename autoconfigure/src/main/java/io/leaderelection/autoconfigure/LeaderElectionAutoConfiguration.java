@@ -1,5 +1,13 @@
 package io.leaderelection.autoconfigure;
 
+import io.leaderelection.Leadership;
+import io.leaderelection.TestLeadership;
+import io.leaderelection.runtime.Election;
+import io.leaderelection.runtime.ElectionLeadership;
+import io.leaderelection.runtime.JvmPlatform;
+import io.leaderelection.testing.SoloLeadership;
+import io.leaderelection.testing.SoloShards;
+
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -8,15 +16,6 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
-import org.springframework.context.annotation.Lazy;
-
-import io.leaderelection.Leadership;
-import io.leaderelection.Shards;
-import io.leaderelection.TestLeadership;
-import io.leaderelection.runtime.Election;
-import io.leaderelection.runtime.ElectionLeadership;
-import io.leaderelection.runtime.JvmPlatform;
-import io.leaderelection.testing.SoloLeadership;
 
 /**
  * Wires the election.
@@ -24,7 +23,8 @@ import io.leaderelection.testing.SoloLeadership;
 @AutoConfiguration
 @EnableConfigurationProperties(LeaderElectionProperties.class)
 @Import({ LeaderOnlyConfiguration.class, WorkMonitorConfiguration.class, TaskConfiguration.class,
-		ScheduleConfiguration.class, SpringIntegrationConfiguration.class, SpringCloudConfiguration.class })
+		ScheduleConfiguration.class, ShardConfiguration.class, SpringIntegrationConfiguration.class,
+		SpringCloudConfiguration.class })
 @ImportRuntimeHints(LeaderElectionRuntimeHints.class)
 public class LeaderElectionAutoConfiguration {
 
@@ -55,16 +55,11 @@ public class LeaderElectionAutoConfiguration {
 	}
 
 	@Bean
-	@Lazy
-	Shards leaderElectionShards(ElectionHost host) {
-		return host.sharding()
-			.orElseThrow(() -> new InvalidElectionPropertyException("shards", 0, "but a bean needs Shards",
-					"Set it to the number of shards, such as 64."));
-	}
-
-	@Bean
 	TestLeadership leaderElectionTestLeadership(ElectionHost host) {
-		return new SoloLeadership(host.election(), host.memory(), host::isOff);
+		return new SoloLeadership(host.election(), host.memory(), host::isOff,
+				host.shards()
+					.map((shards) -> new SoloShards(shards.sharding(), shards.history()::announced))
+					.orElse(null));
 	}
 
 	@Bean

@@ -7,10 +7,9 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 
-import org.springframework.context.ApplicationContext;
-
 import io.leaderelection.LeaderTask;
 import io.leaderelection.ShardTask;
+import io.leaderelection.Shards;
 import io.leaderelection.election.ElectionSettings;
 import io.leaderelection.kubernetes.KubernetesShardStore;
 import io.leaderelection.runtime.Audience;
@@ -24,15 +23,21 @@ import io.leaderelection.shard.run.ShardCalls;
 import io.leaderelection.shard.run.ShardSetup;
 import io.leaderelection.shard.run.Sharding;
 import io.leaderelection.shard.run.ThreadedShardCalls;
-import io.leaderelection.task.ComponentTask;
+import io.leaderelection.work.TermWork;
 import io.leaderelection.work.WorkMonitor;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.context.ApplicationContext;
 
 /**
- * Sets shards up for each start of an election.
+ * Sets shards up for each start of an election. An application without shards has none,
+ * and so never loads their classes.
  */
 final class ShardHost {
 
 	private final Sharding sharding;
+
+	private final ShardHistory history = new ShardHistory();
 
 	private final MemoryShardStore memory = new MemoryShardStore();
 
@@ -65,15 +70,25 @@ final class ShardHost {
 					monitor))
 			.toList();
 		// A key is the application's data, so it cannot be a meter's tag.
-		Function<LeaderTask, NamedTask> adopt = (task) -> new NamedTask("keyed", () -> {
-			ComponentTask.bind(task, first);
-			return task;
-		}, monitor);
-		return this.sharding.prepare(new ShardSetup(settings, store, tasks, adopt, audience, advice));
+		Function<LeaderTask, NamedTask> adopt = (task) -> new NamedTask("keyed", () -> task, monitor);
+		return this.sharding
+			.prepare(new ShardSetup(settings, store, tasks, adopt, this.history.follow(audience), advice));
 	}
 
-	boolean ownsAll() {
-		return this.sharding.owned().size() == this.sharding.count();
+	boolean hasHadEveryShard() {
+		return this.history.shardsGrantedSinceStart() >= this.sharding.count();
+	}
+
+	@Nullable TermWork workOf(String key) {
+		return this.sharding.workOf(key);
+	}
+
+	Shards shards() {
+		return this.sharding;
+	}
+
+	ShardHistory history() {
+		return this.history;
 	}
 
 	Sharding sharding() {

@@ -29,7 +29,9 @@ final class TaskBeans {
 	/** For an election that is about to start. */
 	static List<NamedTask> of(ApplicationContext context) {
 		Map<String, Supplier<LeaderTask>> beans = in(context);
-		new LedComponents(beans, context).checkStopped();
+		KeyedTasks keyed = context.getBean(KeyedTasks.class);
+		keyed.checkAgainst(beans);
+		new LedComponents(keyed.and(beans), context).checkStopped();
 		WorkMonitor monitor = context.getBean(WorkMonitor.class);
 		List<NamedTask> tasks = new ArrayList<>();
 		beans.forEach((name, bean) -> tasks.add(new NamedTask(name, () -> {

@@ -23,9 +23,9 @@ import io.leaderelection.task.TaskRuntimeHints;
 class TaskConfiguration {
 
 	@Bean
-	SmartInitializingSingleton leaderElectionComponents(ConfigurableListableBeanFactory beans) {
+	SmartInitializingSingleton leaderElectionComponents(ConfigurableListableBeanFactory beans, KeyedTasks keyed) {
 		return () -> {
-			Map<String, Supplier<LeaderTask>> tasks = TaskBeans.in(beans);
+			Map<String, Supplier<LeaderTask>> tasks = keyed.and(TaskBeans.in(beans));
 			if (tasks.values().stream().anyMatch((task) -> ComponentTask.bind(task.get(), beans).isPresent())) {
 				SpringHandsOff.install(beans, () -> new LedComponents(tasks, beans));
 			}

@@ -29,11 +29,16 @@ public final class ComponentTask implements LeaderTask {
 
 	/** The component task behind a bean, if any, from now on tied to these beans. */
 	public static Optional<ComponentTask> bind(LeaderTask bean, ListableBeanFactory beans) {
-		if (Proxies.target(RestartingTask.unwrap(Proxies.target(bean))) instanceof ComponentTask task) {
+		if (unwrap(bean) instanceof ComponentTask task) {
 			task.beans = beans;
 			return Optional.of(task);
 		}
 		return Optional.empty();
+	}
+
+	/** What does a task's work, behind proxies and {@link LeaderTask#restarting}. */
+	public static Object unwrap(LeaderTask task) {
+		return Proxies.target(RestartingTask.unwrap(Proxies.target(task)));
 	}
 
 	List<Lifecycle> components() {

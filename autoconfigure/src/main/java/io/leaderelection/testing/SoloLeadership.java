@@ -9,6 +9,7 @@ import io.leaderelection.election.State;
 import io.leaderelection.runtime.Election;
 import io.leaderelection.runtime.MemoryLeaseStore;
 import io.leaderelection.runtime.Threads;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Steers an election that is off, through a {@link Rival}.
@@ -26,7 +27,11 @@ public final class SoloLeadership implements TestLeadership {
 
 	private final Rival rival;
 
-	public SoloLeadership(Election election, MemoryLeaseStore store, BooleanSupplier isOff) {
+	private final @Nullable SoloShards shards;
+
+	public SoloLeadership(Election election, MemoryLeaseStore store, BooleanSupplier isOff,
+			@Nullable SoloShards shards) {
+		this.shards = shards;
 		this.election = election;
 		this.isOff = isOff;
 		this.rival = new Rival(store);
@@ -34,9 +39,7 @@ public final class SoloLeadership implements TestLeadership {
 
 	@Override
 	public void grant() {
-		if (this.election.settings().has(ElectionSettings.Option.NEVER_STANDS)) {
-			throw new IllegalStateException("A replica with leader-election.candidate=false cannot be granted a term");
-		}
+		checkCandidate();
 		rival().leave();
 		await(this.election::isLeader);
 	}
@@ -56,25 +59,72 @@ public final class SoloLeadership implements TestLeadership {
 		await(this::followsRival);
 	}
 
+	@Override
+	public void grant(String key) {
+		checkCandidate();
+		shards().grant(key);
+	}
+
+	@Override
+	public void revoke(String key) {
+		SoloShards solo = shards();
+		if (isCandidate()) {
+			solo.revoke(key);
+		}
+	}
+
+	/** Takes back every shard that {@link #revoke(String)} has taken away. */
+	public void grantRevokedShards() {
+		if (this.shards != null) {
+			this.shards.grantAll();
+		}
+	}
+
+	private void checkCandidate() {
+		if (!isCandidate()) {
+			throw new IllegalStateException("A replica with leader-election.candidate=false cannot be granted a term");
+		}
+	}
+
+	private boolean isCandidate() {
+		return !this.election.settings().has(ElectionSettings.Option.NEVER_STANDS);
+	}
+
+	private SoloShards shards() {
+		checkOff();
+		if (this.shards == null) {
+			throw new IllegalStateException("TestLeadership needs leader-election.shards to move a key");
+		}
+		return this.shards;
+	}
+
 	private boolean followsRival() {
 		return Rival.IDENTITY.equals(this.election.status().leader())
 				&& this.election.status().state() instanceof State.Following;
 	}
 
 	private Rival rival() {
-		if (!this.isOff.getAsBoolean()) {
-			throw new IllegalStateException("TestLeadership needs leader-election.enabled=false");
-		}
+		checkOff();
 		return this.rival;
 	}
 
-	private void await(BooleanSupplier role) {
-		Threads.await(() -> role.getAsBoolean() || this.election.status().workOverdue(), PATIENCE);
-		if (!Threads.await(role, OVERDUE_PATIENCE)) {
-			throw new IllegalStateException("The role did not change: leader work or a listener has not stopped");
+	private void checkOff() {
+		if (!this.isOff.getAsBoolean()) {
+			throw new IllegalStateException("TestLeadership needs leader-election.enabled=false");
 		}
+	}
+
+	private void await(BooleanSupplier role) {
+		await(role, () -> this.election.status().workOverdue());
 		if (!this.election.flushEvents(PATIENCE)) {
 			throw new IllegalStateException("A leadership listener has not returned");
+		}
+	}
+
+	static void await(BooleanSupplier role, BooleanSupplier workOverdue) {
+		Threads.await(() -> role.getAsBoolean() || workOverdue.getAsBoolean(), PATIENCE);
+		if (!Threads.await(role, OVERDUE_PATIENCE)) {
+			throw new IllegalStateException("The role did not change: leader work or a listener has not stopped");
 		}
 	}
 

@@ -31,6 +31,9 @@ public @interface AutoConfigureLeadership {
 	/**
 	 * Whether the replica starts as the leader. As a follower it does no leader work
 	 * before {@link TestLeadership#grant()}.
+	 * <p>
+	 * Followers own shards too, so either way it starts with all of them.
+	 * {@link TestLeadership#revoke(String)} takes one away.
 	 */
 	boolean leader() default true;
 

@@ -1,13 +1,14 @@
 package io.leaderelection.test;
 
+import io.leaderelection.TestLeadership;
+import io.leaderelection.runtime.Election;
+import io.leaderelection.testing.RivalFirst;
+import io.leaderelection.testing.SoloLeadership;
+
 import org.springframework.context.ApplicationContext;
 import org.springframework.test.context.TestContext;
 import org.springframework.test.context.TestContextAnnotationUtils;
 import org.springframework.test.context.support.AbstractTestExecutionListener;
-
-import io.leaderelection.TestLeadership;
-import io.leaderelection.runtime.Election;
-import io.leaderelection.testing.RivalFirst;
 
 /**
  * Puts back the role of {@link AutoConfigureLeadership}, since Spring reuses contexts.
@@ -32,6 +33,9 @@ class RoleResetListener extends AbstractTestExecutionListener {
 		}
 		ApplicationContext context = test.getApplicationContext();
 		Election election = context.getBean(Election.class);
+		if (election.isRunning() && context.getBean(TestLeadership.class) instanceof SoloLeadership solo) {
+			solo.grantRevokedShards();
+		}
 		// Not isLeader(), which is also false while a failed task backs off.
 		if (election.isRunning() && RivalFirst.rivalLeads(election) == role.leader()) {
 			TestLeadership leadership = context.getBean(TestLeadership.class);

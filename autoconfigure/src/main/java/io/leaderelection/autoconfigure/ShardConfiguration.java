@@ -1,0 +1,28 @@
+package io.leaderelection.autoconfigure;
+
+import io.leaderelection.Shards;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/**
+ * Wires {@link Shards}. No condition decides, so that the property can still be set after
+ * AOT processing.
+ */
+@Configuration(proxyBeanMethods = false)
+class ShardConfiguration {
+
+	/** Spring takes a null bean for none, so an {@code Optional} of it is empty. */
+	@Bean
+	@Nullable Shards leaderElectionShards(ElectionHost host, KeyedTasks tasks) {
+		return host.shards().map((shards) -> new CheckedShards(shards.shards(), tasks)).orElse(null);
+	}
+
+	@Bean
+	KeyedTasks leaderElectionKeyedTasks(ConfigurableListableBeanFactory beans) {
+		return new KeyedTasks(beans);
+	}
+
+}
