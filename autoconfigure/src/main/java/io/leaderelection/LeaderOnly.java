@@ -21,10 +21,26 @@ import java.lang.annotation.Target;
  * <p>
  * The check is made by a proxy, so a bean's calls to its own methods are not checked. If
  * Spring could call the method without that proxy, startup stops and names the remedy.
+ * <p>
+ * With a key, all of this goes by the owner of the key's {@linkplain Shards shard} and
+ * not by the leader. A method's annotation replaces its class's.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ ElementType.METHOD, ElementType.TYPE })
 public @interface LeaderOnly {
+
+	/**
+	 * A fixed key, taken as it is written. It needs {@code leader-election.shards}.
+	 */
+	String value() default "";
+
+	/**
+	 * A SpEL expression for each call's key, such as {@code #tenant} or
+	 * {@code #order.tenant}, in place of {@link #value}. The key is the result's
+	 * {@code toString()}, which must be the same on every replica. A call whose key is
+	 * {@code null} throws {@link IllegalArgumentException}, and does not run.
+	 */
+	String key() default "";
 
 }

@@ -1,6 +1,15 @@
 package io.leaderelection.autoconfigure;
 
+import io.leaderelection.LeaderOnly;
+import io.leaderelection.guard.AfterProxying;
+import io.leaderelection.guard.ContextCheck;
+import io.leaderelection.guard.GuardHints;
+import io.leaderelection.guard.LeaderOnlyAdvisor;
+import io.leaderelection.runtime.Election;
+import io.leaderelection.work.WorkMonitor;
+
 import org.springframework.aop.config.AopConfigUtils;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -14,14 +23,6 @@ import org.springframework.context.annotation.Role;
 import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.util.function.SingletonSupplier;
 
-import io.leaderelection.LeaderOnly;
-import io.leaderelection.guard.AfterProxying;
-import io.leaderelection.guard.ContextCheck;
-import io.leaderelection.guard.GuardHints;
-import io.leaderelection.guard.LeaderOnlyAdvisor;
-import io.leaderelection.runtime.Election;
-import io.leaderelection.work.WorkMonitor;
-
 /**
  * Wires {@link LeaderOnly}.
  */
@@ -33,9 +34,12 @@ class LeaderOnlyConfiguration {
 
 	@Bean
 	@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-	LeaderOnlyAdvisor leaderOnlyAdvisor(ObjectProvider<Election> election, ObjectProvider<WorkMonitor> monitor) {
+	LeaderOnlyAdvisor leaderOnlyAdvisor(ObjectProvider<Election> election, ObjectProvider<WorkMonitor> monitor,
+			ObjectProvider<ElectionHost> host, BeanFactory beans) {
+		SingletonSupplier<ShardHost> shards = SingletonSupplier
+			.of(() -> host.getObject().shards().orElseThrow(() -> ShardRules.needed("a @LeaderOnly method has a key")));
 		return new LeaderOnlyAdvisor(SingletonSupplier.of(election::getObject)::obtain,
-				SingletonSupplier.of(monitor::getObject)::obtain);
+				SingletonSupplier.of(monitor::getObject)::obtain, (key) -> shards.obtain().workOf(key), beans);
 	}
 
 	@Bean

@@ -3,10 +3,8 @@ package io.leaderelection.guard;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
-
-import org.jspecify.annotations.Nullable;
-import org.springframework.core.MethodClassKey;
 
 import io.leaderelection.runtime.Election;
 import io.leaderelection.work.TermWork;
@@ -14,6 +12,14 @@ import io.leaderelection.work.WorkMonitor;
 import io.leaderelection.work.WorkMonitor.Incident;
 import io.leaderelection.work.WorkMonitor.Kind;
 import io.leaderelection.work.WorkMonitor.Run;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.context.expression.BeanFactoryResolver;
+import org.springframework.core.MethodClassKey;
+import org.springframework.expression.spel.support.StandardEvaluationContext;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * The guard's way to the election and the monitor, which are made after it.
@@ -24,9 +30,21 @@ final class Gate {
 
 	private final Supplier<WorkMonitor> monitor;
 
+	private final Function<String, @Nullable TermWork> shards;
+
+	/** Holds what SpEL has looked up by reflection. */
+	private final SingletonSupplier<StandardEvaluationContext> expressions;
+
 	private final Map<MethodClassKey, GuardedMethod> methods = new ConcurrentHashMap<>();
 
-	Gate(Supplier<Election> election, Supplier<WorkMonitor> monitor) {
+	Gate(Supplier<Election> election, Supplier<WorkMonitor> monitor, Function<String, @Nullable TermWork> shards,
+			BeanFactory beans) {
+		this.shards = shards;
+		this.expressions = SingletonSupplier.of(() -> {
+			StandardEvaluationContext shared = new StandardEvaluationContext();
+			shared.setBeanResolver(new BeanFactoryResolver(beans));
+			return shared;
+		});
 		this.election = election;
 		this.monitor = monitor;
 	}
@@ -36,8 +54,14 @@ final class Gate {
 				(key) -> GuardedMethod.of(method, targetClass));
 	}
 
-	@Nullable TermWork work() {
-		return this.election.get().work();
+	/** Null for the leader's own work. */
+	@Nullable String keyOf(GuardedMethod method, MethodInvocation call) {
+		CallKey key = method.key();
+		return (key != null) ? key.of(call.getThis(), call.getArguments(), this.expressions.obtain()) : null;
+	}
+
+	@Nullable TermWork work(@Nullable String key) {
+		return (key != null) ? this.shards.apply(key) : this.election.get().work();
 	}
 
 	Run start(GuardedMethod method) {

@@ -3,6 +3,8 @@ package io.leaderelection.guard;
 import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 
@@ -24,6 +26,9 @@ public final class GuardHints implements RuntimeHintsRegistrar {
 	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
 		Stream.of(REACTOR, WEB, MVC, SERVLET)
 			.forEach((type) -> hints.reflection().registerTypeIfPresent(classLoader, type));
+		hints.reflection()
+			.registerType(KeyExpression.Root.class, MemberCategory.INVOKE_PUBLIC_METHODS,
+					MemberCategory.DECLARED_FIELDS);
 	}
 
 }

@@ -19,6 +19,8 @@ final class GuardedCall {
 
 	private final GuardedMethod method;
 
+	private final @Nullable String key;
+
 	private final TermWork work;
 
 	private final boolean request;
@@ -29,7 +31,8 @@ final class GuardedCall {
 	/** Only the calling thread uses it. */
 	private boolean goesOn;
 
-	GuardedCall(GuardedMethod method, TermWork work, boolean request) {
+	GuardedCall(GuardedMethod method, @Nullable String key, TermWork work, boolean request) {
+		this.key = key;
 		this.method = method;
 		this.work = work;
 		this.request = request;
@@ -37,6 +40,10 @@ final class GuardedCall {
 
 	GuardedMethod method() {
 		return this.method;
+	}
+
+	@Nullable String key() {
+		return this.key;
 	}
 
 	TermWork work() {

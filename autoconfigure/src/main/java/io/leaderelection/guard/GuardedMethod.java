@@ -20,9 +20,10 @@ import io.leaderelection.NotLeaderException;
  * @param resultType what callers rely on, or {@code Object} if that could be anything
  * @param mayGoOn whether its result could stand for work that is still to be done
  * @param adapter present if it is declared to return a publisher that can be replaced
+ * @param key absent for the leader's own work
  */
 record GuardedMethod(String name, String shortName, Class<?> returnType, Class<?> resultType, boolean mayGoOn,
-		@Nullable ReactiveAdapter adapter, Callers callers, UnknownEnds unknownEnds) {
+		@Nullable ReactiveAdapter adapter, Callers callers, @Nullable CallKey key, UnknownEnds unknownEnds) {
 
 	static GuardedMethod of(Method method, Class<?> targetClass) {
 		// A generated class has another name in every process.
@@ -31,15 +32,24 @@ record GuardedMethod(String name, String shortName, Class<?> returnType, Class<?
 		String name = owner.getName() + "." + method.getName() + "()";
 		Class<?> type = method.getReturnType();
 		ReactiveAdapter adapter = LeaderOnlyPlacement.reactiveAdapter(type);
+		Method specific = AopUtils.getMostSpecificMethod(method, owner);
 		return new GuardedMethod(name, ClassUtils.getShortName(owner) + "." + method.getName(), type,
 				(method.getGenericReturnType() instanceof TypeVariable) ? Object.class : type,
 				!Modifier.isFinal(type.getModifiers()) || FutureResults.isFuture(type),
 				(adapter != null && type.isAssignableFrom(adapter.getReactiveType())) ? adapter : null,
-				Callers.of(AopUtils.getMostSpecificMethod(method, owner), owner), new UnknownEnds(name));
+				Callers.of(specific, owner), keyOf(method, targetClass), new UnknownEnds(name));
+	}
+
+	// As the advisor sees it. A generated class's annotation can be on any interface.
+	private static @Nullable CallKey keyOf(Method method, Class<?> targetClass) {
+		Class<?> type = ClassUtils.getUserClass(targetClass);
+		return CallKey.declaredBy(AopUtils.getMostSpecificMethod(method, type), type);
 	}
 
 	NotLeaderException refusal() {
-		return new NotLeaderException(this.name + " did not run, because this replica does not lead", null);
+		return new NotLeaderException(
+				this.name + " did not run, because this replica does not lead" + ((this.key != null) ? " its key" : ""),
+				null);
 	}
 
 }

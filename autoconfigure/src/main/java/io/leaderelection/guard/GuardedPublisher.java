@@ -1,9 +1,13 @@
 package io.leaderelection.guard;
 
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
+import io.leaderelection.election.Urgency;
+import io.leaderelection.work.Job;
+import io.leaderelection.work.TermWork;
+import io.leaderelection.work.WorkMonitor.Run;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.ReactiveAdapter;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.ConnectableFlux;
 import reactor.core.publisher.Flux;
@@ -11,10 +15,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.Operators;
 import reactor.core.publisher.ParallelFlux;
 
-import io.leaderelection.election.Urgency;
-import io.leaderelection.work.Job;
-import io.leaderelection.work.TermWork;
-import io.leaderelection.work.WorkMonitor.Run;
+import org.springframework.core.ReactiveAdapter;
 
 /**
  * Makes the check at each subscription. The scheduler calls a reactive method once, at
@@ -30,27 +31,33 @@ final class GuardedPublisher extends Flux<Object> {
 
 	private final ReactiveAdapter adapter;
 
+	private final Supplier<@Nullable String> key;
+
 	private final Source source;
 
-	private GuardedPublisher(Gate gate, GuardedMethod method, Role role, ReactiveAdapter adapter, Source source) {
+	private GuardedPublisher(Gate gate, GuardedMethod method, Role role, ReactiveAdapter adapter,
+			Supplier<@Nullable String> key, Source source) {
 		this.gate = gate;
 		this.method = method;
 		this.role = role;
 		this.adapter = adapter;
+		this.key = key;
 		this.source = source;
 		ReactorThreads.install();
 	}
 
-	/** Puts off the call itself until the subscription. */
-	static Object ofCall(Gate gate, GuardedMethod method, boolean request, ReactiveAdapter adapter, Source call) {
-		return new GuardedPublisher(gate, method, request ? Role.REQUEST : Role.CALL, adapter, call).adapted();
+	/** Puts off the call itself, and so its key, until the subscription. */
+	static Object ofCall(Gate gate, GuardedMethod method, boolean request, ReactiveAdapter adapter,
+			Supplier<@Nullable String> key, Source call) {
+		return new GuardedPublisher(gate, method, request ? Role.REQUEST : Role.CALL, adapter, key, call).adapted();
 	}
 
 	/** Guards a publisher that a call has already returned. */
-	static Object ofResult(Gate gate, GuardedMethod method, ReactiveAdapter adapter, Object result) {
+	static Object ofResult(Gate gate, GuardedCall returned, ReactiveAdapter adapter, Object result) {
 		// Their callers need methods that a replacement would lack.
 		return (result instanceof ConnectableFlux || result instanceof ParallelFlux) ? result
-				: new GuardedPublisher(gate, method, Role.RESULT, adapter, (call) -> result).adapted();
+				: new GuardedPublisher(gate, returned.method(), Role.RESULT, adapter, returned::key, (call) -> result)
+					.adapted();
 	}
 
 	static @Nullable Object mapIfMono(@Nullable Object publisher, UnaryOperator<Object> mapper) {
@@ -64,13 +71,22 @@ final class GuardedPublisher extends Flux<Object> {
 
 	@Override
 	public void subscribe(CoreSubscriber<? super Object> subscriber) {
-		TermWork work = this.gate.work();
+		String key;
+		TermWork work;
+		try {
+			key = this.key.get();
+			work = this.gate.work(key);
+		}
+		catch (RuntimeException ex) {
+			Operators.error(subscriber, ex);
+			return;
+		}
 		Job admission = (work != null) ? admit(work, subscriber) : null;
 		if (work == null || admission == null) {
 			skip(subscriber);
 			return;
 		}
-		GuardedCall call = new GuardedCall(this.method, work, this.role == Role.REQUEST);
+		GuardedCall call = new GuardedCall(this.method, key, work, this.role == Role.REQUEST);
 		GuardedSubscription subscription = new GuardedSubscription(subscriber, call);
 		try (admission) {
 			subscriber.onSubscribe(subscription);

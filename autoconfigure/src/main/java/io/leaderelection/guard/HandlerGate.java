@@ -4,10 +4,11 @@ import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-import org.springframework.core.MethodClassKey;
-
 import io.leaderelection.Term;
 import io.leaderelection.work.TermWork;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.core.MethodClassKey;
 
 /**
  * Lets a dispatcher refuse a request before it reads the body, and before {@code @Async}
@@ -29,15 +30,19 @@ public final class HandlerGate {
 	}
 
 	/**
-	 * Returns the term in which a guarded handler would run now.
+	 * Returns the term in which a guarded handler would run now, or null if that depends
+	 * on its arguments.
 	 * @throws io.leaderelection.NotLeaderException if it would not
 	 */
-	public Term check(Method handler, Class<?> controller) {
-		TermWork work = this.gate.work();
+	public @Nullable Term check(Method handler, Class<?> controller) {
+		GuardedMethod method = this.gate.describe(handler, controller);
+		if (method.key() instanceof KeyExpression) {
+			return null;
+		}
+		TermWork work = this.gate.work((method.key() instanceof CallKey.Fixed fixed) ? fixed.key() : null);
 		if (work != null && work.term().shouldContinue()) {
 			return work.term();
 		}
-		GuardedMethod method = this.gate.describe(handler, controller);
 		this.gate.countSkip(method);
 		throw method.refusal();
 	}

@@ -1,14 +1,20 @@
 package io.leaderelection.guard;
 
 import java.lang.reflect.Method;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
+
+import io.leaderelection.runtime.Election;
+import io.leaderelection.work.TermWork;
+import io.leaderelection.work.WorkMonitor;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.Ordered;
-
-import io.leaderelection.runtime.Election;
-import io.leaderelection.work.WorkMonitor;
+import org.springframework.util.ClassUtils;
 
 /**
  * Applies {@link LeaderOnlyInterceptor}. It wraps transactions, so that a skipped call
@@ -21,8 +27,14 @@ public final class LeaderOnlyAdvisor extends StaticMethodMatcherPointcutAdvisor 
 
 	private final transient HandlerGate handlers;
 
-	public LeaderOnlyAdvisor(Supplier<Election> election, Supplier<WorkMonitor> monitor) {
-		Gate gate = new Gate(election, monitor);
+	/**
+	 * Creates the advisor.
+	 * @param shards gives the work of a key's shard, if some may be running here
+	 * @param beans those that a key's expression can name
+	 */
+	public LeaderOnlyAdvisor(Supplier<Election> election, Supplier<WorkMonitor> monitor,
+			Function<String, @Nullable TermWork> shards, BeanFactory beans) {
+		Gate gate = new Gate(election, monitor, shards, beans);
 		this.handlers = new HandlerGate(gate);
 		setAdvice(new LeaderOnlyInterceptor(gate));
 		setOrder(Ordered.HIGHEST_PRECEDENCE + 100);
@@ -36,6 +48,14 @@ public final class LeaderOnlyAdvisor extends StaticMethodMatcherPointcutAdvisor 
 	@Override
 	public boolean matches(Method method, Class<?> targetClass) {
 		return covers(method, targetClass);
+	}
+
+	/** One of the class's guarded methods that has a key, if any does. */
+	public static Optional<Method> keyedMethod(Class<?> type) {
+		return LeaderOnlyPlacement.coveredMethods(type)
+			.stream()
+			.filter((method) -> CallKey.isDeclaredBy(method, ClassUtils.getUserClass(type)))
+			.findFirst();
 	}
 
 	static boolean covers(Method method, Class<?> targetClass) {

@@ -34,12 +34,14 @@ final class LeaderOnlyInterceptor implements MethodInterceptor {
 				(target != null) ? target.getClass() : invocation.getMethod().getDeclaringClass());
 		boolean request = method.callers().isRequest();
 		if (method.adapter() != null) {
-			return GuardedPublisher.ofCall(this.gate, method, request, method.adapter(), (call) -> this.results
-				.followItems(((ProxyMethodInvocation) invocation).invocableClone().proceed(), call));
+			return GuardedPublisher.ofCall(this.gate, method, request, method.adapter(),
+					() -> this.gate.keyOf(method, invocation), (call) -> this.results
+						.followItems(((ProxyMethodInvocation) invocation).invocableClone().proceed(), call));
 		}
-		TermWork work = this.gate.work();
+		String key = this.gate.keyOf(method, invocation);
+		TermWork work = this.gate.work(key);
 		try (Job job = (work != null) ? work.admit(method.name(), Urgency.LOSS) : null) {
-			return (work != null && job != null) ? run(invocation, new GuardedCall(method, work, request))
+			return (work != null && job != null) ? run(invocation, new GuardedCall(method, key, work, request))
 					: skip(method, request);
 		}
 	}

@@ -133,7 +133,7 @@ final class LeaderOnlyPlacement {
 		}
 		return (!Results.REACTOR_PRESENT && reactiveAdapter(method.getReturnType()) != null)
 				? new Obstacle("a reactive return type needs reactor-core", "Add io.projectreactor:reactor-core.")
-				: null;
+				: CallKey.obstacle(method, type);
 	}
 
 	static boolean isLifecycleCallback(Method method) {

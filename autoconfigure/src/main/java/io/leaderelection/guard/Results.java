@@ -61,7 +61,7 @@ final class Results {
 	private Object guardIfPublisher(Object value, Class<?> expected, GuardedCall call) {
 		ReactiveAdapter adapter = REACTOR_PRESENT ? LeaderOnlyPlacement.reactiveAdapter(value.getClass()) : null;
 		return (adapter != null && expected.isAssignableFrom(adapter.getReactiveType()))
-				? GuardedPublisher.ofResult(this.gate, call.method(), adapter, value) : value;
+				? GuardedPublisher.ofResult(this.gate, call, adapter, value) : value;
 	}
 
 }

@@ -3,8 +3,13 @@ package io.leaderelection.web;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 
+import io.leaderelection.Term;
+import io.leaderelection.guard.HandlerGate;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.Ordered;
@@ -20,10 +25,6 @@ import org.springframework.web.reactive.HandlerAdapter;
 import org.springframework.web.reactive.HandlerResult;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebExceptionHandler;
-import reactor.core.publisher.Mono;
-
-import io.leaderelection.Term;
-import io.leaderelection.guard.HandlerGate;
 
 /**
  * Answers 503 in WebFlux. That has no hook ahead of a catch-all
@@ -63,9 +64,13 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 		}
 		return Mono.defer(() -> {
 			Term term = this.gate.check(method.getMethod(), method.getBeanType());
-			return usual.handle(exchange, method)
-				.flatMap((result) -> (isFailure(result) && !term.shouldContinue()) ? refuse(exchange)
-						: Mono.just(refusingLater(result)));
+			AtomicBoolean refused = new AtomicBoolean();
+			boolean hidden = term == null && this.refusals.hasCatchAll(contextOf(exchange), method.getBeanType());
+			return usual
+				.handle(exchange,
+						hidden ? WatchedHandler.of(method, contextOf(exchange), () -> refused.set(true)) : method)
+				.flatMap((result) -> (isFailure(result) && ((term != null) ? !term.shouldContinue() : refused.get()))
+						? refuse(exchange) : Mono.just(refusingLater(result)));
 		}).onErrorResume((failure) -> refuseOr(null, exchange, failure));
 	}
 

@@ -29,7 +29,7 @@ final class Refusals {
 	/** Seconds. The next connection can already reach the leader. */
 	static final String RETRY_AFTER = "1";
 
-	private final Map<Site, Boolean> answeredByApplication = new ConcurrentReferenceHashMap<>();
+	private final Map<Site, Catcher> catchers = new ConcurrentReferenceHashMap<>();
 
 	static boolean isRefusal(Throwable failure) {
 		Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -42,14 +42,31 @@ final class Refusals {
 	}
 
 	boolean applicationAnswers(@Nullable ApplicationContext context, @Nullable Class<?> controller) {
-		return context != null && this.answeredByApplication.computeIfAbsent(new Site(context, controller),
-				(site) -> site.exceptionHandlers().findFirst().filter(Refusals::namesTheException).isPresent());
+		return context != null && catcher(context, controller) == Catcher.NAMED;
+	}
+
+	boolean hasCatchAll(ApplicationContext context, Class<?> controller) {
+		return catcher(context, controller) == Catcher.CATCH_ALL;
+	}
+
+	private Catcher catcher(ApplicationContext context, @Nullable Class<?> controller) {
+		return this.catchers.computeIfAbsent(new Site(context, controller),
+				(site) -> site.exceptionHandlers()
+					.findFirst()
+					.map((handler) -> namesTheException(handler) ? Catcher.NAMED : Catcher.CATCH_ALL)
+					.orElse(Catcher.NONE));
 	}
 
 	private static boolean namesTheException(Method handler) {
 		ExceptionHandler annotation = AnnotatedElementUtils.findMergedAnnotation(handler, ExceptionHandler.class);
 		return List.of(handler.getParameterTypes()).contains(NotLeaderException.class)
 				|| (annotation != null && List.of(annotation.value()).contains(NotLeaderException.class));
+	}
+
+	private enum Catcher {
+
+		NONE, NAMED, CATCH_ALL
+
 	}
 
 	private record Site(ApplicationContext context, @Nullable Class<?> controller) {
