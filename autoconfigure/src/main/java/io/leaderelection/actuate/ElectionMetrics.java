@@ -31,7 +31,11 @@ import io.leaderelection.runtime.ElectionObserver;
  */
 public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 
+	private static final List<String> REASONS = List.of("granted", "shutdown", "stepped_down", "lost");
+
 	private final Election election;
+
+	private final @Nullable ShardReport shards;
 
 	private final Map<MeterRegistry, Meters> bound = new ConcurrentHashMap<>();
 
@@ -40,7 +44,8 @@ public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 	/** Known once the election has started. */
 	private @Nullable String lease;
 
-	public ElectionMetrics(Election election) {
+	public ElectionMetrics(Election election, ElectionReport report) {
+		this.shards = report.shards();
 		this.election = election;
 	}
 
@@ -83,8 +88,11 @@ public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 			.description("Time since this replica saw the Lease renewed")
 			.tags(tags)
 			.register(registry);
+		if (this.shards != null) {
+			ShardMeters.register(registry, tags, this.shards, REASONS);
+		}
 		Map<String, Counter> transitions = new HashMap<>();
-		for (String reason : List.of("granted", "shutdown", "stepped_down", "lost")) {
+		for (String reason : REASONS) {
 			transitions.put(reason,
 					Counter.builder("leader.election.transitions")
 						.description("Terms begun and ended")

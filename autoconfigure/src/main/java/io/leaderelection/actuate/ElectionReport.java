@@ -22,11 +22,15 @@ public final class ElectionReport {
 
 	private final boolean waitsForApiServer;
 
+	private final @Nullable ShardReport shards;
+
 	public ElectionReport(Election election, boolean followersReady) {
-		this(election, followersReady, false);
+		this(election, followersReady, false, null);
 	}
 
-	public ElectionReport(Election election, boolean followersReady, boolean waitsForApiServer) {
+	public ElectionReport(Election election, boolean followersReady, boolean waitsForApiServer,
+			@Nullable ShardReport shards) {
+		this.shards = shards;
 		this.election = election;
 		this.followersReady = followersReady;
 		this.waitsForApiServer = waitsForApiServer;
@@ -40,7 +44,8 @@ public final class ElectionReport {
 	/** The code of the readiness status. */
 	public String readiness() {
 		ElectionStatus.Access access = this.election.status().access();
-		if (access == ElectionStatus.Access.REFUSED || this.election.isLoopBroken()) {
+		if (access == ElectionStatus.Access.REFUSED || this.election.isLoopBroken()
+				|| (this.shards != null && this.shards.isRefused())) {
 			return "DOWN";
 		}
 		boolean settled = this.waitsForApiServer ? access == ElectionStatus.Access.PERMITTED
@@ -56,6 +61,9 @@ public final class ElectionReport {
 		ElectionStatus status = this.election.status();
 		if (status.workOverdue()) {
 			return "Leader work did not stop within the drain timeout";
+		}
+		if (this.shards != null && this.shards.isWorkOverdue()) {
+			return "A shard's work did not stop within the drain timeout";
 		}
 		return status.lost() ? "Leadership was lost" : null;
 	}
@@ -77,9 +85,15 @@ public final class ElectionReport {
 		Optional.ofNullable(this.election.status().problem())
 			.map(Failure::message)
 			.or(this.election::unreadyBecause)
+			.or(() -> Optional.ofNullable(this.shards).flatMap(ShardReport::problem))
 			.ifPresent((error) -> details.put("lastError", error));
 		Optional.ofNullable(fault()).ifPresent((fault) -> details.put("fault", fault));
+		Optional.ofNullable(this.shards).ifPresent((report) -> details.put("ownedShards", report.owned()));
 		return details;
+	}
+
+	@Nullable ShardReport shards() {
+		return this.shards;
 	}
 
 }

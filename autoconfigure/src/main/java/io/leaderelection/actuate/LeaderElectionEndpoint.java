@@ -2,12 +2,14 @@ package io.leaderelection.actuate;
 
 import java.util.Map;
 
+import io.leaderelection.Leadership;
+import org.jspecify.annotations.Nullable;
+
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
-
-import io.leaderelection.Leadership;
 
 /**
  * Shows the election and, once the user grants write access, steps down.
@@ -33,7 +35,21 @@ public class LeaderElectionEndpoint {
 		if (!this.schedules.jobs().isEmpty()) {
 			state.put("schedules", this.schedules.details());
 		}
+		ShardReport shards = this.report.shards();
+		if (shards != null) {
+			state.put("shards", shards.spread());
+		}
 		return state;
+	}
+
+	/**
+	 * Answers {@code /owner?key=...}. A key can be any text, so it is no part of the
+	 * path.
+	 */
+	@ReadOperation
+	public @Nullable Map<String, Object> ownerOf(@Selector String view, String key) {
+		ShardReport shards = this.report.shards();
+		return (shards != null && view.equals("owner")) ? shards.ownerOf(key) : null;
 	}
 
 	@WriteOperation

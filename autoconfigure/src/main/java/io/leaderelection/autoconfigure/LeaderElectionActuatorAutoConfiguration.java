@@ -1,6 +1,19 @@
 package io.leaderelection.autoconfigure;
 
+import io.leaderelection.Leadership;
+import io.leaderelection.actuate.Boot3Health;
+import io.leaderelection.actuate.Boot4Health;
+import io.leaderelection.actuate.ElectionMetrics;
+import io.leaderelection.actuate.ElectionReport;
+import io.leaderelection.actuate.LeaderElectionEndpoint;
+import io.leaderelection.actuate.ProbeMembership;
+import io.leaderelection.actuate.ScheduleMetrics;
+import io.leaderelection.actuate.ScheduleReport;
+import io.leaderelection.actuate.ShardReport;
+import io.leaderelection.runtime.Election;
+import io.leaderelection.schedule.spring.ScheduledBeans;
 import io.micrometer.core.instrument.binder.MeterBinder;
+
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.info.ConditionalOnEnabledInfoContributor;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
@@ -11,18 +24,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
-
-import io.leaderelection.Leadership;
-import io.leaderelection.actuate.Boot3Health;
-import io.leaderelection.actuate.Boot4Health;
-import io.leaderelection.actuate.ElectionMetrics;
-import io.leaderelection.actuate.ElectionReport;
-import io.leaderelection.actuate.LeaderElectionEndpoint;
-import io.leaderelection.actuate.ProbeMembership;
-import io.leaderelection.actuate.ScheduleMetrics;
-import io.leaderelection.actuate.ScheduleReport;
-import io.leaderelection.runtime.Election;
-import io.leaderelection.schedule.spring.ScheduledBeans;
 
 /**
  * Wires health, metrics, the endpoint and the info entry. It comes after Boot's probes,
@@ -36,8 +37,11 @@ import io.leaderelection.schedule.spring.ScheduledBeans;
 public class LeaderElectionActuatorAutoConfiguration {
 
 	@Bean
-	ElectionReport leaderElectionReport(Election election, LeaderElectionProperties properties) {
-		return new ElectionReport(election, properties.followersReady(), properties.waitForApiServer());
+	ElectionReport leaderElectionReport(Election election, LeaderElectionProperties properties, ElectionHost host) {
+		return new ElectionReport(election, properties.followersReady(), properties.waitForApiServer(),
+				host.shards()
+					.map((shards) -> new ShardReport(shards.sharding(), shards.history()::transitions))
+					.orElse(null));
 	}
 
 	@Bean
@@ -63,8 +67,8 @@ public class LeaderElectionActuatorAutoConfiguration {
 	static class MetricsConfiguration {
 
 		@Bean
-		ElectionMetrics leaderElectionMetrics(Election election) {
-			return new ElectionMetrics(election);
+		ElectionMetrics leaderElectionMetrics(Election election, ElectionReport report) {
+			return new ElectionMetrics(election, report);
 		}
 
 		@Bean

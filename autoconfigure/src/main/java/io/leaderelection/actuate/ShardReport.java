@@ -1,0 +1,122 @@
+package io.leaderelection.actuate;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+
+import io.leaderelection.election.Addresses;
+import io.leaderelection.election.Failure;
+import io.leaderelection.shard.Keys;
+import io.leaderelection.shard.Member;
+import io.leaderelection.shard.Ranges;
+import io.leaderelection.shard.ShardStatus;
+import io.leaderelection.shard.Table;
+import io.leaderelection.shard.run.Sharding;
+
+/**
+ * What the probes, the endpoint and the meters say of shards. It reads memory only.
+ */
+public final class ShardReport {
+
+	private final Sharding shards;
+
+	private final ToLongFunction<String> transitions;
+
+	/**
+	 * Creates the report.
+	 * @param transitions how many terms have begun or ended here, by reason
+	 */
+	public ShardReport(Sharding shards, ToLongFunction<String> transitions) {
+		this.shards = shards;
+		this.transitions = transitions;
+	}
+
+	boolean isWorkOverdue() {
+		return this.shards.status().workOverdue();
+	}
+
+	boolean isRefused() {
+		return this.shards.status().refused();
+	}
+
+	Optional<String> problem() {
+		return Optional.ofNullable(this.shards.status().problem()).map(Failure::message);
+	}
+
+	int count() {
+		return this.shards.count();
+	}
+
+	int owned() {
+		return this.shards.owned().size();
+	}
+
+	int members() {
+		return this.shards.status().members().size();
+	}
+
+	int unowned() {
+		return unowned(this.shards.status()).size();
+	}
+
+	long transitions(String reason) {
+		return this.transitions.applyAsLong(reason);
+	}
+
+	Map<String, Object> spread() {
+		ShardStatus status = this.shards.status();
+		Map<String, List<Integer>> byOwner = new TreeMap<>();
+		status.members().forEach((member) -> byOwner.put(member.identity(), new ArrayList<>()));
+		IntStream.range(0, status.count())
+			.forEach((shard) -> owner(status, shard).map((member) -> byOwner.get(member.identity()))
+				.ifPresent((held) -> held.add(shard)));
+		Map<String, Object> owners = new LinkedHashMap<>();
+		byOwner.forEach((identity, held) -> owners.put(identity, describe(held)));
+		Map<String, Object> spread = new LinkedHashMap<>();
+		spread.put("count", status.count());
+		spread.put("owners", owners);
+		spread.put("unowned", describe(unowned(status)));
+		return spread;
+	}
+
+	Map<String, Object> ownerOf(String key) {
+		ShardStatus status = this.shards.status();
+		int shard = Keys.shardOf(key, status.count());
+		Map<String, Object> answer = new LinkedHashMap<>();
+		answer.put("key", key);
+		answer.put("shard", shard);
+		owner(status, shard).ifPresent((member) -> {
+			answer.put("owner", member.identity());
+			Optional.ofNullable(status.addresses().get(member))
+				.flatMap(Addresses::parse)
+				.ifPresent((address) -> answer.put("address", address.toString()));
+		});
+		return answer;
+	}
+
+	private static Map<String, Object> describe(List<Integer> shards) {
+		return new TreeMap<>(Map.of("count", shards.size(), "shards", Ranges.format(shards)));
+	}
+
+	private static List<Integer> unowned(ShardStatus status) {
+		return IntStream.range(0, status.count()).filter((shard) -> owner(status, shard).isEmpty()).boxed().toList();
+	}
+
+	/**
+	 * Who may start the shard's work. The table alone does not tell: it names a dead or
+	 * draining owner until a leader has rewritten it, and there may be no leader.
+	 */
+	private static Optional<Member> owner(ShardStatus status, int shard) {
+		return Optional.ofNullable(status.table())
+			.filter((table) -> table.count() == status.count())
+			.map((table) -> table.grants().get(shard))
+			.filter((grant) -> !grant.recalled() && status.members().contains(grant.owner()))
+			.map(Table.Grant::owner);
+	}
+
+}

@@ -1,0 +1,86 @@
+package io.leaderelection.autoconfigure;
+
+import java.util.stream.Stream;
+
+import io.leaderelection.Shards;
+import io.leaderelection.TestLeadership;
+import io.leaderelection.actuate.ElectionMetrics;
+import io.leaderelection.actuate.ElectionReport;
+import io.leaderelection.kubernetes.StubApiServer;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class ShardHealthTests {
+
+	@AutoClose
+	private final StubbornWork stubborn = new StubbornWork();
+
+	private final MeterRegistry meters = new SimpleMeterRegistry();
+
+	@Test
+	void ownershipShowsInTheMetersAndNotInTheProbes() {
+		Sharded.context().run((context) -> {
+			context.getBean(ElectionMetrics.class).bindTo(this.meters);
+			context.getBean(TestLeadership.class).revoke(Sharded.key(1));
+			assertThat(Stream.of("count", "owned", "unowned", "members").map(this::gauge)).containsExactly(4, 3, 1, 1);
+			Contexts.await().until(() -> transitions("granted") == 4);
+			assertThat(transitions("stepped_down")).isOne();
+			assertThat(this.meters.getMeters()).flatExtracting((meter) -> meter.getId().getTags())
+				.extracting(Tag::getKey)
+				.containsOnly("lease", "reason");
+
+			Sharded.KEYS.forEach(context.getBean(TestLeadership.class)::revoke);
+			ElectionReport report = context.getBean(ElectionReport.class);
+			assertThat(report).returns("UP", ElectionReport::liveness).returns("UP", ElectionReport::readiness);
+			assertThat(report.details()).containsEntry("ownedShards", 0).doesNotContainKeys("fault", "lastError");
+		});
+	}
+
+	private int gauge(String name) {
+		return (int) this.meters.get("leader.election.shards." + name).gauge().value();
+	}
+
+	private double transitions(String reason) {
+		return this.meters.get("leader.election.shards.transitions").tag("reason", reason).functionCounter().count();
+	}
+
+	@Test
+	void livenessIsDownWhileAShardsWorkIsOverdue() {
+		Sharded.context().withPropertyValues("leader-election.drain-timeout=100ms").run((context) -> {
+			ElectionReport report = context.getBean(ElectionReport.class);
+			context.getBean(Shards.class).run("stuck", (term) -> this.stubborn.run());
+			this.stubborn.awaitStart();
+			context.getBean(Shards.class).leadershipOf("stuck").stepDown();
+			Contexts.await().until(() -> report.liveness().equals("DOWN"));
+			assertThat(report.details().get("fault")).asString().contains("shard's work");
+			this.stubborn.finish();
+			Contexts.await().until(() -> report.liveness().equals("UP"));
+		});
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "403, DOWN", "503, UP" })
+	void onlyARefusalOfTheShardsLeasesFailsReadiness(int code, String readiness) {
+		try (StubApiServer server = new StubApiServer()) {
+			server.inject((exchange) -> exchange.getRequestURI().toString().contains("labelSelector")
+					&& StubApiServer.respond(exchange, code, "{\"message\":\"no list for you\"}"));
+			Contexts.on(server).withPropertyValues("leader-election.shards=4").run((context) -> {
+				ElectionReport report = context.getBean(ElectionReport.class);
+				Contexts.leader(context);
+				Contexts.await()
+					.untilAsserted(
+							() -> assertThat(report.details().get("lastError")).asString().contains("no list for you"));
+				assertThat(report).returns("UP", ElectionReport::liveness)
+					.returns(readiness, ElectionReport::readiness);
+			});
+		}
+	}
+
+}
