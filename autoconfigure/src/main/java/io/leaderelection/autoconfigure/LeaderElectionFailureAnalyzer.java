@@ -1,13 +1,15 @@
 package io.leaderelection.autoconfigure;
 
+import io.leaderelection.Shards;
+import io.leaderelection.transport.UnusableConnectionException;
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.diagnostics.FailureAnalyzer;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
-
-import io.leaderelection.transport.UnusableConnectionException;
 
 /**
  * Explains the starter's startup failures.
@@ -23,6 +25,12 @@ class LeaderElectionFailureAnalyzer implements FailureAnalyzer {
 		}
 		if (cause instanceof InvalidElectionPropertyException invalid) {
 			return new FailureAnalysis(invalid.getMessage(), invalid.remedy(), cause);
+		}
+		// As from a call of getBean, which no check can foresee.
+		if (cause instanceof NoSuchBeanDefinitionException missing && missing.getBeanType() == Shards.class
+				&& missing.getNumberOfBeansFound() == 0) {
+			InvalidElectionPropertyException off = ShardRules.needed("a bean needs Shards");
+			return new FailureAnalysis(off.getMessage(), off.remedy(), cause);
 		}
 		return null;
 	}

@@ -3,9 +3,13 @@ package io.leaderelection.autoconfigure;
 import io.leaderelection.Shards;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Role;
 
 /**
  * Wires {@link Shards}. No condition decides, so that the property can still be set after
@@ -23,6 +27,13 @@ class ShardConfiguration {
 	@Bean
 	KeyedTasks leaderElectionKeyedTasks(ConfigurableListableBeanFactory beans) {
 		return new KeyedTasks(beans);
+	}
+
+	@Bean
+	@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+	static ShardUseCheck leaderElectionShardUseCheck(ConfigurableApplicationContext context,
+			ObjectProvider<ElectionPlan> plan) {
+		return new ShardUseCheck(context, () -> plan.getObject().shards() > 0);
 	}
 
 }
