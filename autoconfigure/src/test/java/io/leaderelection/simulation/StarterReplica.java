@@ -164,7 +164,7 @@ final class StarterReplica extends Replica implements ElectionObserver {
 		}
 	}
 
-	private void workStarted(Term term) {
+	void workStarted(Term term) {
 		this.referee.require(term.isValid(), "work starts on an ended term");
 		this.referee.require(!this.steppedDown, "work starts after a step-down");
 		this.referee.workBegins(this);
