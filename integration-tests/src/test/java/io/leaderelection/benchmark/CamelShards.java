@@ -72,6 +72,10 @@ final class CamelShards {
 	private Replica launch() {
 		String name = this.arena.nextName();
 		PodObjects.create(this.arena, name);
+		this.arena.admin.pods()
+			.inNamespace(this.arena.namespace)
+			.withName(name)
+			.editStatus((pod) -> pod.edit().editStatus().withPhase("Running").endStatus().build());
 		return this.arena.start(name, this.application, null);
 	}
 
