@@ -45,6 +45,7 @@ public final class Benchmark {
 		// From here on, the cluster runs too.
 		parts.put("shard-crash", ShardMoves::crash);
 		parts.put("crash", Failovers::crash);
+		parts.put("routing", Routing::measure);
 		parts.put("expiry", isInsideTheNode() ? Failovers::expiry : Benchmark::expiryInsideTheNode);
 		return parts;
 	}

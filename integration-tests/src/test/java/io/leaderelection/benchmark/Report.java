@@ -16,7 +16,7 @@ final class Report {
 	}
 
 	static String markdown() {
-		return comparison().toString() + targets() + jars();
+		return comparison().toString() + routing() + targets() + jars();
 	}
 
 	private static Table comparison() {
@@ -29,6 +29,13 @@ final class Report {
 		table.row("This starter, followers idle for 95 s", spread("idle-handover-starter"), "", "");
 		table.row("This starter, no fast failover", "", spread("expiry-starter"), "");
 		table.row("Two bare Lease writes", spread("two-writes"), "", "");
+		return table;
+	}
+
+	private static Table routing() {
+		Table table = new Table("From deleting the leader's pod", "ms");
+		table.row("A successor is ready in the leader Service", spread("routing-ready"));
+		table.row("It answers through kube-proxy", spread("routing-answered"));
 		return table;
 	}
 
@@ -45,6 +52,7 @@ final class Report {
 		}
 		table.target("Crash: median / best peer's median", "%.3f", median("crash-starter") / bestPeer("expiry"), 0.1);
 		table.target("Expiry to grant, worst, ms", "%.0f", worst("after-expiry-starter"), 200);
+		table.target("Pod deletion to a ready successor, worst, ms", "%.0f", worst("routing-ready"), 1500);
 		for (int replicas : List.of(3, 30)) {
 			table.target("Requests a minute, " + replicas + " replicas", "%.0f",
 					median("steady-" + replicas + "-starter"), 33);

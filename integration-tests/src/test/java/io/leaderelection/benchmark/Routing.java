@@ -20,7 +20,7 @@ import io.leaderelection.harness.Waits;
  */
 final class Routing {
 
-	private static final int RUNS = Integer.getInteger("benchmark.runs", 15);
+	private static final int RUNS = Size.runs(15);
 
 	private static final String SERVICE = Release.NAME + "-leader";
 
