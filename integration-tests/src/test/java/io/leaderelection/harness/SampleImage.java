@@ -1,6 +1,7 @@
 package io.leaderelection.harness;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -10,8 +11,8 @@ import org.springframework.util.FileSystemUtils;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * An image of this build's sample, with the recorders and a class archive, which halves
- * the cost of starting a pod.
+ * An image of this build's sample, with the recorders and a class archive, so that pods
+ * start cheaply.
  */
 final class SampleImage {
 
@@ -35,6 +36,7 @@ final class SampleImage {
 		Path image = work.resolve("image.tar");
 		Child.run(Node.script("image"), image.toString(), name, "java", app.toString(),
 				Waits.get(() -> new ObjectMapper().writeValueAsString(entrypoint)));
+		Waits.run(() -> FileSystemUtils.deleteRecursively(app));
 		return image;
 	}
 
@@ -44,10 +46,12 @@ final class SampleImage {
 		List<String> command = java(
 				List.of("env", "-i", "-C", app.toString(), "KUBECONFIG=" + node.kubeconfig(), Project.java("java")),
 				"-XX:ArchiveClassesAtExit=classes.jsa", "-Dkubernetes.namespace=default", "-cp", "sample-app.jar", MAIN,
-				"--leader-election.enabled=true", "--sample.secret-name=rehearsal", "--server.port=8080",
+				"--leader-election.enabled=true", "--leader-election.on-lost=rejoin", "--sample.secret-name=rehearsal", "--server.port=8080",
 				"--management.server.port=8081");
 		try (Child sample = new Child(node.inside(command.toArray(String[]::new)))) {
-			sample.awaitOutput("Rotated the credential");
+			Waits.await("the sample's first work")
+				.atMost(Duration.ofMinutes(5))
+				.untilAsserted(() -> assertThat(sample.output()).contains("Rotated the credential"));
 			node.run("curl", "--silent", "--noproxy", "*", "http://127.0.0.1:8080/leader",
 					"http://127.0.0.1:8081/actuator/health/liveness");
 			sample.descendants()
