@@ -162,11 +162,12 @@ public final class PodMarker implements ElectionObserver {
 			this.problem = null;
 		}
 		catch (ApiException ex) {
-			report(ex);
 			if (this.retry != null) {
 				this.retry.cancel(false);
 			}
+			// A stop closes the client, which fails the request under way.
 			if (this.running) {
+				report(ex);
 				this.retry = this.executor.schedule(this::reconcile, RETRY_SECONDS, TimeUnit.SECONDS);
 			}
 		}
