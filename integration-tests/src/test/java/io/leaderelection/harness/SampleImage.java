@@ -46,8 +46,8 @@ final class SampleImage {
 		List<String> command = java(
 				List.of("env", "-i", "-C", app.toString(), "KUBECONFIG=" + node.kubeconfig(), Project.java("java")),
 				"-XX:ArchiveClassesAtExit=classes.jsa", "-Dkubernetes.namespace=default", "-cp", "sample-app.jar", MAIN,
-				"--leader-election.enabled=true", "--leader-election.on-lost=rejoin", "--sample.secret-name=rehearsal", "--server.port=8080",
-				"--management.server.port=8081");
+				"--leader-election.enabled=true", "--leader-election.on-lost=rejoin", "--sample.secret-name=rehearsal",
+				"--server.port=8080", "--management.server.port=8081");
 		try (Child sample = new Child(node.inside(command.toArray(String[]::new)))) {
 			Waits.await("the sample's first work")
 				.atMost(Duration.ofMinutes(5))
