@@ -8,7 +8,7 @@
 		<version>0.2.0</version>
 	</parent>
 	<artifactId>broker-tests</artifactId>
-	<description>Listeners as leader tasks, against real brokers. Apart, so that no other test has them on its classpath.</description>
+	<description>Listeners as leader tasks, and the manual's recipes, against real brokers and a database. Apart, so that no other test has those on its classpath.</description>
 
 	<properties>
 		<maven.install.skip>true</maven.install.skip>
@@ -74,6 +74,28 @@
 			<groupId>org.apache.qpid</groupId>
 			<artifactId>qpid-broker-plugins-memory-store</artifactId>
 			<version>${qpid.version}</version>
+			<scope>test</scope>
+		</dependency>
+		<!-- For the manual's recipes. -->
+		<dependency>
+			<groupId>io.leaderelection</groupId>
+			<artifactId>leader-election-spring-boot-starter-test</artifactId>
+			<version>${project.version}</version>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>org.springframework.boot</groupId>
+			<artifactId>spring-boot-starter-web</artifactId>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>org.springframework</groupId>
+			<artifactId>spring-jdbc</artifactId>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>org.postgresql</groupId>
+			<artifactId>postgresql</artifactId>
 			<scope>test</scope>
 		</dependency>
 	</dependencies>

@@ -1,0 +1,7 @@
+package io.leaderelection.recipes;
+
+interface Ledger {
+
+	void apply(String payment);
+
+}

@@ -1,0 +1,7 @@
+package io.leaderelection.recipes;
+
+interface SearchIndex {
+
+	void add(String document);
+
+}

@@ -1,0 +1,3 @@
+CREATE TABLE outbox (id BIGSERIAL PRIMARY KEY, payload TEXT NOT NULL);
+CREATE TABLE outbox_fence (token BIGINT NOT NULL);
+INSERT INTO outbox_fence VALUES (0);
