@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 
 import org.junit.jupiter.api.Test;
+import org.springframework.util.StringUtils;
 
 import io.leaderelection.harness.ApiServer;
 import io.leaderelection.harness.Application;
@@ -28,9 +29,24 @@ class DemoIT {
 	}
 
 	@Test
+	void drawsTheSpreadOfShardsOnTheMock() {
+		try (Child demo = start("--shards")) {
+			assertThat(demo.awaitExit()).as(demo::output).isZero();
+			assertThat(demo.output()).contains("No key was worked on by two replicas at once", "Cleaned up.")
+				.doesNotContain("Exception");
+			// For each replica in each picture: the shards that it kept, and those it
+			// got.
+			assertThat(demo.output().lines().filter((line) -> line.matches(" +\\w+ +[.o#]{24} .*")))
+				.map((row) -> row.substring(11, 35))
+				.map((row) -> StringUtils.countOccurrencesOf(row, "o") + "+" + StringUtils.countOccurrencesOf(row, "#"))
+				.containsExactly("0+24", "12+0", "0+12", "8+0", "8+0", "0+8", "8+4", "8+4", "12+12");
+		}
+	}
+
+	@Test
 	void leavesNothingOnARealServerWhenInterrupted() {
 		ApiServer server = ApiServer.shared();
-		try (Child demo = start("--kubeconfig", server.kubeconfig().toString())) {
+		try (Child demo = start("--shards", "--kubeconfig", server.kubeconfig().toString())) {
 			demo.awaitOutput("Killing");
 			List<ProcessHandle> replicas = demo.descendants().toList();
 			// A job in the background ignores SIGINT. The JVM treats this one the same.

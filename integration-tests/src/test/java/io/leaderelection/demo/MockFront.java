@@ -19,8 +19,8 @@ import com.sun.net.httpserver.HttpServer;
 import io.leaderelection.harness.Waits;
 
 /**
- * Stands before fabric8's mock and gives it the plain HTTP watches of a real API server.
- * The mock has only WebSocket ones.
+ * Stands before fabric8's mock and adds two things that a real API server does: watches
+ * over plain HTTP, and the creation of a Lease by a PUT.
  */
 final class MockFront {
 
@@ -52,16 +52,26 @@ final class MockFront {
 
 	private void forward(HttpExchange exchange) throws IOException, InterruptedException {
 		try (exchange) {
-			HttpResponse<byte[]> answer = this.http.send(HttpRequest.newBuilder(target("http", exchange))
-				.header("Content-Type",
-						Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Content-Type"),
-								"application/json"))
-				.method(exchange.getRequestMethod(),
-						HttpRequest.BodyPublishers.ofByteArray(exchange.getRequestBody().readAllBytes()))
-				.build(), HttpResponse.BodyHandlers.ofByteArray());
+			URI uri = target("http", exchange);
+			byte[] body = exchange.getRequestBody().readAllBytes();
+			HttpResponse<byte[]> answer = send(exchange, exchange.getRequestMethod(), uri, body);
+			if (exchange.getRequestMethod().equals("PUT") && answer.statusCode() == 404
+					&& uri.getPath().contains("/leases/") && !uri.toString().contains("dryRun")) {
+				answer = send(exchange, "POST", URI.create(uri.toString().replaceFirst("/leases/.*", "/leases")), body);
+			}
 			exchange.sendResponseHeaders(answer.statusCode(), 0);
 			exchange.getResponseBody().write(answer.body());
 		}
+	}
+
+	private HttpResponse<byte[]> send(HttpExchange exchange, String method, URI uri, byte[] body)
+			throws IOException, InterruptedException {
+		return this.http.send(HttpRequest.newBuilder(uri)
+			.header("Content-Type",
+					Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Content-Type"),
+							"application/json"))
+			.method(method, HttpRequest.BodyPublishers.ofByteArray(body))
+			.build(), HttpResponse.BodyHandlers.ofByteArray());
 	}
 
 	private void watch(HttpExchange exchange) throws IOException {
