@@ -26,9 +26,7 @@ public final class GuardHints implements RuntimeHintsRegistrar {
 	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
 		Stream.of(REACTOR, WEB, MVC, SERVLET)
 			.forEach((type) -> hints.reflection().registerTypeIfPresent(classLoader, type));
-		hints.reflection()
-			.registerType(KeyExpression.Root.class, MemberCategory.INVOKE_PUBLIC_METHODS,
-					MemberCategory.DECLARED_FIELDS);
+		hints.reflection().registerType(KeyExpression.Root.class, MemberCategory.INVOKE_PUBLIC_METHODS);
 	}
 
 }

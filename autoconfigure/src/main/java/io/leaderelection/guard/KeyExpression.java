@@ -19,7 +19,6 @@ import org.springframework.expression.spel.standard.SpelExpression;
 import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /**
  * A key in SpEL, with the variables and the root object that {@code @Cacheable} has.
@@ -68,7 +67,7 @@ final class KeyExpression implements CallKey {
 		SpelNode tree = this.expression.getAST();
 		SpelNode first = (tree instanceof CompoundExpression) ? tree.getChild(0) : tree;
 		if (first instanceof PropertyOrFieldReference property
-				&& ReflectionUtils.findField(Root.class, property.getName()) == null) {
+				&& !ClassUtils.hasMethod(Root.class, property.getName())) {
 			return refuse("has no " + property.getName() + " to read",
 					"Put # before a parameter's name. Write a fixed key as @LeaderOnly(\"billing\").");
 		}
