@@ -8,6 +8,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+
 import io.leaderelection.harness.Child;
 import io.leaderelection.harness.PodView;
 import io.leaderelection.harness.Release;
@@ -24,6 +27,8 @@ final class Routing {
 
 	private static final String SERVICE = Release.NAME + "-leader";
 
+	private static final ObjectMapper JSON = new ObjectMapper();
+
 	private Routing() {
 	}
 
@@ -32,7 +37,7 @@ final class Routing {
 		List<Double> untilAnswered = new ArrayList<>();
 		try (Release release = new Release()) {
 			release.helm("--wait", "leaderElection.leaderService.enabled=true", "preStopSeconds=5");
-			try (Lines endpoints = new Lines(release.node.inside(release.readyPodsCommand(SERVICE, "--watch")));
+			try (Lines endpoints = new Lines(release.node.inside(watchEndpoints(release)));
 					Lines answers = new Lines(release.node.inside("curl", "--silent", "--no-buffer", "--noproxy", "*",
 							"--max-time", "1", "--rate", "25/s", "-H", "Connection: close", "-w", "\\n",
 							release.serviceUrl(SERVICE) + "/leader?[1-1000000]"))) {
@@ -45,7 +50,7 @@ final class Routing {
 					Waits.pause(Duration.ofMillis(ThreadLocalRandom.current().nextLong(2000, 4000)));
 					long deleted = release.node
 						.runAndTellStart(release.kubectlCommand("delete", "pod", leader, "--wait=false"));
-					long ready = endpoints.first(deleted, (line) -> !line.isBlank() && !line.contains(leader));
+					long ready = endpoints.first(deleted, (line) -> hasReadyPodOtherThan(leader, line));
 					long answered = answers.first(deleted, (line) -> isLeading(line) && !line.contains(leader));
 					untilReady.add((ready - deleted) / 1e6);
 					untilAnswered.add((answered - deleted) / 1e6);
@@ -54,6 +59,22 @@ final class Routing {
 		}
 		Samples.save("routing-ready", untilReady);
 		Samples.save("routing-answered", untilAnswered);
+	}
+
+	/** Prints each change as one line of JSON. */
+	private static String[] watchEndpoints(Release release) {
+		return release.kubectlCommand("get", "endpointslices", "-l", "kubernetes.io/service-name=" + SERVICE, "--watch",
+				"--output-watch-events", "-o", "json");
+	}
+
+	private static boolean hasReadyPodOtherThan(String leader, String event) {
+		for (JsonNode endpoint : Waits.get(() -> JSON.readTree(event)).at("/object/endpoints")) {
+			String pod = endpoint.at("/targetRef/name").asText();
+			if (endpoint.at("/conditions/ready").asBoolean() && !pod.equals(leader)) {
+				return true;
+			}
+		}
+		return false;
 	}
 
 	private static boolean isLeading(String answer) {

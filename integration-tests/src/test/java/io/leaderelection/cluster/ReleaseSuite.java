@@ -75,7 +75,7 @@ abstract class ReleaseSuite {
 	void awaitOnly(PodView leader, String service) {
 		String url = this.release.serviceUrl(service) + "/leader?[1-10]";
 		Release.await(leader.name() + " alone in " + service).untilAsserted(() -> {
-			assertThat(this.release.node.run(this.release.readyPodsCommand(service)).strip()).isEqualTo(leader.name());
+			assertThat(this.release.readyPods(service)).isEqualTo(leader.name());
 			assertThat(this.release.curl("-H", "Connection: close", "--fail-early", "-w", "\\n", url).lines())
 				.hasSize(10)
 				.allMatch((answer) -> answer.contains(leader.name()) && answer.contains("\"leading\":true"));

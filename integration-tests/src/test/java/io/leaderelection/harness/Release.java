@@ -132,12 +132,10 @@ public final class Release implements AutoCloseable {
 		return "http://" + get("service/" + service).at("/spec/clusterIP").asText();
 	}
 
-	/** The command that prints the names of a Service's ready pods, as one line. */
-	public String[] readyPodsCommand(String service, String... flags) {
-		return kubectlCommand(Stream
-			.concat(Stream.of("get", "endpointslices", "-l", "kubernetes.io/service-name=" + service, "-o",
-					"jsonpath={..endpoints[?(@.conditions.ready==true)].targetRef.name}{'\\n'}"), Stream.of(flags))
-			.toArray(String[]::new));
+	/** The names of a Service's ready pods, parted by spaces. */
+	public String readyPods(String service) {
+		return kubectl("get", "endpointslices", "-l", "kubernetes.io/service-name=" + service, "-o",
+				"jsonpath={.items[*].endpoints[?(@.conditions.ready==true)].targetRef.name}");
 	}
 
 	public String logs() {
