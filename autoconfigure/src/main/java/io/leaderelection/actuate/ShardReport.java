@@ -12,10 +12,8 @@ import java.util.stream.IntStream;
 import io.leaderelection.election.Addresses;
 import io.leaderelection.election.Failure;
 import io.leaderelection.shard.Keys;
-import io.leaderelection.shard.Member;
 import io.leaderelection.shard.Ranges;
 import io.leaderelection.shard.ShardStatus;
-import io.leaderelection.shard.Table;
 import io.leaderelection.shard.run.Sharding;
 
 /**
@@ -73,7 +71,8 @@ public final class ShardReport {
 		Map<String, List<Integer>> byOwner = new TreeMap<>();
 		status.members().forEach((member) -> byOwner.put(member.identity(), new ArrayList<>()));
 		IntStream.range(0, status.count())
-			.forEach((shard) -> owner(status, shard).map((member) -> byOwner.get(member.identity()))
+			.forEach((shard) -> status.ownerOf(shard)
+				.map((member) -> byOwner.get(member.identity()))
 				.ifPresent((held) -> held.add(shard)));
 		Map<String, Object> owners = new LinkedHashMap<>();
 		byOwner.forEach((identity, held) -> owners.put(identity, describe(held)));
@@ -90,7 +89,7 @@ public final class ShardReport {
 		Map<String, Object> answer = new LinkedHashMap<>();
 		answer.put("key", key);
 		answer.put("shard", shard);
-		owner(status, shard).ifPresent((member) -> {
+		status.ownerOf(shard).ifPresent((member) -> {
 			answer.put("owner", member.identity());
 			Optional.ofNullable(status.addresses().get(member))
 				.flatMap(Addresses::parse)
@@ -104,19 +103,7 @@ public final class ShardReport {
 	}
 
 	private static List<Integer> unowned(ShardStatus status) {
-		return IntStream.range(0, status.count()).filter((shard) -> owner(status, shard).isEmpty()).boxed().toList();
-	}
-
-	/**
-	 * Who may start the shard's work. The table alone does not tell: it names a dead or
-	 * draining owner until a leader has rewritten it, and there may be no leader.
-	 */
-	private static Optional<Member> owner(ShardStatus status, int shard) {
-		return Optional.ofNullable(status.table())
-			.filter((table) -> table.count() == status.count())
-			.map((table) -> table.grants().get(shard))
-			.filter((grant) -> !grant.recalled() && status.members().contains(grant.owner()))
-			.map(Table.Grant::owner);
+		return IntStream.range(0, status.count()).filter((shard) -> status.ownerOf(shard).isEmpty()).boxed().toList();
 	}
 
 }

@@ -3,11 +3,12 @@ package io.leaderelection.autoconfigure;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 
-import io.leaderelection.LeaderTask;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationContext;
+
 import io.leaderelection.ShardTask;
 import io.leaderelection.Shards;
 import io.leaderelection.election.ElectionSettings;
@@ -25,9 +26,6 @@ import io.leaderelection.shard.run.Sharding;
 import io.leaderelection.shard.run.ThreadedShardCalls;
 import io.leaderelection.work.TermWork;
 import io.leaderelection.work.WorkMonitor;
-import org.jspecify.annotations.Nullable;
-
-import org.springframework.context.ApplicationContext;
 
 /**
  * Sets shards up for each start of an election. An application without shards has none,
@@ -69,10 +67,8 @@ final class ShardHost {
 			.map((bean) -> new NamedTask(bean.getKey(), () -> (term) -> bean.getValue().get().run(shard, term),
 					monitor))
 			.toList();
-		// A key is the application's data, so it cannot be a meter's tag.
-		Function<LeaderTask, NamedTask> adopt = (task) -> new NamedTask("keyed", () -> task, monitor);
 		return this.sharding
-			.prepare(new ShardSetup(settings, store, tasks, adopt, this.history.follow(audience), advice));
+			.prepare(new ShardSetup(settings, store, tasks, monitor, this.history.follow(audience), advice));
 	}
 
 	boolean hasHadEveryShard() {

@@ -75,7 +75,8 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 
 	private volatile boolean stopped;
 
-	private @Nullable Wreck wreck;
+	/** Set once the loop has died. */
+	private OptionalLong haltAt = OptionalLong.empty();
 
 	Campaign(ElectionSetup setup, Platform platform, Platform.Driver driver, EventQueue events,
 			Executor observerThread) {
@@ -161,10 +162,10 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 	}
 
 	private void halt() {
-		TermWork work = work();
-		if (work != null && !work.hasStopped()) {
+		if (isLeaderWorking()) {
 			this.platform.halt("Halting, because " + this.setup.settings().lease()
-					+ " is lost and another replica may start the work that still runs here: " + work.describe());
+					+ " is lost and another replica may start the work that still runs here: "
+					+ Objects.requireNonNull(work()).describe());
 		}
 	}
 
@@ -182,10 +183,10 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 	@Override
 	public OptionalLong crashed(Throwable cause) {
 		long now = this.platform.now();
-		boolean first = this.wreck == null;
-		if (this.wreck == null) {
+		boolean first = this.haltAt.isEmpty();
+		if (first) {
 			this.fault = cause;
-			this.wreck = new Wreck((this.status.state() instanceof State.Lost) ? now
+			this.haltAt = OptionalLong.of((this.status.state() instanceof State.Lost) ? now
 					: now + this.setup.settings().timings().lastMoment());
 		}
 		boolean halts = this.setup.settings().afterLoss() == AfterLoss.EXIT;
@@ -198,8 +199,8 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 			// As when no thread can be made. The work may never have been told to stop.
 			cause.addSuppressed(ex);
 		}
-		if (halts && isLeaderWorking() && now < this.wreck.haltAt()) {
-			return OptionalLong.of(this.wreck.haltAt());
+		if (halts && isLeaderWorking() && now < this.haltAt.getAsLong()) {
+			return this.haltAt;
 		}
 		if (halts) {
 			halt();
@@ -309,9 +310,6 @@ final class Campaign implements Loop.Machine, ElectionObserver.Inbox {
 
 	boolean isBroken() {
 		return this.fault != null || (!this.stopped && this.platform.now() - this.lastStepAt > STUCK_AFTER);
-	}
-
-	private record Wreck(long haltAt) {
 	}
 
 }

@@ -27,11 +27,19 @@ public record ShardStatus(int count, @Nullable Table table, List<Member> members
 		return new ShardStatus(count, null, List.of(), Map.of(), false, false, null);
 	}
 
-	/** Who the table gives a shard to. It can be out of date. */
-	public Optional<Member> ownerOf(int shard) {
+	/** What the table says of a shard. It can be out of date. */
+	public Optional<Table.Grant> grantOf(int shard) {
 		return Optional.ofNullable(this.table)
 			.filter((current) -> current.count() == this.count)
-			.map((current) -> current.grants().get(shard))
+			.map((current) -> current.grants().get(shard));
+	}
+
+	/**
+	 * Who may start the shard's work. The table alone does not tell: it names a dead or
+	 * draining owner until a leader has rewritten it, and there may be no leader.
+	 */
+	public Optional<Member> ownerOf(int shard) {
+		return grantOf(shard).filter((grant) -> !grant.recalled() && this.members.contains(grant.owner()))
 			.map(Table.Grant::owner);
 	}
 

@@ -7,9 +7,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 
+import org.jspecify.annotations.Nullable;
+
 import io.leaderelection.Term;
 import io.leaderelection.shard.run.Sharding;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Takes single shards from a replica whose election is off, and gives them back.
@@ -55,7 +56,7 @@ public final class SoloShards {
 			await(this.shards.leadershipOf(key)::isLeader);
 		}
 		this.shards.stepDown(key, UNTIL_GRANTED);
-		await(() -> this.shards.workOf(key) == null && this.shards.status().ownerOf(shard).isEmpty());
+		await(() -> this.shards.workOf(key) == null && this.shards.status().grantOf(shard).isEmpty());
 	}
 
 	void grantAll() {

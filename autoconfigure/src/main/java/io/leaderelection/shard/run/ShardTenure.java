@@ -1,6 +1,5 @@
 package io.leaderelection.shard.run;
 
-import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 
@@ -12,7 +11,6 @@ import io.leaderelection.runtime.EventQueue;
 import io.leaderelection.runtime.NamedTask;
 import io.leaderelection.runtime.Platform;
 import io.leaderelection.runtime.TaskRunner;
-import io.leaderelection.runtime.Threads;
 import io.leaderelection.shard.ShardEffect;
 import io.leaderelection.work.TermWork;
 
@@ -69,7 +67,8 @@ final class ShardTenure {
 	}
 
 	void start(KeyTask keyed) {
-		NamedTask task = this.setup.adopt().apply(keyed.task());
+		// A key is the application's data, so it cannot be a meter's tag.
+		NamedTask task = new NamedTask("keyed", keyed::task, this.setup.monitor());
 		spawn(task.name(), () -> keyed.run(this.work.term(), (term) -> run(task, term)));
 	}
 
@@ -92,13 +91,6 @@ final class ShardTenure {
 	void excuse(Predicate<Thread> threads) {
 		this.work.excuse(threads);
 		this.events.excuse(threads);
-	}
-
-	/**
-	 * Waits until the listeners have had the events so far, and says whether they have.
-	 */
-	boolean flushEvents(Duration limit) {
-		return Threads.flush(this.events, limit);
 	}
 
 	String describe() {

@@ -1,6 +1,5 @@
 package io.leaderelection.shard.run;
 
-import java.time.Duration;
 import java.util.Collections;
 import java.util.Objects;
 import java.util.Set;
@@ -147,13 +146,6 @@ public final class Sharding implements Shards {
 		if (current != null) {
 			current.post(new ShardInput.Welcome(shardOf(key)));
 		}
-	}
-
-	/**
-	 * Waits until the listeners have had the events so far, and says whether they have.
-	 */
-	public boolean flushEvents(Duration limit) {
-		return this.lineup.all().stream().allMatch((tenure) -> tenure.flushEvents(limit));
 	}
 
 	public ShardStatus status() {
