@@ -25,7 +25,8 @@ class ArchitectureTests {
 					..runtime | ..election ..work ..runtime org.slf4j..
 					..schedule | ..schedule
 					..schedule.run | ..election ..work ..runtime ..schedule ..schedule.run
-					..schedule.spring | ..work ..runtime ..schedule.. org.slf4j.. org.springframework..
+					io.leaderelection.beans | io.leaderelection.beans org.springframework..
+					..schedule.spring | io.leaderelection.beans ..work ..runtime ..schedule.. org.slf4j.. org.springframework..
 					..shard | ..election ..shard
 					..shard.run | ..election ..work ..runtime ..shard.. org.slf4j..
 					..testing | ..election ..work ..runtime ..shard.. ..testing
@@ -34,7 +35,7 @@ class ArchitectureTests {
 					..pod | ..election ..runtime ..transport io.leaderelection.kubernetes ..pod org.slf4j.. com.fasterxml.jackson..
 					io.leaderelection.task | ..runtime io.leaderelection.task org.slf4j.. org.springframework..
 					..events | ..runtime ..events org.slf4j.. org.springframework..
-					..guard | ..election ..work ..runtime ..guard org.slf4j.. org.springframework.. org.aopalliance.. org.reactivestreams.. reactor..
+					..guard | io.leaderelection.beans ..election ..work ..runtime ..guard org.slf4j.. org.springframework.. org.aopalliance.. org.reactivestreams.. reactor..
 					io.leaderelection.web | ..guard io.leaderelection.web org.springframework.. org.aopalliance.. jakarta.servlet.. reactor..
 					io.leaderelection.actuate | ..shard.. ..schedule ..election ..work ..runtime ..actuate org.springframework.. io.micrometer..
 					io.leaderelection.interop | ..work ..election ..runtime ..transport io.leaderelection.kubernetes ..interop org.slf4j.. org.springframework.. com.fasterxml.jackson..

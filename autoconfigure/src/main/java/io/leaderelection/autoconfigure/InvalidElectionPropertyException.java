@@ -3,24 +3,19 @@ package io.leaderelection.autoconfigure;
 import org.jspecify.annotations.Nullable;
 
 import io.leaderelection.runtime.LogText;
+import io.leaderelection.runtime.MisconfigurationException;
 
 /**
  * A property's value cannot work.
  */
-final class InvalidElectionPropertyException extends RuntimeException {
+final class InvalidElectionPropertyException extends MisconfigurationException {
 
 	private static final long serialVersionUID = 1L;
 
-	private final String remedy;
-
 	InvalidElectionPropertyException(String property, @Nullable Object value, String problem, String remedy) {
 		super(LeaderElectionProperties.PREFIX + "." + property
-				+ ((value != null) ? " is '" + LogText.of(value.toString()) + "', " : " is not set, ") + problem + ".");
-		this.remedy = remedy;
-	}
-
-	String remedy() {
-		return this.remedy;
+				+ ((value != null) ? " is '" + LogText.of(value.toString()) + "', " : " is not set, ") + problem + ".",
+				remedy);
 	}
 
 }

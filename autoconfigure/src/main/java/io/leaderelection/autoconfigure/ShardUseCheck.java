@@ -1,6 +1,5 @@
 package io.leaderelection.autoconfigure;
 
-import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -8,15 +7,7 @@ import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
-import io.leaderelection.ShardGrantedEvent;
-import io.leaderelection.ShardRevokedEvent;
-import io.leaderelection.ShardTask;
-import io.leaderelection.Shards;
-import io.leaderelection.guard.LeaderOnlyAdvisor;
 import org.jspecify.annotations.Nullable;
-
-import org.springframework.aop.framework.AopProxyUtils;
-import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.InstantiationAwareBeanPostProcessor;
@@ -30,6 +21,13 @@ import org.springframework.context.event.GenericApplicationListener;
 import org.springframework.context.event.GenericApplicationListenerAdapter;
 import org.springframework.context.support.AbstractApplicationContext;
 import org.springframework.core.ResolvableType;
+
+import io.leaderelection.ShardGrantedEvent;
+import io.leaderelection.ShardRevokedEvent;
+import io.leaderelection.ShardTask;
+import io.leaderelection.Shards;
+import io.leaderelection.beans.BeanTypes;
+import io.leaderelection.guard.LeaderOnlyAdvisor;
 
 /**
  * Stops the startup of an application whose work for shards would never run. It makes no
@@ -152,17 +150,14 @@ final class ShardUseCheck implements InstantiationAwareBeanPostProcessor, SmartI
 	}
 
 	private static Optional<String> keyedMethod(ConfigurableListableBeanFactory beans) {
-		for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
-			Object bean = beans.isCurrentlyInCreation(name) ? null : beans.getSingleton(name);
-			Class<?> type = (bean == null || bean instanceof FactoryBean) ? beans.getType(name, false)
-					: AopProxyUtils.ultimateTargetClass(bean);
-			Optional<Method> keyed = (type != null) ? LeaderOnlyAdvisor.keyedMethod(type) : Optional.empty();
-			if (keyed.isPresent()) {
-				return Optional
-					.of("@LeaderOnly has a key on " + keyed.get().getName() + "() of the bean '" + name + "'");
-			}
-		}
-		return Optional.empty();
+		return BeanTypes.in(beans)
+			.entrySet()
+			.stream()
+			.flatMap((bean) -> LeaderOnlyAdvisor.keyedMethod(bean.getValue())
+				.stream()
+				.map((method) -> "@LeaderOnly has a key on " + method.getName() + "() of the bean '" + bean.getKey()
+						+ "'"))
+			.findFirst();
 	}
 
 	private record Unrelated() {

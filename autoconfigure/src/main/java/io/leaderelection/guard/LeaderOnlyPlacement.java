@@ -18,25 +18,19 @@ import org.springframework.core.KotlinDetector;
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ConcurrentReferenceHashMap;
 import org.springframework.util.ReflectionUtils;
 
 import io.leaderelection.LeaderOnly;
+import io.leaderelection.beans.BeanTypes;
 
 /**
  * Says which methods {@link LeaderOnly} covers, and refuses a class on which no proxy
  * could guard one of them.
  */
 final class LeaderOnlyPlacement {
-
-	// Reading the annotations of all these beans' methods would slow startup. Users do
-	// put code elsewhere under org.springframework, as the Spring samples do.
-	private static final List<String> FRAMEWORK_PACKAGES = List.of("org.springframework.boot.",
-			"org.springframework.web.", "org.springframework.aop.", "org.springframework.beans.",
-			"org.springframework.context.", "org.springframework.core.", "io.micrometer.core.");
 
 	private static final Map<Class<?>, List<Method>> COVERED = new ConcurrentReferenceHashMap<>();
 
@@ -53,23 +47,14 @@ final class LeaderOnlyPlacement {
 	}
 
 	static List<Method> coveredMethods(Class<?> type) {
-		return mayBeAnnotated(type) ? COVERED.computeIfAbsent(ClassUtils.getUserClass(type),
-				(user) -> methods(user).filter((method) -> covers(method, user)).toList()) : List.of();
-	}
-
-	static Stream<Method> methods(Class<?> type) {
-		try {
-			return Stream.of(ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS));
-		}
-		catch (IllegalStateException missingClassInASignature) {
-			// Spring cannot find scheduled or listener methods on this class either.
-			return Stream.empty();
-		}
+		return mayBeAnnotated(type)
+				? COVERED.computeIfAbsent(ClassUtils.getUserClass(type),
+						(user) -> BeanTypes.methods(user).filter((method) -> covers(method, user)).toList())
+				: List.of();
 	}
 
 	static boolean mayBeAnnotated(Class<?> type) {
-		return FRAMEWORK_PACKAGES.stream().noneMatch(type.getName()::startsWith)
-				&& AnnotationUtils.isCandidateClass(type, LeaderOnly.class);
+		return BeanTypes.mayHave(type, LeaderOnly.class);
 	}
 
 	static boolean covers(Method method, Class<?> type) {

@@ -15,6 +15,8 @@ import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.target.AbstractBeanFactoryBasedTargetSource;
 import org.springframework.util.ClassUtils;
 
+import io.leaderelection.beans.BeanTypes;
+
 /**
  * Asks of an object that Spring hands out whether a call on it reaches the guard.
  */
@@ -78,7 +80,7 @@ final class ProxyCheck {
 
 	/** The application's final methods that would be called on the proxy. */
 	static Stream<Method> finalMethods(Class<?> type) {
-		return LeaderOnlyPlacement.methods(type)
+		return BeanTypes.methods(type)
 			.filter((method) -> (method.getModifiers()
 					& (Modifier.FINAL | Modifier.PRIVATE | Modifier.STATIC)) == Modifier.FINAL)
 			.filter((method) -> method.getDeclaringClass() == type

@@ -147,7 +147,7 @@ public final class Connector {
 		catch (RuntimeException ex) {
 			if (!this.reloadFails) {
 				logger.warn("Cannot read the certificates for {} again, so the old ones stay in use: {}", this.route,
-						(ex instanceof UnusableConnectionException) ? ex.getMessage()
+						(ex instanceof UnusableConnectionException unusable) ? unusable.problem()
 								: LogText.of(Kubeconfig.problem(ex)));
 			}
 			this.reloadFails = true;

@@ -1,24 +1,17 @@
 package io.leaderelection.transport;
 
 import io.leaderelection.runtime.LogText;
+import io.leaderelection.runtime.MisconfigurationException;
 
 /**
- * The settings for reaching the API server cannot work. It has no cause, since a parser's
- * exception may quote a credential.
+ * The settings for reaching the API server cannot work.
  */
-public final class UnusableConnectionException extends RuntimeException {
+public final class UnusableConnectionException extends MisconfigurationException {
 
 	private static final long serialVersionUID = 1L;
 
-	private final String remedy;
-
 	public UnusableConnectionException(String problem, String remedy) {
-		super(LogText.of(Secrets.hide(problem)));
-		this.remedy = remedy;
-	}
-
-	public String remedy() {
-		return this.remedy;
+		super(LogText.of(Secrets.hide(problem)), remedy);
 	}
 
 }

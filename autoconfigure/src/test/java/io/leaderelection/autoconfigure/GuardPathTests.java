@@ -61,7 +61,6 @@ import org.springframework.test.context.bean.override.mockito.MockitoSpyBean;
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.TestLeadership;
 import io.leaderelection.guard.BaseJobs;
-import io.leaderelection.guard.UnguardedMethodFailureAnalyzer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -259,7 +258,7 @@ class GuardPathTests {
 
 	private static void assertRefused(Throwable failure, String reason, String remedy) {
 		assertThat(failure).as("the startup failure").isNotNull();
-		FailureAnalysis analysis = new UnguardedMethodFailureAnalyzer().analyze(failure);
+		FailureAnalysis analysis = new LeaderElectionFailureAnalyzer().analyze(failure);
 		assertThat(analysis).as(failure::toString).isNotNull();
 		assertThat(analysis.getDescription()).containsPattern("\\.(run|close)\\(\\) of the bean '.+'").contains(reason);
 		assertThat(analysis.getAction()).contains(remedy);

@@ -12,7 +12,6 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.scheduling.annotation.Scheduled;
 
 import io.leaderelection.LeaderOnly;
-import io.leaderelection.guard.UnguardedMethodFailureAnalyzer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -36,7 +35,7 @@ class LeaderOnlyPlacementTests {
 			throws ClassNotFoundException {
 		Contexts.off().withUserConfiguration(Class.forName(getClass().getName() + "$" + type)).run((context) -> {
 			assertThat(context).hasFailed();
-			assertThat(new UnguardedMethodFailureAnalyzer().analyze(context.getStartupFailure()).getDescription())
+			assertThat(new LeaderElectionFailureAnalyzer().analyze(context.getStartupFailure()).getDescription())
 				.contains(type + "." + method + "()", obstacle);
 		});
 	}

@@ -23,6 +23,7 @@ import org.springframework.scheduling.annotation.Schedules;
 import org.springframework.util.ReflectionUtils;
 
 import io.leaderelection.Term;
+import io.leaderelection.beans.BeanTypes;
 import io.leaderelection.schedule.run.ThreadWorker;
 
 /**
@@ -115,7 +116,7 @@ final class BeanMethod implements ThreadWorker.Code {
 
 	@Override
 	public String toString() {
-		return UnschedulableMethodException.describe(this.beanName, this.method);
+		return BeanTypes.describe(this.beanName, this.method);
 	}
 
 }

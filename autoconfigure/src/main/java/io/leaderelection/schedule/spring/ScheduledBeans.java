@@ -10,7 +10,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
-import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.FactoryBean;
@@ -24,6 +23,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.ContextRefreshedEvent;
 
 import io.leaderelection.LeaderScheduled;
+import io.leaderelection.beans.BeanTypes;
 
 /**
  * Finds the {@link LeaderScheduled} methods of one context. Each is run, or stops
@@ -80,17 +80,11 @@ public final class ScheduledBeans
 
 	/** Lazy beans count too, as far as their declared types tell. */
 	private static Map<String, Class<?>> scheduledTypes(ConfigurableListableBeanFactory beans) {
-		Map<String, Class<?>> types = new TreeMap<>();
-		for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
-			Object bean = beans.isCurrentlyInCreation(name) ? null : beans.getSingleton(name);
-			Class<?> type = (bean == null || bean instanceof FactoryBean) ? beans.getType(name, false)
-					: AopProxyUtils.ultimateTargetClass(bean);
-			// A scoped bean is listed twice, as a proxy and as its target.
-			if (type != null && !AnnotatedMethods.of(type).isEmpty()
-					&& !beans.containsBeanDefinition(ScopedProxyUtils.getTargetBeanName(name))) {
-				types.put(name, type);
-			}
-		}
+		Map<String, Class<?>> types = new TreeMap<>(BeanTypes.in(beans));
+		// A scoped bean is listed twice, as a proxy and as its target.
+		types.entrySet()
+			.removeIf((bean) -> AnnotatedMethods.of(bean.getValue()).isEmpty()
+					|| beans.containsBeanDefinition(ScopedProxyUtils.getTargetBeanName(bean.getKey())));
 		return types;
 	}
 
