@@ -123,7 +123,7 @@
 					</execution>
 				</executions>
 			</plugin>
-			<!-- Installs the starter, for the applications that are built outside this build. -->
+			<!-- Installs the starter in a repository of its own, for the applications that are built outside this build. -->
 			<plugin>
 				<artifactId>maven-invoker-plugin</artifactId>
 				<executions>
@@ -131,6 +131,9 @@
 						<goals>
 							<goal>install</goal>
 						</goals>
+						<configuration>
+							<localRepositoryPath>${project.build.directory}/repository</localRepositoryPath>
+						</configuration>
 					</execution>
 				</executions>
 			</plugin>
@@ -147,6 +150,24 @@
 							<goal>integration-test</goal>
 							<goal>verify</goal>
 						</goals>
+					</execution>
+				</executions>
+			</plugin>
+			<plugin>
+				<groupId>org.codehaus.mojo</groupId>
+				<artifactId>exec-maven-plugin</artifactId>
+				<executions>
+					<execution>
+						<id>not-run</id>
+						<phase>post-integration-test</phase>
+						<goals>
+							<goal>java</goal>
+						</goals>
+						<configuration>
+							<mainClass>io.leaderelection.harness.NotRun</mainClass>
+							<classpathScope>test</classpathScope>
+							<arguments>${maven.multiModuleProjectDirectory}</arguments>
+						</configuration>
 					</execution>
 				</executions>
 			</plugin>

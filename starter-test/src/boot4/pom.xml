@@ -9,9 +9,30 @@
 
 	<properties>
 		<maven.compiler.release>17</maven.compiler.release>
+		<maven.compiler.parameters>true</maven.compiler.parameters>
 		<project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
 		<argLine>-XX:TieredStopAtLevel=1</argLine>
 	</properties>
+
+	<!-- The user's own local repository, which saves downloads. -->
+	<repositories>
+		<repository>
+			<id>cache</id>
+			<url>${cache}</url>
+			<releases>
+				<checksumPolicy>ignore</checksumPolicy>
+			</releases>
+		</repository>
+	</repositories>
+	<pluginRepositories>
+		<pluginRepository>
+			<id>cache</id>
+			<url>${cache}</url>
+			<releases>
+				<checksumPolicy>ignore</checksumPolicy>
+			</releases>
+		</pluginRepository>
+	</pluginRepositories>
 
 	<dependencyManagement>
 		<dependencies>

@@ -13,6 +13,26 @@
 		<fabric8.version>8.0.0</fabric8.version>
 	</properties>
 
+	<!-- The user's own local repository, which saves downloads. -->
+	<repositories>
+		<repository>
+			<id>cache</id>
+			<url>${cache}</url>
+			<releases>
+				<checksumPolicy>ignore</checksumPolicy>
+			</releases>
+		</repository>
+	</repositories>
+	<pluginRepositories>
+		<pluginRepository>
+			<id>cache</id>
+			<url>${cache}</url>
+			<releases>
+				<checksumPolicy>ignore</checksumPolicy>
+			</releases>
+		</pluginRepository>
+	</pluginRepositories>
+
 	<dependencyManagement>
 		<dependencies>
 			<dependency>

@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -75,6 +74,7 @@ public record Application(String classpath, String mainClass, List<String> jvmOp
 	private static Application build(Class<?> main, String bootVersion, String profiles, String... mavenOptions) {
 		List<String> options = new ArrayList<>(List.of("-Dboot.version=" + bootVersion, "-P" + profiles));
 		options.addAll(List.of(mavenOptions));
+		options.addAll(PrivateRepository.mavenOptions());
 		return build(Project.newDirectory("outside"), main.getName(), "outside-pom.xml", options);
 	}
 
@@ -88,7 +88,10 @@ public record Application(String classpath, String mainClass, List<String> jvmOp
 		Path copy = project.resolve("src/main/java").resolve(file);
 		Waits.run(() -> Files.createDirectories(copy.getParent()));
 		Waits.run(() -> Files.copy(SOURCES.resolve(file), copy));
-		return build(project, main, pom, List.of());
+		return build(project, main, pom,
+				Stream.ofNullable(System.getProperty("localRepository"))
+					.map((repository) -> "-Dmaven.repo.local=" + repository)
+					.toList());
 	}
 
 	private static Application build(Path project, String main, String pom, List<String> mavenOptions) {
@@ -98,8 +101,6 @@ public record Application(String classpath, String mainClass, List<String> jvmOp
 		List<String> command = new ArrayList<>(List.of("mvn", "-B", "-q", "-f", project.toString(), "compile",
 				"dependency:build-classpath", "-Dmdep.outputFile=classpath.txt"));
 		command.addAll(mavenOptions);
-		Optional.ofNullable(System.getProperty("localRepository"))
-			.ifPresent((repository) -> command.add("-Dmaven.repo.local=" + repository));
 		Child.run(command.toArray(String[]::new));
 		String classpath = String.join(File.pathSeparator, project.resolve("target/classes").toString(),
 				recorders.toString(), Waits.get(() -> Files.readString(project.resolve("classpath.txt"))));

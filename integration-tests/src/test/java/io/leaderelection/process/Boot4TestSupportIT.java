@@ -5,12 +5,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 import org.junit.jupiter.api.Test;
 import org.springframework.util.FileSystemUtils;
 
 import io.leaderelection.harness.Child;
+import io.leaderelection.harness.PrivateRepository;
 import io.leaderelection.harness.Project;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -28,8 +28,7 @@ class Boot4TestSupportIT {
 		FileSystemUtils.copyRecursively(sources.resolve("test"), project.resolve("src/test"));
 		Files.delete(project.resolve("src/test/java/io/leaderelection/test/Boot3SliceTests.java"));
 		List<String> command = new ArrayList<>(List.of("mvn", "-B", "-f", project.toString(), "test"));
-		Optional.ofNullable(System.getProperty("localRepository"))
-			.ifPresent((repository) -> command.add("-Dmaven.repo.local=" + repository));
+		command.addAll(PrivateRepository.mavenOptions());
 		assertThat(Child.run(command.toArray(String[]::new))).contains("(v4.2.0)", "Boot4SliceTests", "FollowerTests");
 	}
 

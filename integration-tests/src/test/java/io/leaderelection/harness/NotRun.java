@@ -1,0 +1,78 @@
+package io.leaderelection.harness;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+import javax.xml.parsers.DocumentBuilderFactory;
+
+import org.springframework.util.ClassUtils;
+import org.w3c.dom.Element;
+import org.w3c.dom.NodeList;
+
+/**
+ * Ends a Maven build with the suites that it skipped, so that a build which ran few of
+ * them does not pass for a full one.
+ */
+public final class NotRun {
+
+	private NotRun() {
+	}
+
+	public static void main(String[] args) throws Exception {
+		long buildStartedAt = ManagementFactory.getRuntimeMXBean().getStartTime();
+		try (Stream<Path> reports = Files.find(Path.of(args[0]), 4,
+				(file, attributes) -> file.getFileName().toString().matches("TEST-.*\\.xml")
+						&& attributes.lastModifiedTime().toMillis() >= buildStartedAt)) {
+			String summary = summary(reports.toList());
+			// After Maven's last line, by when its System.out and this thread's group are
+			// gone.
+			PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), true);
+			ThreadGroup mavens = Thread.currentThread().getThreadGroup().getParent();
+			Runtime.getRuntime().addShutdownHook(new Thread(mavens, () -> out.print(summary)));
+		}
+	}
+
+	private static String summary(List<Path> reports) throws Exception {
+		Map<String, Set<String>> suitesByReason = new TreeMap<>();
+		for (Path report : reports) {
+			Element suite = DocumentBuilderFactory.newInstance()
+				.newDocumentBuilder()
+				.parse(report.toFile())
+				.getDocumentElement();
+			reasons(suite).forEach((reason) -> suitesByReason.computeIfAbsent(reason, (key) -> new TreeSet<>())
+				.add(ClassUtils.getShortName(suite.getAttribute("name"))));
+		}
+		if (suitesByReason.isEmpty()) {
+			return "";
+		}
+		StringBuilder text = new StringBuilder("\nNOT RUN on this machine, in whole or in part:\n");
+		suitesByReason.forEach((reason, suites) -> text.append("\n  " + reason + "\n")
+			.append(String.join(", ", suites).replaceAll("(.{1,100})(?: |$)", "    $1\n")));
+		return text + "\nTo run them all, as root on Debian or Ubuntu with micromamba: .ci/run\n";
+	}
+
+	private static Stream<String> reasons(Element suite) {
+		if (suite.getElementsByTagName("testcase").getLength() == 0) {
+			// The report of a suite that gives up before its first test has no reason.
+			return Stream.of("These found something missing while they were set up.");
+		}
+		NodeList skips = suite.getElementsByTagName("skipped");
+		// One that a property turns on has no text, and is not missed.
+		return IntStream.range(0, skips.getLength())
+			.mapToObj((i) -> skips.item(i).getTextContent())
+			.flatMap((trace) -> trace.lines().limit(1))
+			.map((line) -> line.replaceFirst("^[\\w.]+Exception: ", ""));
+	}
+
+}
