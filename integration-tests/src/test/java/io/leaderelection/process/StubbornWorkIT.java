@@ -66,9 +66,10 @@ class StubbornWorkIT extends ArenaSuite {
 
 	@Test
 	void aJobThatObeysItsInterruptIsSucceededWithoutExpiry() {
-		Replica leader = leaderAtWork(
-				sampleWith(RecordedJob.class, "--recorder.job=obedient", "--leader-election.drain-timeout=1s",
-						"--leader-election.lease-duration=900", "--leader-election.renew-deadline=600"));
+		// Spring would interrupt the job too, once its own wait was over.
+		Replica leader = leaderAtWork(sampleWith(RecordedJob.class, "--recorder.job=obedient",
+				"--leader-election.drain-timeout=1s", "--leader-election.lease-duration=900",
+				"--leader-election.renew-deadline=600", "--spring.lifecycle.timeout-per-shutdown-phase=1h"));
 		leader.terminate();
 		this.arena.ledger.awaitReign(2);
 		assertThat(leader.awaitExit()).isEqualTo(143);
