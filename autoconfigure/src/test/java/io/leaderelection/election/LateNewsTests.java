@@ -1,6 +1,8 @@
 package io.leaderelection.election;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import io.leaderelection.election.ElectionSettings.AfterLoss;
 import io.leaderelection.election.Request.Kind;
@@ -56,14 +58,33 @@ class LateNewsTests {
 		assertThat(this.replica.next().kind()).isEqualTo(Kind.RENEW);
 	}
 
-	@Test
-	void aWriteThatAnotherHolderOvertookGrantsNothingEvenIfADeletionHidesIt() {
+	@ParameterizedTest
+	@ValueSource(booleans = { false, true })
+	void aWriteThatAnotherHolderOvertookGrantsNothingEvenIfADeletionHidesIt(boolean deleted) {
 		this.replica.following(15).watched(this.replica.heldBy("", 1));
 		Observation written = this.replica.written();
 		this.replica.watched(this.replica.heldBy("other", 15));
-		this.replica.watched(this.replica.observation(null));
+		if (deleted) {
+			this.replica.watched(this.replica.observation(null));
+		}
 		this.replica.reply(written);
 		assertThat(this.replica.events).isEmpty();
+	}
+
+	@Test
+	void oneThatOnlyAnAnnotationOvertookGrantsItsTerm() {
+		this.replica.following(15).watched(this.replica.heldBy("", 1));
+		Observation written = this.replica.written();
+		this.replica.watched(this.replica.annotated(written.lease()));
+		this.replica.reply(written);
+		assertThat(this.replica.events).containsExactly("granted");
+	}
+
+	@Test
+	void aFollowerStopsWithoutWaitingForTheAnswerToARead() {
+		assertThat(this.replica.following(15).next().kind()).isEqualTo(Kind.READ);
+		this.replica.step(new Input.ShutDown());
+		assertThat(this.replica.status().state()).isEqualTo(new State.Stopped(false));
 	}
 
 	@Test

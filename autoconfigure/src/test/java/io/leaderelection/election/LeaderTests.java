@@ -1,5 +1,7 @@
 package io.leaderelection.election;
 
+import java.time.Instant;
+
 import org.junit.jupiter.api.Test;
 
 import io.leaderelection.election.Request.Kind;
@@ -74,6 +76,27 @@ class LeaderTests {
 		this.leader.next();
 		this.leader.reply(new Failure(Failure.Kind.FAILED, "429", 60 * SECOND));
 		assertThat(this.leader.next()).returns(Kind.RENEW, Request::kind).returns(6 * SECOND, Request::sentAt);
+	}
+
+	@Test
+	void triesMoreOftenAsItsDeadlineNears() {
+		int failures = 0;
+		while (this.leader.now < 9 * SECOND) {
+			assertThat(this.leader.next().kind()).isEqualTo(Kind.RENEW);
+			this.leader.reply(new Failure(Failure.Kind.FAILED, "500"));
+			assertThat(this.leader.status().failures()).isEqualTo(++failures);
+		}
+		this.leader.next();
+		this.leader.accept();
+		assertThat(this.leader.events).containsExactly("granted");
+	}
+
+	@Test
+	void namesItsContainerWithOneWriteEvenWithinATickOfTheClock() {
+		this.leader.step(new Input.RunsIn(new ContainerRef("ns", "pod", "uid", "id", Instant.EPOCH)));
+		assertThat(this.leader.last()).returns(Kind.RENEW, Request::kind).returns(0L, Request::sentAt);
+		this.leader.accept();
+		assertThat(this.leader.next().sentAt()).isEqualTo(2 * SECOND);
 	}
 
 	@Test

@@ -41,6 +41,16 @@ class LeaseTermTests {
 	}
 
 	@Test
+	void aPartEndsWithItsTermOrAlone() {
+		LeaseTerm part = this.term.part(2);
+		this.term.part(3).end();
+		this.now = 9;
+		assertThat(part.isValid()).isTrue();
+		this.now = 10;
+		assertThat(part.isValid()).isFalse();
+	}
+
+	@Test
 	void itKnowsWhetherWorkWasToldToStop() {
 		assertThat(this.term.tellsToStopDuring(this.term::shouldContinue)).isFalse();
 		assertThat(this.term.tellsToStopDuring(this.term::beginDrain)).isFalse();

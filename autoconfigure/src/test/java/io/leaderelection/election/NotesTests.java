@@ -60,6 +60,15 @@ class NotesTests {
 	}
 
 	@Test
+	void aLateReportDoesNotTurnTheNotesBack() {
+		this.replica.following(15);
+		Observation older = heldByAnother("1");
+		this.replica.watched(heldByAnother("2"));
+		this.replica.watched(older);
+		assertThat(notesOfNextTerm()).isEqualTo(notes("2"));
+	}
+
+	@Test
 	void aFormerLeaderTakesItsSuccessorsNotesAndAddsNothing() {
 		this.replica.leading();
 		note("1", false);

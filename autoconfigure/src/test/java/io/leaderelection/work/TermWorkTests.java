@@ -130,6 +130,18 @@ class TermWorkTests {
 	}
 
 	@Test
+	void followedWorkIsCountedAndHearsOfALossAndTheDrainTimeoutButNotOfADrain() {
+		List<Urgency> heard = new ArrayList<>();
+		Job followed = this.work.follow("future", heard::add);
+		List.of(Urgency.DRAIN, Urgency.LOSS, Urgency.OVERDUE).forEach(this::interrupt);
+		this.work.revokedEventDelivered();
+		assertThat(heard).containsExactly(Urgency.LOSS, Urgency.OVERDUE);
+		assertThat(this.work.hasStopped()).isFalse();
+		followed.close();
+		assertThat(this.work.hasStopped()).isTrue();
+	}
+
+	@Test
 	void anInterruptEndsWithTheOutermostJob() {
 		Job outer = this.work.admit("outer", Urgency.LOSS);
 		Job inner = this.work.admit("inner", Urgency.LOSS);
