@@ -2,15 +2,19 @@ package io.leaderelection.runtime;
 
 import java.time.Duration;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 
 import org.junit.jupiter.api.Test;
 
+import static io.leaderelection.runtime.Rig.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 class OvertakingTests {
 
@@ -44,6 +48,40 @@ class OvertakingTests {
 		}));
 		assertThat(done.await(30, TimeUnit.SECONDS)).isTrue();
 		assertThat(threads).hasSizeLessThan(200);
+	}
+
+	@Test
+	void aTaskThatComesLongAfterTheBlockedOnesRunsToo() {
+		Executor executor = new JvmPlatform().overtaking("test");
+		CompletableFuture<Void> last = new CompletableFuture<>();
+		for (int blocked = 0; blocked < 5; blocked++) {
+			executor.execute(last::join);
+		}
+		// Long enough for them to count as stuck before the next one comes.
+		assertThat(Threads.await(last::isDone, Duration.ofMillis(300))).isFalse();
+		executor.execute(() -> last.complete(null));
+		try {
+			await(last::isDone);
+		}
+		finally {
+			last.complete(null);
+		}
+	}
+
+	@Test
+	void aTaskForWhichNoThreadCouldBeMadeRunsWithTheNext() {
+		AtomicBoolean exhausted = new AtomicBoolean(true);
+		Executor executor = new Overtaking((task) -> {
+			if (exhausted.getAndSet(false)) {
+				throw new OutOfMemoryError("pretended");
+			}
+			return Threads.named("test").newThread(task);
+		});
+		AtomicBoolean ran = new AtomicBoolean();
+		assertThatExceptionOfType(OutOfMemoryError.class).isThrownBy(() -> executor.execute(() -> ran.set(true)));
+		assertThat(ran).isFalse();
+		executor.execute(Thread::onSpinWait);
+		await(ran::get);
 	}
 
 }

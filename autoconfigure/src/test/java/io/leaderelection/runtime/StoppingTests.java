@@ -17,6 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import io.leaderelection.LeadershipGrantedEvent;
 import io.leaderelection.LeadershipRevokedEvent;
+import io.leaderelection.election.Urgency;
 
 import static io.leaderelection.runtime.Rig.await;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -72,6 +73,19 @@ class StoppingTests {
 		await(() -> !this.rig.election.isWorking());
 		mayRelease.completeOnTimeout(null, 100, TimeUnit.MILLISECONDS);
 		shutdown.awaitRelease();
+		assertThat(this.rig.isReleased()).isTrue();
+	}
+
+	@Test
+	void aReleaseThatOutlastsTheTimeForTheDrainIsWaitedFor() {
+		this.rig = new Rig(Duration.ofMillis(1));
+		this.rig.beforeStore = (call) -> {
+			if (call.equals("RELEASE")) {
+				this.rig.freed.completeOnTimeout(null, 4300, TimeUnit.MILLISECONDS).join();
+			}
+		};
+		this.rig.lead();
+		this.rig.election.beginStop().orElseThrow().awaitDrain();
 		assertThat(this.rig.isReleased()).isTrue();
 	}
 
@@ -154,6 +168,24 @@ class StoppingTests {
 		shutdown.complete(this.rig.election.beginStop().orElseThrow());
 		await(this.rig::isReleased);
 		assertThat(this.rig.heard).containsExactly("granted", "SHUTDOWN");
+	}
+
+	@Test
+	void workThatIsInSystemExitIsNotWaitedFor() {
+		this.rig.lead();
+		CountDownLatch started = new CountDownLatch(1);
+		new Thread(() -> {
+			this.rig.election.work().admit("a job", Urgency.LOSS);
+			exit(started);
+		}) {
+			@Override
+			public StackTraceElement[] getStackTrace() {
+				return new StackTraceElement[] { new StackTraceElement("java.lang.Shutdown", "exit", null, 0) };
+			}
+		}.start();
+		await(() -> started.getCount() == 0);
+		this.rig.election.beginStop();
+		await(this.rig::isReleased);
 	}
 
 	@Test

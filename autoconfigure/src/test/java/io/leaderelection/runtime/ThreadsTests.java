@@ -55,6 +55,14 @@ class ThreadsTests {
 	}
 
 	@Test
+	void aFlushThatIsInterruptedIsNoSuccess() {
+		Thread.currentThread().interrupt();
+		assertThat(Threads.flush((task) -> {
+		}, Duration.ofHours(1))).isFalse();
+		assertThat(Thread.interrupted()).isTrue();
+	}
+
+	@Test
 	void aThreadKeepsNoJvmAliveAndTakesNothingFromItsMaker() {
 		ClassLoader loader = ClassLoader.getPlatformClassLoader();
 		assertThat(Threads.named("test", loader).newThread(null)).returns(true, Thread::isDaemon)
