@@ -1,6 +1,8 @@
 package io.leaderelection.autoconfigure;
 
 import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -11,6 +13,9 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.PayloadApplicationEvent;
+import org.springframework.test.util.ReflectionTestUtils;
+import org.springframework.util.ClassUtils;
+import reactor.core.scheduler.Schedulers;
 
 import io.leaderelection.Leadership;
 import io.leaderelection.kubernetes.StubApiServer;
@@ -19,6 +24,12 @@ import io.leaderelection.kubernetes.StubApiServer;
  * Application contexts with the starter, on a stub API server or with the election off.
  */
 final class Contexts {
+
+	/** Ends a broken test. Mutation testing shortens it. */
+	static final long PATIENCE_SECONDS = Long.getLong("await.seconds", 30);
+
+	/** Longer than any wait, so that only the work's own end can finish a drain. */
+	static final String LONG_DRAIN = "leader-election.drain-timeout=" + (PATIENCE_SECONDS + 2) + "s";
 
 	private Contexts() {
 	}
@@ -40,9 +51,24 @@ final class Contexts {
 		return new KubernetesClientBuilder().withConfig(server.config()).build();
 	}
 
+	/** What one mutant left in this cache would hide the next, or pass for its fault. */
+	static void forgetCoveredMethods() {
+		Class<?> placement = ClassUtils.resolveClassName("io.leaderelection.guard.LeaderOnlyPlacement", null);
+		((Map<?, ?>) ReflectionTestUtils.getField(placement, "COVERED")).clear();
+	}
+
+	/** Undoes what lasts for a whole JVM, and returns the flag that says it is back. */
+	static AtomicBoolean removeReactorHook() {
+		Class<?> hook = ClassUtils.resolveClassName("io.leaderelection.guard.ReactorThreads", null);
+		Schedulers.resetOnScheduleHook(hook.getName());
+		AtomicBoolean installed = (AtomicBoolean) ReflectionTestUtils.getField(hook, "INSTALLED");
+		installed.set(false);
+		return installed;
+	}
+
 	static ConditionFactory await() {
 		return org.awaitility.Awaitility.await()
-			.atMost(Duration.ofSeconds(Long.getLong("await.seconds", 30)))
+			.atMost(Duration.ofSeconds(PATIENCE_SECONDS))
 			.pollInterval(Duration.ofMillis(10));
 	}
 

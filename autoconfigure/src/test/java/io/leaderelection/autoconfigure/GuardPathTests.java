@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 import org.aopalliance.intercept.MethodInterceptor;
@@ -15,7 +16,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.mockito.Mockito;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.FactoryBean;
+import org.springframework.beans.factory.SmartFactoryBean;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -35,6 +39,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
@@ -81,6 +86,7 @@ class GuardPathTests {
 	@BeforeEach
 	void forgetCalls() {
 		CALLS.clear();
+		Contexts.forgetCoveredMethods();
 	}
 
 	@ParameterizedTest
@@ -96,11 +102,25 @@ class GuardPathTests {
 			}, "run", "run", "run", "annotated listener", "listener"));
 	}
 
+	@Test
+	void alsoForAPostProcessorThatComesEarly() {
+		this.runner.withAllowCircularReferences(true)
+			.withUserConfiguration(SelfInjected.class, EarlyRegistrar.class)
+			.run((context) -> assertGuarded(context, context.getBean(EarlyRegistrar.class).job::run, "run"));
+	}
+
 	@ParameterizedTest
 	@ValueSource(classes = { Product.class, ScopedJob.class, LazyJob.class, PrototypeJob.class })
 	void aBeanMadeOnDemandIsGuarded(Class<?> shape) {
 		this.runner.withUserConfiguration(shape)
 			.run((context) -> assertGuarded(context, () -> context.getBean("job", Task.class).run(), "run"));
+	}
+
+	@Test
+	void oneThatSpringDoesNotProxyIsNeverHandedOut() {
+		this.runner.withBean("job", Interceptor.class, Interceptor::new, (bean) -> bean.setScope("prototype"))
+			.run((context) -> assertRefused(catchThrowable(() -> context.getBean("job")), "does not proxy it",
+					"ordinary bean"));
 	}
 
 	@Test
@@ -115,8 +135,58 @@ class GuardPathTests {
 
 	@Test
 	void aRegisteredSingletonIsGuarded() {
-		this.runner.withInitializer((context) -> context.getBeanFactory().registerSingleton("job", new Task()))
+		registering(new NotInItsInterface())
 			.run((context) -> assertGuarded(context, context.getBean(Task.class)::run, "run"));
+	}
+
+	@Test
+	void oneThatNoProxyCouldGuardStopsStartup() {
+		registering(new LazyAndFinal())
+			.run((context) -> assertRefused(context.getStartupFailure(), "it is final", "override"));
+	}
+
+	private ApplicationContextRunner registering(Object singleton) {
+		return this.runner.withInitializer((context) -> context.getBeanFactory().registerSingleton("job", singleton));
+	}
+
+	@Test
+	void aLaterPostProcessorMayWrapTheProxy() {
+		replacing((proxy) -> new Task() {
+			@Override
+			public void run() {
+				proxy.run();
+			}
+		}).run((context) -> assertGuarded(context, context.getBean(Task.class)::run, "run"));
+	}
+
+	@ParameterizedTest
+	@ValueSource(booleans = { false, true })
+	void butNotTakeTheBeanOutOfIt(boolean intoItsOwnProxy) {
+		replacing((proxy) -> {
+			Object bare = AopProxyUtils.getSingletonTarget(proxy);
+			return intoItsOwnProxy ? new ProxyFactory(bare).getProxy() : bare;
+		}).run((context) -> assertRefused(context.getStartupFailure(), "without a proxy", "@Bean"));
+	}
+
+	private ApplicationContextRunner replacing(Function<Task, Object> replacement) {
+		return this.runner.withBean(Task.class).withBean(BeanPostProcessor.class, () -> new BeanPostProcessor() {
+			@Override
+			public Object postProcessAfterInitialization(Object bean, String name) {
+				return (bean instanceof Task proxy) ? replacement.apply(proxy) : bean;
+			}
+		});
+	}
+
+	@Test
+	void anUnguardedSingletonIsRefusedBeforeComponentsStartOrElseRightAfter() {
+		this.runner.withBean(RegisteredLate.class)
+			.withBean(OnStart.class, () -> new OnStart(() -> CALLS.add("started")))
+			.run((context) -> assertRefused(context.getStartupFailure(), "without a proxy", "registerBean()"));
+		assertThat(CALLS).isEmpty();
+		this.runner
+			.withInitializer((context) -> context.getBeanFactory()
+				.registerSingleton("component", new OnStart(() -> new RegisteredLate(context.getBeanFactory()))))
+			.run((context) -> assertRefused(context.getStartupFailure(), "without a proxy", "registerBean()"));
 	}
 
 	@ParameterizedTest
@@ -125,6 +195,16 @@ class GuardPathTests {
 		this.runner.withPropertyValues(interfaceProxies)
 			.withBean(NotInItsInterface.class)
 			.run((context) -> assertGuarded(context, () -> runSchedules(context), "run"));
+	}
+
+	@Test
+	void oneThatAnInterfaceDeclaresKeepsItsInterfaceProxy() {
+		this.runner.withPropertyValues("spring.aop.proxy-target-class=false")
+			.withBean(InItsInterface.class)
+			.run((context) -> {
+				assertThat(context.getBean(Runnable.class)).isNotInstanceOf(Task.class);
+				assertGuarded(context, context.getBean(Runnable.class), "run");
+			});
 	}
 
 	@Test
@@ -199,9 +279,11 @@ class GuardPathTests {
 			InitMethod             | init method               | LeaderTask
 			DestroyMethod          | destroy method            | destroyMethod
 			InferredDestroyMethod  | destroy method            | destroyMethod
+			InferredShutdown       | destroy method            | destroyMethod
 			Injected               | lifecycle callbacks       | LeaderTask
 			SchedulesThis          | schedules it on 'this'    | another bean
 			SchedulesALambda       | schedules it on 'this'    | another bean
+			FinalProduct           | it is final               | override
 			LazyAndFinal           | it is final               | override
 			""")
 	void whatCannotBeGuardedStopsStartupBeforeAnythingRuns(String shape, String reason, String remedy)
@@ -227,9 +309,10 @@ class GuardPathTests {
 			.run((context) -> assertRefused(context.getStartupFailure(), "class loader", "public or protected"));
 	}
 
-	@Test
-	void aGuardedBeanInAParentWithoutTheStarterStopsStartup() {
-		try (GenericApplicationContext parent = new AnnotationConfigApplicationContext(Task.class)) {
+	@ParameterizedTest
+	@ValueSource(classes = { Task.class, LazyJob.class })
+	void aGuardedBeanInAParentWithoutTheStarterStopsStartup(Class<?> shape) {
+		try (GenericApplicationContext parent = new AnnotationConfigApplicationContext(shape)) {
 			this.runner.withParent(parent)
 				.run((context) -> assertRefused(context.getStartupFailure(), "parent or child", "has the election"));
 		}
@@ -242,6 +325,17 @@ class GuardPathTests {
 				child.setParent(parent);
 				child.register(Task.class);
 				assertRefused(catchThrowable(child::refresh), "parent or child", "has the election");
+			}
+		});
+	}
+
+	@Test
+	void butSuchAChildMayHoldItsParentsProxy() {
+		this.runner.withBean(Task.class).run((parent) -> {
+			try (GenericApplicationContext child = new GenericApplicationContext(parent)) {
+				child.getBeanFactory().registerSingleton("shared", parent.getBean(Task.class));
+				child.refresh();
+				assertGuarded(parent, child.getBean("shared", Task.class)::run, "run");
 			}
 		});
 	}
@@ -260,7 +354,8 @@ class GuardPathTests {
 		assertThat(failure).as("the startup failure").isNotNull();
 		FailureAnalysis analysis = new LeaderElectionFailureAnalyzer().analyze(failure);
 		assertThat(analysis).as(failure::toString).isNotNull();
-		assertThat(analysis.getDescription()).containsPattern("\\.(run|close)\\(\\) of the bean '.+'").contains(reason);
+		assertThat(analysis.getDescription()).containsPattern("\\.(run|close|shutdown)\\(\\) of the bean '.+'")
+			.contains(reason);
 		assertThat(analysis.getAction()).contains(remedy);
 	}
 
@@ -281,6 +376,24 @@ class GuardPathTests {
 		@Order(0)
 		void started() {
 			CALLS.add("started");
+		}
+
+	}
+
+	record OnStart(Runnable action) implements SmartLifecycle {
+
+		@Override
+		public void start() {
+			this.action.run();
+		}
+
+		@Override
+		public void stop() {
+		}
+
+		@Override
+		public boolean isRunning() {
+			return false;
 		}
 
 	}
@@ -378,6 +491,25 @@ class GuardPathTests {
 
 	}
 
+	static class EarlyRegistrar implements BeanPostProcessor, Ordered {
+
+		Job job;
+
+		@Override
+		public Object postProcessAfterInitialization(Object bean, String name) {
+			if (bean instanceof Job seen) {
+				this.job = seen;
+			}
+			return bean;
+		}
+
+		@Override
+		public int getOrder() {
+			return -1;
+		}
+
+	}
+
 	static class Product {
 
 		@Bean
@@ -406,6 +538,25 @@ class GuardPathTests {
 
 		@Autowired
 		Holder holder;
+
+	}
+
+	static class FinalProduct implements SmartFactoryBean<Object> {
+
+		@Override
+		public Object getObject() {
+			return new LazyAndFinal();
+		}
+
+		@Override
+		public Class<?> getObjectType() {
+			return Object.class;
+		}
+
+		@Override
+		public boolean isEagerInit() {
+			return true;
+		}
 
 	}
 
@@ -446,6 +597,10 @@ class GuardPathTests {
 
 		@LeaderOnly
 		void run();
+
+	}
+
+	static class InItsInterface extends Task implements Runnable {
 
 	}
 
@@ -591,6 +746,24 @@ class GuardPathTests {
 		@Override
 		public void close() {
 			CALLS.add("close");
+		}
+
+	}
+
+	static class InferredShutdown {
+
+		@Bean
+		static Pool pool() {
+			return new Pool();
+		}
+
+	}
+
+	static class Pool {
+
+		@LeaderOnly
+		public void shutdown() {
+			CALLS.add("shutdown");
 		}
 
 	}

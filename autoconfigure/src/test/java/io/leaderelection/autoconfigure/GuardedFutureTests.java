@@ -42,9 +42,8 @@ class GuardedFutureTests {
 	@AutoClose("shutdown")
 	private final ExecutorService pool = Executors.newCachedThreadPool();
 
-	// Longer than any wait, so that only the work's own end can finish a drain.
 	private final ApplicationContextRunner runner = Contexts.off()
-		.withPropertyValues("leader-election.drain-timeout=60s")
+		.withPropertyValues(Contexts.LONG_DRAIN)
 		.withBean(Calls.class);
 
 	private CompletableFuture<String> start() {
@@ -79,7 +78,7 @@ class GuardedFutureTests {
 		this.runner.run((context) -> {
 			Future<?> result = call(context.getBean(Calls.class), kind);
 			this.job.holdsUp(StubbornWork.beginDrain(context));
-			assertThat(result.get(30, TimeUnit.SECONDS)).isEqualTo("done");
+			assertThat(result.get(Contexts.PATIENCE_SECONDS, TimeUnit.SECONDS)).isEqualTo("done");
 		});
 	}
 

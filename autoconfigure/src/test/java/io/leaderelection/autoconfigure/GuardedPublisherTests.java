@@ -37,6 +37,7 @@ import io.leaderelection.NotLeaderException;
 import io.leaderelection.Term;
 import io.leaderelection.TestLeadership;
 import io.leaderelection.runtime.Election;
+import io.leaderelection.runtime.Threads;
 import io.leaderelection.work.TermWork;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -52,9 +53,8 @@ class GuardedPublisherTests {
 	@AutoClose("shutdown")
 	private final ExecutorService pool = Executors.newCachedThreadPool();
 
-	// Longer than any wait, so that only the work's own end can finish a drain.
 	private final ApplicationContextRunner runner = Contexts.off()
-		.withPropertyValues("leader-election.drain-timeout=60s")
+		.withPropertyValues(Contexts.LONG_DRAIN)
 		.withBean(Calls.class);
 
 	private static Flux<String> call(Calls calls, String kind, Flux<String> source) {
@@ -71,7 +71,7 @@ class GuardedPublisherTests {
 	}
 
 	private static <T> T get(Future<T> result) throws Exception {
-		return result.get(30, TimeUnit.SECONDS);
+		return result.get(Contexts.PATIENCE_SECONDS, TimeUnit.SECONDS);
 	}
 
 	@ParameterizedTest
@@ -216,6 +216,53 @@ class GuardedPublisherTests {
 				.subscribe((item) -> this.job.run());
 			this.job.awaitStart();
 			Contexts.await().until(StubbornWork.beginDrain(context)::hasStopped);
+		});
+	}
+
+	@Test
+	void aPlainTaskCountsOnlyIfTheWorkItselfSchedulesIt() {
+		this.runner.run((context) -> {
+			Leadership leadership = context.getBean(Leadership.class);
+			CompletableFuture<Optional<Term>> ofSubscriber = new CompletableFuture<>();
+			context.getBean(Calls.class).flux(() -> {
+				ELASTIC.schedule(this.job::run);
+				return Flux.just("");
+			})
+				.subscribe(
+						(item) -> Schedulers.parallel().schedule(() -> ofSubscriber.complete(leadership.termOfCall())));
+			this.job.awaitStart();
+			assertThat(get(ofSubscriber)).isEmpty();
+			this.job.holdsUp(StubbornWork.beginDrain(context));
+		});
+	}
+
+	@Test
+	void cleaningUpAfterALossIsNotInterrupted() {
+		this.runner.run((context) -> {
+			CompletableFuture<String> other = new CompletableFuture<>();
+			context.getBean(Calls.class).any(() -> other);
+			CompletableFuture<Boolean> interrupted = new CompletableFuture<>();
+			context.getBean(Calls.class).flux(() -> Flux.<String>never().doOnCancel(() -> {
+				Threads.await(Thread.currentThread()::isInterrupted, Duration.ofMillis(200));
+				interrupted.complete(Thread.interrupted());
+			}).cancelOn(ELASTIC)).onErrorComplete().subscribe();
+			StubbornWork.beginLoss(context);
+			Contexts.await().until(interrupted::isDone);
+			other.complete("");
+			assertThat(interrupted).isCompletedWithValue(false);
+		});
+	}
+
+	@Test
+	void blockingCodeCountsInAnApplicationThatDeclaresNoReactiveMethod() {
+		this.runner.run((context) -> {
+			Contexts.removeReactorHook();
+			Disposable subscriber = context.getBean(Calls.class)
+				.<Mono<String>>any(() -> blocking("subscribeOn", this.job::run))
+				.subscribe();
+			this.job.awaitStart();
+			subscriber.dispose();
+			this.job.holdsUp(StubbornWork.beginDrain(context));
 		});
 	}
 

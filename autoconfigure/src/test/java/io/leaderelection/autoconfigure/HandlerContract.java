@@ -70,14 +70,17 @@ abstract class HandlerContract {
 	}
 
 	@BeforeAll
-	void start() {
+	void start() throws Exception {
 		this.context = application()
 			.sources(Handlers.class, WholeClass.class, OwnAnswer.class, CatchAll.class, Job.class)
 			.bannerMode(Banner.Mode.OFF)
 			.properties("server.port=0", "server.address=127.0.0.1", "server.shutdown=immediate",
-					"leader-election.enabled=false", "leader-election.retry-period=100ms",
-					"leader-election.drain-timeout=60s")
+					"leader-election.enabled=false", "leader-election.retry-period=100ms", Contexts.LONG_DRAIN)
 			.run();
+		// The first request loads many classes, which no test's wait should have to
+		// cover.
+		this.http.send(HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + "/unguarded")).build(),
+				HttpResponse.BodyHandlers.discarding());
 	}
 
 	@BeforeEach
@@ -109,12 +112,12 @@ abstract class HandlerContract {
 		return this.http
 			.sendAsync(HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + path)).build(),
 					HttpResponse.BodyHandlers.ofString())
-			.orTimeout(30, TimeUnit.SECONDS);
+			.orTimeout(Contexts.PATIENCE_SECONDS, TimeUnit.SECONDS);
 	}
 
 	Socket connect(String path) throws IOException {
 		Socket socket = new Socket(InetAddress.getLoopbackAddress(), port());
-		socket.setSoTimeout(15_000);
+		socket.setSoTimeout((int) Contexts.PATIENCE_SECONDS * 500);
 		socket.getOutputStream()
 			.write(("GET " + path + " HTTP/1.1\r\nHost: localhost\r\n\r\n").getBytes(StandardCharsets.US_ASCII));
 		return socket;

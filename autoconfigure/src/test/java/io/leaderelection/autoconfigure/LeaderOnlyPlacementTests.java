@@ -1,9 +1,13 @@
 package io.leaderelection.autoconfigure;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+
 import jakarta.annotation.PostConstruct;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.beans.factory.BeanNameAware;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.InitializingBean;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -17,6 +21,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 class LeaderOnlyPlacementTests {
 
+	@BeforeEach
+	void startAfresh() {
+		Contexts.forgetCoveredMethods();
+	}
+
 	@ParameterizedTest
 	@CsvSource(textBlock = """
 			FinalMethod, run, it is final
@@ -28,6 +37,7 @@ class LeaderOnlyPlacementTests {
 			Callback, run, lifecycle callbacks
 			Initializing, afterPropertiesSet, lifecycle callbacks
 			Disposable, destroy, lifecycle callbacks
+			Named, setBeanName, lifecycle callbacks
 			BeanMethod, job, not the bean that it returns
 			GuardedConfiguration, job, not the bean that it returns
 			""")
@@ -46,6 +56,13 @@ class LeaderOnlyPlacementTests {
 		Contexts.off()
 			.withBean(GuardedClassWithCallbacks.class, () -> new GuardedClassWithCallbacks(calls))
 			.run((context) -> assertThat(calls).hasToString("properties singletons"));
+	}
+
+	@Test
+	void reactorsHookIsInstalledAtStartupAndOnlyForAReactiveMethod() {
+		AtomicBoolean installed = Contexts.removeReactorHook();
+		Contexts.off().withBean(GuardPathTests.Task.class).run((context) -> assertThat(installed).isFalse());
+		Contexts.off().withBean(GuardedPublisherTests.Calls.class).run((context) -> assertThat(installed).isTrue());
 	}
 
 	static class FinalMethod {
@@ -112,6 +129,15 @@ class LeaderOnlyPlacementTests {
 		@LeaderOnly
 		@Override
 		public void afterPropertiesSet() {
+		}
+
+	}
+
+	static class Named implements BeanNameAware {
+
+		@LeaderOnly
+		@Override
+		public void setBeanName(String name) {
 		}
 
 	}
