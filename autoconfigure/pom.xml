@@ -180,7 +180,7 @@
 						<configuration>
 							<threads>3</threads>
 							<!-- Long enough for a new JVM's first context, or a survivor would pass for killed. -->
-							<timeoutConstant>25000</timeoutConstant>
+							<timeoutConstant>50000</timeoutConstant>
 							<excludedClasses>
 								<class>*Tests</class>
 								<class>*Tests$*</class>
@@ -189,6 +189,8 @@
 							<jvmArgs>
 								<arg>-Dsimulation.seeds=100</arg>
 								<arg>-Dawait.seconds=6</arg>
+								<!-- A hung test is interrupted first, which costs less than a new JVM. -->
+								<arg>-Djunit.jupiter.execution.timeout.testable.method.default=30s</arg>
 								<arg>-XX:TieredStopAtLevel=1</arg>
 								<arg>-XX:+UseSerialGC</arg>
 							</jvmArgs>
@@ -213,7 +215,6 @@
 										<class>*.SimulationTests</class>
 									</targetTests>
 									<reportsDirectory>${project.build.directory}/pit/rules</reportsDirectory>
-									<timeoutConstant>9000</timeoutConstant>
 								</configuration>
 							</execution>
 							<execution>
@@ -227,7 +228,6 @@
 										<class>*.SimulationTests</class>
 									</targetTests>
 									<reportsDirectory>${project.build.directory}/pit/runtime</reportsDirectory>
-									<timeoutConstant>9000</timeoutConstant>
 								</configuration>
 							</execution>
 							<!-- The guard, in three parts, since its tests are slow and a survivor runs them all. -->
@@ -264,12 +264,11 @@
 										<class>io.leaderelection.guard.LeaderOnlyInterceptor*</class>
 										<class>io.leaderelection.guard.Poller*</class>
 										<class>io.leaderelection.guard.ReactorThreads*</class>
-										<class>io.leaderelection.guard.Results*</class>
-										<class>io.leaderelection.guard.UnknownEnds*</class>
 									</targetClasses>
 									<targetTests>
 										<class>*.Guarded*Tests</class>
 										<class>*.LeaderOnlyTests</class>
+										<class>*.WorkMonitorTests</class>
 									</targetTests>
 									<reportsDirectory>${project.build.directory}/pit/calls</reportsDirectory>
 								</configuration>
@@ -280,9 +279,12 @@
 									<targetClasses>
 										<class>io.leaderelection.guard.Callers*</class>
 										<class>io.leaderelection.guard.HandlerGate*</class>
+										<class>io.leaderelection.guard.Results*</class>
 										<class>io.leaderelection.guard.ServletResults*</class>
+										<class>io.leaderelection.guard.UnknownEnds*</class>
 									</targetClasses>
 									<targetTests>
+										<class>*.Guarded*Tests</class>
 										<class>*.MvcHandlerTests</class>
 									</targetTests>
 									<reportsDirectory>${project.build.directory}/pit/handlers</reportsDirectory>
