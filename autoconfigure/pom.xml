@@ -257,16 +257,19 @@
 								<id>calls</id>
 								<configuration>
 									<targetClasses>
+										<class>io.leaderelection.guard.CallKey*</class>
 										<class>io.leaderelection.guard.Entities*</class>
 										<class>io.leaderelection.guard.FutureResults*</class>
 										<class>io.leaderelection.guard.Gate*</class>
 										<class>io.leaderelection.guard.Guarded*</class>
+										<class>io.leaderelection.guard.Key*</class>
 										<class>io.leaderelection.guard.LeaderOnlyInterceptor*</class>
 										<class>io.leaderelection.guard.Poller*</class>
 										<class>io.leaderelection.guard.ReactorThreads*</class>
 									</targetClasses>
 									<targetTests>
 										<class>*.Guarded*Tests</class>
+										<class>*.KeyedLeaderOnlyTests</class>
 										<class>*.LeaderOnlyTests</class>
 										<class>*.WorkMonitorTests</class>
 									</targetTests>

@@ -87,9 +87,14 @@ class GuardedRequestTests {
 		});
 	}
 
-	@LeaderOnly
+	/** Its handlers are inherited, from a class that is no controller. */
 	@RestController
-	static class Handlers {
+	static class Handlers extends Base {
+
+	}
+
+	@LeaderOnly
+	static class Base {
 
 		@GetMapping("/plain")
 		<T> T plain(Supplier<T> body) {
