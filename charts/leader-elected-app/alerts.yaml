@@ -20,3 +20,7 @@ groups:
         for: 1m
       - alert: ScheduledJobFailed
         expr: sum by (lease, name) (increase(leader_election_work_failures_total[15m])) > 0
+      - alert: ShardsUnowned
+        # The minimum ignores a replica that is cut off.
+        expr: min by (lease) (leader_election_shards_unowned) > 0
+        for: 1m

@@ -61,3 +61,13 @@ tests:
       - {alertname: ScheduledJobFailed, eval_time: 5m}
       - {alertname: ScheduledJobFailed, eval_time: 7m, exp_alerts: [{exp_labels: {lease: n/a, name: report}}]}
       - {alertname: ScheduledJobFailed, eval_time: 30m}
+
+  - name: shards that move, a replica that is cut off, and then shards that nobody takes
+    interval: 1m
+    input_series:
+      - {series: 'leader_election_shards_unowned{lease="n/a", pod="1"}', values: 0 21 0 0 0 3 3 3}
+      - {series: 'leader_election_shards_unowned{lease="n/a", pod="2"}', values: 0 21 0 64 64 64 64 64}
+    alert_rule_test:
+      - {alertname: ShardsUnowned, eval_time: 1m}
+      - {alertname: ShardsUnowned, eval_time: 4m}
+      - {alertname: ShardsUnowned, eval_time: 6m, exp_alerts: [{exp_labels: {lease: n/a}}]}
