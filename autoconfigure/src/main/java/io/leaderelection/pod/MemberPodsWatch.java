@@ -3,7 +3,6 @@ package io.leaderelection.pod;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
-import java.util.OptionalLong;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -38,9 +37,6 @@ public final class MemberPodsWatch implements ElectionObserver {
 
 	private volatile @Nullable Inbox inbox;
 
-	/** The ID of the Lease's watch, while this replica plans. */
-	private OptionalLong watchId = OptionalLong.empty();
-
 	private @Nullable PodWatch watch;
 
 	public MemberPodsWatch(ApiClient api, ObjectName ownPod) {
@@ -55,14 +51,17 @@ public final class MemberPodsWatch implements ElectionObserver {
 
 	@Override
 	public void changed(ElectionStatus status) {
-		// What silenced the Lease's watch has probably silenced this one too.
-		OptionalLong next = (status.state() instanceof State.Holding) ? OptionalLong.of(status.watchId())
-				: OptionalLong.empty();
-		if (!next.equals(this.watchId)) {
-			this.watchId = next;
-			this.executor
-				.execute(next.isPresent() ? () -> watch(this.ownPod.podSelection(), this::watchSiblings) : this::close);
-		}
+		this.executor.execute(() -> {
+			if (!(status.state() instanceof State.Holding)) {
+				close();
+			}
+			else if (this.watch == null) {
+				watch(this.ownPod.podSelection(), this::watchSiblings);
+			}
+			else {
+				this.watch.keepFresh(status.watchId(), System.nanoTime());
+			}
+		});
 	}
 
 	@Override
