@@ -60,6 +60,14 @@ class DistrustTests {
 		assertThat(this.replica.events).containsExactly("granted");
 	}
 
+	@ParameterizedTest
+	@CsvSource({ "other, true, true", "other, false, false", "former, true, false" })
+	void onlyTheHoldersOwnSignatureSaysThatItHasShards(String signer, boolean sharded, boolean believed) {
+		Signature signature = new Signature(signer, 1, null, null, sharded);
+		this.replica.reply(new Observation(50, new LeaseRecord("other", 15, signature, 50, 50, 50)));
+		assertThat(this.replica.status().leaderHasShards()).isEqualTo(believed);
+	}
+
 	@Test
 	void aRestoredRecordIsNotReleasedOnShutdown() {
 		this.replica.reply(this.replica.observation(null));

@@ -185,6 +185,14 @@ class TermWorkTests {
 	}
 
 	@Test
+	void itKnowsWhichThreadsItsJobsRunOn() {
+		Job call = this.work.admit("call", Urgency.LOSS);
+		assertThat(this.work.runsOn(Thread.currentThread())).isTrue();
+		assertThat(this.work.runsOn(new Thread())).isFalse();
+		call.close();
+	}
+
+	@Test
 	void onlyTheNamedThreadsAreExcused() {
 		Job call = this.work.admit("call", Urgency.LOSS);
 		admitAsync("future", Urgency.LOSS);
