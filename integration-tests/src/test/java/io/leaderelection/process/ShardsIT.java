@@ -142,7 +142,7 @@ class ShardsIT {
 		assertThat(owner.awaitExit()).isOne();
 		assertThat(owner.output().lines()).filteredOn((line) -> line.contains("Halting"))
 			.singleElement(STRING)
-			.contains("RecordedShardWork");
+			.contains("the task recordedShardWork of shard");
 	}
 
 	@Test
