@@ -48,6 +48,7 @@ import org.springframework.context.annotation.Scope;
 import org.springframework.context.annotation.ScopedProxyMode;
 import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.context.event.EventListener;
+import org.springframework.context.event.SimpleApplicationEventMulticaster;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.Ordered;
 import org.springframework.core.OverridingClassLoader;
@@ -147,6 +148,17 @@ class GuardPathTests {
 
 	private ApplicationContextRunner registering(Object singleton) {
 		return this.runner.withInitializer((context) -> context.getBeanFactory().registerSingleton("job", singleton));
+	}
+
+	@Test
+	void anAsynchronousMulticasterDoesNotDeferTheLastCheck() {
+		SimpleApplicationEventMulticaster multicaster = new SimpleApplicationEventMulticaster();
+		multicaster.setTaskExecutor((task) -> {
+		});
+		this.runner.withBean("applicationEventMulticaster", SimpleApplicationEventMulticaster.class, () -> multicaster)
+			.withInitializer((context) -> context.getBeanFactory()
+				.registerSingleton("component", new OnStart(() -> new RegisteredLate(context.getBeanFactory()))))
+			.run((context) -> assertRefused(context.getStartupFailure(), "without a proxy", "registerBean()"));
 	}
 
 	@Test
