@@ -9,6 +9,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.servlet.function.ServerRequest;
 import reactor.core.publisher.Mono;
 
 import io.leaderelection.LeaderOnly;
@@ -36,6 +37,7 @@ class GuardedRequestTests {
 			context.getBean(TestLeadership.class).revoke();
 			Handlers handlers = context.getBean(Handlers.class);
 			assertThatThrownBy(() -> handlers.plain(() -> "ran")).isInstanceOf(NotLeaderException.class);
+			assertThatThrownBy(() -> handlers.function(null)).isInstanceOf(NotLeaderException.class);
 			assertThatThrownBy(handlers.mono("ran")::block).isInstanceOf(NotLeaderException.class);
 		});
 	}
@@ -99,6 +101,10 @@ class GuardedRequestTests {
 		@GetMapping("/plain")
 		<T> T plain(Supplier<T> body) {
 			return body.get();
+		}
+
+		String function(ServerRequest request) {
+			return "ran";
 		}
 
 		@GetMapping("/mono")
