@@ -74,7 +74,7 @@ final class LeaseView {
 			// A restore has put an old record back. B, who led until then, may be cut off
 			// and still at work. Whatever frees the old record (a release, an exit, this
 			// process's own name) says nothing of B.
-			this.distrustedUntil = now + longestWait(next);
+			this.distrustedUntil = Math.max(this.distrustedUntil, now + longestWait(next));
 		}
 		boolean changed = previous == null || !Objects.equals(fingerprint(next), fingerprint(this.lease));
 		this.lease = next;

@@ -53,6 +53,16 @@ class DistrustTests {
 	}
 
 	@Test
+	void aSecondRestoreDoesNotShortenTheWait() {
+		Observation older = this.replica.heldBy("quick", 6);
+		Observation old = this.replica.heldBy("quick", 6);
+		long restoredAt = this.replica.following(60).next().sentAt();
+		this.replica.reply(old);
+		this.replica.next();
+		assertThat(acquiresAt(older)).isEqualTo(restoredAt + 60 * SECOND);
+	}
+
+	@Test
 	void aReplicaCanLeadAfterARestoreToAMissingLeaseHasLoweredEveryVersion() {
 		this.replica.following(15).next();
 		acquiresAt(new Observation(3, null));
