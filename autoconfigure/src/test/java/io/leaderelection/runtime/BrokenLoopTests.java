@@ -43,7 +43,9 @@ class BrokenLoopTests {
 
 		@Override
 		public long now() {
-			if (Thread.currentThread().getName().endsWith("-loop")) {
+			// The loop's thread also reads the clock between turns.
+			if (StackWalker.getInstance()
+				.walk((frames) -> frames.anyMatch((frame) -> frame.getClassName().equals(Loop.class.getName())))) {
 				Optional.ofNullable(BrokenLoopTests.this.onLoopThread.getAndSet(null)).ifPresent(Runnable::run);
 			}
 			return BrokenLoopTests.this.clock.get();

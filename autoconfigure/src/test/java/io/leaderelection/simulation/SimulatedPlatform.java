@@ -34,6 +34,8 @@ final class SimulatedPlatform implements Platform, Platform.Driver {
 	 */
 	private long readingsToStall;
 
+	private boolean stallsLate;
+
 	private boolean stalled;
 
 	private long stalledUntil = Long.MIN_VALUE;
@@ -53,8 +55,8 @@ final class SimulatedPlatform implements Platform, Platform.Driver {
 		long now = this.process.clock();
 		if (--this.readingsToStall == 0) {
 			if (this.process.node.flakes() && this.world.chance(0.5)) {
-				if (this.process.simulation.shards != null) {
-					// The election may have had its part of this turn.
+				if (this.stallsLate) {
+					// The election has had its part of this turn.
 					this.afterTurn.run();
 				}
 				this.world.note(this.process, "stalls just after reading its clock", "");
@@ -135,7 +137,8 @@ final class SimulatedPlatform implements Platform, Platform.Driver {
 		}
 		this.woken = false;
 		this.inTurn = true;
-		this.readingsToStall = (this.process.simulation.shards != null) ? this.world.between(1, 2) : 1;
+		this.stallsLate = this.process.simulation.shards != null && this.world.chance(0.5);
+		this.readingsToStall = this.stallsLate ? 2 : 1;
 		this.turnBeganAt = this.world.now();
 		OptionalLong wakeAt = this.loop.turn();
 		this.readingsToStall = 0;
