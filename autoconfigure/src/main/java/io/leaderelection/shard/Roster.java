@@ -46,14 +46,23 @@ final class Roster {
 		this.seats.compute(seat, (key, before) -> lease);
 		this.members.replaceAll((member, before) -> (member.seat() == seat) ? look(member, before, now) : before);
 		if (lease != null && lease.isHeld()) {
-			this.members.computeIfAbsent(new Member(seat, lease.holder()), (member) -> look(member, null, now));
+			follow(new Member(seat, lease.holder()), now);
+		}
+		// After an edit of the holder, only the signature shows who may still be at work.
+		Signature signature = (lease != null) ? lease.signature() : null;
+		if (signature != null) {
+			follow(new Member(seat, signature.identity()), now);
 		}
 	}
 
 	/** Follows those that the table names, and forgets others once they are over. */
 	void track(Set<Member> named, long now) {
-		named.forEach((each) -> this.members.computeIfAbsent(each, (member) -> look(member, null, now)));
+		named.forEach((member) -> follow(member, now));
 		this.members.keySet().removeIf((member) -> !named.contains(member) && isOver(member, now));
+	}
+
+	private void follow(Member member, long now) {
+		this.members.computeIfAbsent(member, (key) -> look(member, null, now));
 	}
 
 	private Sighting look(Member member, @Nullable Sighting before, long now) {

@@ -126,6 +126,12 @@ class PlannerTests {
 	}
 
 	@Test
+	void andWaitsForOneThatOnlyASignatureStillNames() {
+		this.members.write(B.seat(), "", 1, new Signature(B.id(), 1, null), Map.of());
+		assertThat(new Planner(this.members.roster, 50, 0).rebuild(4).unconfirmed()).containsOnly(B);
+	}
+
+	@Test
 	void anExpiredMemberKeepsItsShardsUntilItsLeaseIsReleased() {
 		Table table = settled(4, A, B);
 		this.members.now = 15 * SECOND - 1;
