@@ -72,6 +72,8 @@ final class ApiServer {
 						|| writer instanceof ClientGoReplica || this.referee.isExcused(writer)));
 		boolean blind = ((wiped || this.restored != null) && known.tenancy() < this.tenancy)
 				|| (this.restored != null && known.version() <= this.restored.version());
+		// Even if the restored record names this writer, another may have held it since.
+		this.tenancy += (this.restored != null) ? 1 : 0;
 		this.restored = null;
 		Observation written = store(writer, spec, signature, notes.isEmpty() ? notes() : notes);
 		this.referee.wrote(writer, this.version);

@@ -2,6 +2,7 @@ package io.leaderelection.simulation;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,7 @@ import java.util.SortedSet;
 import java.util.stream.IntStream;
 
 import io.leaderelection.Term;
+import io.leaderelection.shard.Member;
 import io.leaderelection.work.TermWork;
 
 /**
@@ -27,6 +29,11 @@ final class ShardReferee {
 	/** By count and shard. */
 	private final Map<List<Integer>, Long> highestTokens = new HashMap<>();
 
+	/** The processes whose member Lease was deleted or replaced. */
+	private final Set<String> erased = new HashSet<>();
+
+	private boolean tableLost;
+
 	private boolean overlapExcused;
 
 	private int grants;
@@ -34,6 +41,20 @@ final class ShardReferee {
 	ShardReferee(World world, Referee referee) {
 		this.world = world;
 		this.referee = referee;
+	}
+
+	void erased(String memberId) {
+		this.erased.add(new Member(0, memberId).identity());
+	}
+
+	void tableLost() {
+		this.tableLost = true;
+	}
+
+	/** With both records gone, a new leader cannot know of that owner. */
+	private boolean isExcused(Held held) {
+		return (this.tableLost && this.erased.contains(held.replica.process.identity))
+				|| this.referee.isExcusedForGood(held.replica.process);
 	}
 
 	void granted(ShardedReplica replica, int shard, int count, TermWork work) {
@@ -73,8 +94,7 @@ final class ShardReferee {
 		if (invariant) {
 			return;
 		}
-		if (this.referee.isExcusedForGood(one.replica.process)
-				|| this.referee.isExcusedForGood(other.replica.process)) {
+		if (isExcused(one) || isExcused(other)) {
 			this.overlapExcused = true;
 		}
 		else {

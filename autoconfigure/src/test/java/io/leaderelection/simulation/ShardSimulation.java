@@ -131,6 +131,12 @@ public final class ShardSimulation {
 			return;
 		}
 		Stored edited = edit.apply(stored);
+		if (place == Table.PLACE) {
+			this.referee.tableLost();
+		}
+		else if (stored.signature() != null && (edited == null || !stored.signature().equals(edited.signature()))) {
+			this.referee.erased(stored.signature().identity());
+		}
 		if (edited == null) {
 			this.server.delete(place);
 		}
