@@ -37,6 +37,7 @@ class FastFailoverFallbackIT extends ArenaSuite {
 	@Test
 	void withAForeignHolderItSaysSoOnceAndWaitsForExpiry() {
 		this.arena.allowOtherElectors();
+		this.arena.allow("", "pods", "list", "watch");
 		Replica foreign = this.arena.startAll(1, Application.of(Fabric8Peer.class).with("6", "4", "1")).get(0);
 		Replica replica = this.arena.startSample(1, FAST).get(0);
 		this.arena.awaitRenewals(5);
