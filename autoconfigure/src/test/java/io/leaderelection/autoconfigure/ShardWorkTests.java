@@ -185,7 +185,10 @@ class ShardWorkTests {
 		};
 		withTask((shard, term) -> {
 			stick.accept("task", shard);
-			idle(shard, term);
+			// The stuck work has swallowed its interrupt.
+			if (term.shouldContinue()) {
+				idle(shard, term);
+			}
 		}).withPropertyValues("leader-election.drain-timeout=1m")
 			.withInitializer(Sharded.on(ShardGrantedEvent.class, (event) -> stick.accept("granted", event.shard())))
 			.withInitializer(Sharded.on(ShardRevokedEvent.class, (event) -> stick.accept("revoked", event.shard())))
