@@ -20,7 +20,7 @@ class ShardRolloutIT extends ReleaseSuite {
 		List<PodView> old = this.release.awaitPods(2, PodView::isReady);
 		sharded.awaitEven(old);
 
-		sharded.helm("image.tag=2");
+		sharded.helm(PAIR, NO_EXPIRY, "image.tag=2");
 		List<PodView> updated = this.release.awaitLivePods(2, (pod) -> pod.isReady() && pod.hasVersion("2"));
 		sharded.awaitEven(updated);
 

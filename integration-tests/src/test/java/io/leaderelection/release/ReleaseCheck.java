@@ -6,7 +6,6 @@ import java.lang.module.ModuleFinder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
 
@@ -81,7 +80,9 @@ class ReleaseCheck extends ArenaSuite {
 			.findAll()).extracting((module) -> module.descriptor().name())
 			.containsExactlyInAnyOrder("io.leaderelection", "io.leaderelection.starter", "io.leaderelection.test");
 		try (JarFile javadoc = new JarFile(artifact("autoconfigure", "-javadoc.jar").toFile())) {
-			assertThat(javadoc.stream().map(JarEntry::getName).filter((name) -> name.matches("io/.*\\.html")))
+			assertThat(javadoc.stream()
+				.map((entry) -> entry.getName().replaceFirst("^io\\.leaderelection/", ""))
+				.filter((name) -> name.matches("io/.*\\.html")))
 				.contains("io/leaderelection/Leadership.html", "io/leaderelection/Shards.html")
 				.allMatch((name) -> name.matches("io/leaderelection/(class-use/)?[^/]+") && !name.contains("Factory"));
 		}
