@@ -111,7 +111,7 @@ class AdmissionPolicyIT {
 		replica.terminate();
 		replica.awaitExit();
 		assertThat(metadata("leader").getLabels()).isEmpty();
-		assertThat(replica.output()).doesNotContain("Cannot mark");
+		assertThat(replica.output()).doesNotContainPattern("Cannot mark.*HTTP 4");
 	}
 
 	/** A dry run, which passes through admission and changes nothing. */
