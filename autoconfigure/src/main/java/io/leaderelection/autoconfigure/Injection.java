@@ -17,6 +17,8 @@ import org.springframework.core.MethodParameter;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.util.ClassUtils;
 
+import io.leaderelection.beans.BeanTypes;
+
 /**
  * Tells, without making a bean, whether it cannot be made without another.
  */
@@ -36,7 +38,7 @@ final class Injection {
 			if (factory != null && takes(factory, dependency)) {
 				return true;
 			}
-			if (type == null || type.getName().startsWith("org.springframework.boot.")) {
+			if (type == null || BeanTypes.isFrameworks(type)) {
 				return false;
 			}
 			Class<?> written = ClassUtils.getUserClass(type);

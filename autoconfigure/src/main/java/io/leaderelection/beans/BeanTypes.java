@@ -44,8 +44,12 @@ public final class BeanTypes {
 	}
 
 	public static boolean mayHave(Class<?> type, Class<? extends Annotation> annotation) {
-		return FRAMEWORK_PACKAGES.stream().noneMatch(type.getName()::startsWith)
-				&& AnnotationUtils.isCandidateClass(type, annotation);
+		return !isFrameworks(type) && AnnotationUtils.isCandidateClass(type, annotation);
+	}
+
+	/** Whether the class is a framework's own, and so knows nothing of the starter. */
+	public static boolean isFrameworks(Class<?> type) {
+		return FRAMEWORK_PACKAGES.stream().anyMatch(type.getName()::startsWith);
 	}
 
 	public static Stream<Method> methods(Class<?> type) {
