@@ -118,8 +118,9 @@ final class Failovers {
 		List<Contest> contests = new ArrayList<>(everyContender());
 		contests.add(new Contest(Contender.STARTER, Size.crowd()));
 		Contest.fill(contests);
-		Instant from = Instant.now();
-		Later.after(Size.window().plusSeconds(1), () -> countRequests(contests, from));
+		// The last replica's first requests are not steady ones.
+		Instant from = Instant.now().plusSeconds(3);
+		Later.after(Size.window().plusSeconds(4), () -> countRequests(contests, from));
 	}
 
 	private static void countRequests(List<Contest> contests, Instant from) {
