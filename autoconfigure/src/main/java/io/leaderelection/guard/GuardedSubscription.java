@@ -75,6 +75,10 @@ final class GuardedSubscription extends Operators.DeferredSubscription implement
 
 	@Override
 	public void onNext(Object item) {
+		// The news of a loss comes on another thread, which an item can overtake.
+		if (this.call.isCutShort()) {
+			cutShort();
+		}
 		if (isOver()) {
 			Operators.onDiscard(item, this.context);
 		}
