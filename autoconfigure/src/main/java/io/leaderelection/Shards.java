@@ -39,7 +39,7 @@ public interface Shards {
 	 * it on every replica. If it throws, the whole shard is handed over, unless it is
 	 * {@link LeaderTask#restarting restarting}.
 	 * @throws IllegalStateException if the task is a bean, which the leader runs as well,
-	 * or {@linkplain LeaderTask#of its component} is already running
+	 * or {@linkplain LeaderTask#of its component} is already running or has another task
 	 */
 	Registration run(String key, LeaderTask task);
 

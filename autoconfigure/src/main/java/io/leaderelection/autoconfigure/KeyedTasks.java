@@ -1,6 +1,5 @@
 package io.leaderelection.autoconfigure;
 
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,8 +27,8 @@ final class KeyedTasks {
 
 	private final Map<String, Supplier<LeaderTask>> open = new ConcurrentHashMap<>();
 
-	/** The names of the leader's tasks, known once the election has started. */
-	private volatile @Nullable IdentityHashMap<Object, String> leaderTasks;
+	/** Known once the election has started. */
+	private volatile @Nullable Map<String, Supplier<LeaderTask>> leaderTasks;
 
 	KeyedTasks(ListableBeanFactory beans) {
 		this.beans = beans;
@@ -37,10 +36,14 @@ final class KeyedTasks {
 
 	Shards.Registration add(String key, LeaderTask task) {
 		String name = "number " + this.numbers.incrementAndGet() + " for the key '" + LogText.of(key) + "'";
-		ComponentTask.bind(task, this.beans);
-		IdentityHashMap<Object, String> known = this.leaderTasks;
+		boolean runsComponents = ComponentTask.bind(task, this.beans).isPresent();
+		Map<String, Supplier<LeaderTask>> known = this.leaderTasks;
 		if (known != null) {
 			checkIsNoBean(task, known);
+		}
+		if (known != null && runsComponents) {
+			// One that is stopped here may be running for its other task elsewhere.
+			new LedComponents(and(known), this.beans).add(name, task, this.beans);
 			new LedComponents(Map.of(name, () -> task), this.beans).checkStopped();
 		}
 		this.open.put(name, () -> task);
@@ -49,18 +52,17 @@ final class KeyedTasks {
 
 	/** For an election that is about to start with these task beans. */
 	void checkAgainst(Map<String, Supplier<LeaderTask>> taskBeans) {
-		IdentityHashMap<Object, String> known = new IdentityHashMap<>();
-		taskBeans.forEach((name, bean) -> known.put(ComponentTask.unwrap(bean.get()), name));
-		this.leaderTasks = known;
-		this.open.values().forEach((task) -> checkIsNoBean(task.get(), known));
+		this.leaderTasks = taskBeans;
+		this.open.values().forEach((task) -> checkIsNoBean(task.get(), taskBeans));
 	}
 
-	private static void checkIsNoBean(LeaderTask task, IdentityHashMap<Object, String> taskBeans) {
-		String bean = taskBeans.get(ComponentTask.unwrap(task));
-		if (bean != null) {
-			throw new IllegalStateException("The task given to Shards.run is the bean '" + bean
-					+ "', which the leader runs as well. Give it a LeaderTask that is no bean");
-		}
+	private static void checkIsNoBean(LeaderTask task, Map<String, Supplier<LeaderTask>> taskBeans) {
+		taskBeans.forEach((name, bean) -> {
+			if (ComponentTask.unwrap(bean.get()) == ComponentTask.unwrap(task)) {
+				throw new IllegalStateException("The task given to Shards.run is the bean '" + name
+						+ "', which the leader runs as well. Give it a LeaderTask that is no bean");
+			}
+		});
 	}
 
 	/** The given tasks and these, by name. */

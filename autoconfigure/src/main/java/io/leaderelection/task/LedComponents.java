@@ -32,8 +32,13 @@ public final class LedComponents {
 
 	/** Finds the components of these task beans. */
 	public LedComponents(Map<String, Supplier<LeaderTask>> tasks, ListableBeanFactory beans) {
-		tasks.forEach((name, bean) -> ComponentTask.bind(bean.get(), beans)
-			.ifPresent((task) -> task.components().forEach((component) -> add(name, Proxies.target(component)))));
+		tasks.forEach((name, bean) -> add(name, bean.get(), beans));
+	}
+
+	/** Refuses a task that runs another one's component. */
+	public void add(String name, LeaderTask task, ListableBeanFactory beans) {
+		ComponentTask.bind(task, beans)
+			.ifPresent((found) -> found.components().forEach((component) -> add(name, Proxies.target(component))));
 	}
 
 	private void add(String task, Object component) {

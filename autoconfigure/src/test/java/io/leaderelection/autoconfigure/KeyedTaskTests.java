@@ -130,6 +130,30 @@ class KeyedTaskTests {
 	}
 
 	@Test
+	void aComponentThatAnotherKeyOrTheLeaderRunsIsRefusedAlsoWhereItIsStopped() {
+		ApplicationContextRunner forAKey = registering(() -> LeaderTask.of(this.poller));
+		ApplicationContextRunner forTheLeader = Sharded.context()
+			.withBean("relay", LeaderTask.class, () -> LeaderTask.of(this.poller));
+		for (ApplicationContextRunner runner : List.of(forAKey, forTheLeader)) {
+			runner.withPropertyValues("leader-election.candidate=false")
+				.run((context) -> assertThatIllegalStateException()
+					.isThrownBy(() -> context.getBean(Shards.class).run(Sharded.key(1), LeaderTask.of(this.poller)))
+					.withMessageContainingAll("for the key '" + Sharded.key(1) + "'", "both run one"));
+		}
+	}
+
+	@Test
+	void aComponentCanBeRegisteredAgainOnceItWasClosed() {
+		registering(() -> LeaderTask.of(this.poller)).run((context) -> {
+			Contexts.await().until(this.poller::isRunning);
+			context.getBean(Shards.Registration.class).close();
+			Contexts.await().until(() -> !this.poller.isRunning());
+			context.getBean(Shards.class).run(Sharded.key(1), LeaderTask.of(this.poller));
+			Contexts.await().until(this.poller::isRunning);
+		});
+	}
+
+	@Test
 	void aTaskThatTheLeaderRunsTooIsRefused() {
 		LeaderTask task = this::idle;
 		String message = "is the bean 'relay', which the leader runs as well";
