@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
@@ -41,7 +42,9 @@ import org.springframework.context.support.GenericApplicationContext;
 
 import io.leaderelection.LeaderTask;
 import io.leaderelection.Leadership;
+import io.leaderelection.Shards;
 import io.leaderelection.Term;
+import io.leaderelection.TestLeadership;
 import io.leaderelection.autoconfigure.LeaderElectionAutoConfiguration;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -159,6 +162,29 @@ abstract class ListenerContract {
 	}
 
 	@Test
+	void aListenerCanFollowAKeyWhoseMoveWaitsForTheMessageInProgress() {
+		ConfigurableApplicationContext a = startWith("a",
+				(context) -> context.registerBean(Shards.Registration.class,
+						() -> context.getBean(Shards.class).run("orders", LeaderTask.ofListener("orders"))),
+				"leader-election.enabled=false", "leader-election.shards=4");
+		TestLeadership roles = a.getBean(TestLeadership.class);
+		beginSlowMessage(a);
+		CompletableFuture<Void> moved = CompletableFuture.runAsync(() -> roles.revoke("orders"),
+				(move) -> new Thread(move).start());
+		await().until(() -> !container(a, "orders").isRunning());
+		send(a, "1");
+		await().during(Duration.ofMillis(800)).until(() -> !moved.isDone());
+		this.journal.letGo.complete(null);
+		moved.join();
+		assertThat(a.getBean(Leadership.class).isLeader()).isTrue();
+		assertThat(container(a, "audit").isRunning()).isTrue();
+		assertThat(this.journal.begun).containsExactly("a slow");
+
+		roles.grant("orders");
+		await().until(() -> this.journal.begun.contains("a 1"));
+	}
+
+	@Test
 	void anUnknownIdStopsStartup() {
 		assertThatException().isThrownBy(() -> start("a", (context) -> LeaderTask.ofListener("order")))
 			.withMessageContaining(
@@ -192,6 +218,12 @@ abstract class ListenerContract {
 
 	ConfigurableApplicationContext start(String name, Function<ApplicationContext, LeaderTask> task,
 			String... properties) {
+		return startWith(name,
+				(context) -> context.registerBean("consumer", LeaderTask.class, () -> task.apply(context)), properties);
+	}
+
+	private ConfigurableApplicationContext startWith(String name, Consumer<GenericApplicationContext> beans,
+			String... properties) {
 		ConfigurableApplicationContext replica = new SpringApplicationBuilder(application())
 			.web(WebApplicationType.NONE)
 			.registerShutdownHook(false)
@@ -203,7 +235,7 @@ abstract class ListenerContract {
 			.initializers((GenericApplicationContext context) -> {
 				context.registerBean(KubernetesClient.class, this::newClient);
 				context.registerBean(Journal.class, () -> this.journal);
-				context.registerBean("consumer", LeaderTask.class, () -> task.apply(context));
+				beans.accept(context);
 			})
 			.run();
 		this.replicas.add(replica);
