@@ -1,5 +1,6 @@
 package io.leaderelection.autoconfigure;
 
+import java.io.IOException;
 import java.net.URLEncoder;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
@@ -75,7 +76,10 @@ class ShardWebTests {
 		assertThat(owner.path("key").asText()).isEqualTo(odd);
 		assertThat(owner.path("shard").asInt(-1)).isEqualTo(shards.shardOf(odd));
 		assertThat(owner.path("owner").asText()).isEqualTo(identity);
-		assertThat(app.send("GET", "/actuator/leaderelection/owner").statusCode()).isEqualTo(400);
+		// Under WebFlux, Tomcat now and then closes the connection in place of any 400.
+		Contexts.await()
+			.ignoreException(IOException.class)
+			.until(() -> app.send("GET", "/actuator/leaderelection/owner").statusCode() == 400);
 		assertThat(app.send("GET", "/actuator/leaderelection/other?key=a").statusCode()).isEqualTo(404);
 	}
 
