@@ -34,7 +34,7 @@ final class QueueListeners {
 					.ifPresent((annotation) -> logger
 						.warn("@LeaderOnly on the @{} method {}() of the bean '{}' drops messages: a follower takes "
 								+ "them from the queue and skips them. Remove it, and run the listener's "
-								+ "container with LeaderTask.of().", annotation, method.getName(), bean));
+								+ "container with LeaderTask.ofListener(id).", annotation, method.getName(), bean));
 			}
 		}
 	}
