@@ -19,8 +19,7 @@ import org.springframework.util.ReflectionUtils;
 public final class BeanTypes {
 
 	// Reading the annotations of all these beans' methods would slow startup. Users do
-	// put
-	// code elsewhere under org.springframework, as the Spring samples do.
+	// put code elsewhere under org.springframework, as the Spring samples do.
 	private static final List<String> FRAMEWORK_PACKAGES = List.of("org.springframework.boot.",
 			"org.springframework.web.", "org.springframework.aop.", "org.springframework.beans.",
 			"org.springframework.context.", "org.springframework.core.", "io.micrometer.core.",

@@ -4,6 +4,7 @@ import java.util.function.LongSupplier;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.Term;
@@ -36,7 +37,7 @@ public final class ElectionLog implements ElectionObserver {
 
 	@Override
 	public void revoked(Term term, Reason reason, String cause) {
-		logger.atLevel((reason == Reason.LOST) ? org.slf4j.event.Level.WARN : org.slf4j.event.Level.INFO)
+		logger.atLevel((reason == Reason.LOST) ? Level.WARN : Level.INFO)
 			.log("Leadership of {} revoked ({}): {}", this.settings.lease(), reason, cause);
 	}
 

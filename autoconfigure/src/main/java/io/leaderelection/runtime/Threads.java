@@ -124,8 +124,7 @@ public final class Threads {
 	}
 
 	// A thread may be created from any other. It takes neither that one's class loader
-	// nor
-	// its thread locals, whose copying runs the application's code.
+	// nor its thread locals, whose copying runs the application's code.
 	static ThreadFactory named(String name, ClassLoader classLoader) {
 		String threadName = "leader-election-" + name;
 		return (runnable) -> {

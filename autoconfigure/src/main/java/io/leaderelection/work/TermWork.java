@@ -42,8 +42,8 @@ public final class TermWork {
 	/** Runs from the grant, so that a term cannot end before its revoked event. */
 	private final Job listeners;
 
-	@SuppressWarnings("ThreadLocalUsage") // A thread can be in the work of several
-											// elections.
+	/** Not static, since a thread can be in the work of several terms. */
+	@SuppressWarnings("ThreadLocalUsage")
 	private final ThreadLocal<@Nullable Interruptible> onThisThread = new ThreadLocal<>();
 
 	private volatile @Nullable Urgency urgency;
@@ -91,8 +91,7 @@ public final class TermWork {
 	}
 
 	// A job is counted from before it starts, so a drain that begins just after this
-	// check
-	// still waits for it, and one that is already over makes "add" fail.
+	// check still waits for it, and one that is already over makes "add" fail.
 	private boolean admitsThisThread() {
 		// Draining work must be able to finish, with the guarded calls it makes on the
 		// way.
