@@ -12,6 +12,8 @@
 
 	<properties>
 		<maven.install.skip>true</maven.install.skip>
+		<!-- These tests mostly wait for Leases, so two run at a time. -->
+		<forkCount>2</forkCount>
 	</properties>
 
 	<dependencies>
@@ -43,6 +45,11 @@
 		<dependency>
 			<groupId>org.springframework.boot</groupId>
 			<artifactId>spring-boot-starter-test</artifactId>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>org.junit.platform</groupId>
+			<artifactId>junit-platform-suite</artifactId>
 			<scope>test</scope>
 		</dependency>
 		<dependency>
@@ -140,6 +147,15 @@
 			<plugin>
 				<artifactId>maven-failsafe-plugin</artifactId>
 				<configuration>
+					<!-- So that the long cluster suite starts early. -->
+					<runOrder>alphabetical</runOrder>
+					<includes>
+						<include>**/*IT.java</include>
+						<include>**/ClusterSuite.java</include>
+					</includes>
+					<excludes>
+						<exclude>**/cluster/*IT.java</exclude>
+					</excludes>
 					<systemPropertyVariables>
 						<project.root>${project.basedir}/..</project.root>
 					</systemPropertyVariables>

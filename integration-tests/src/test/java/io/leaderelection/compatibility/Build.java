@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import io.leaderelection.harness.Child;
+import io.leaderelection.harness.Maven;
 import io.leaderelection.harness.Project;
 import io.leaderelection.harness.Waits;
 
@@ -82,7 +83,7 @@ record Build(Path root, List<Path> libraries) {
 						"dependency:build-classpath", "-DincludeScope=runtime", "-Dmdep.outputFile=classpath.txt"));
 		Optional.ofNullable(System.getProperty("localRepository"))
 			.ifPresent((repository) -> command.add("-Dmaven.repo.local=" + repository));
-		Child.run(command.toArray(String[]::new));
+		Maven.runAlone(command);
 		String classpath = Waits.get(() -> Files.readString(root.resolve("sample-app/classpath.txt")));
 		return new Build(root, Stream.of(classpath.split(File.pathSeparator)).map(Path::of).toList());
 	}

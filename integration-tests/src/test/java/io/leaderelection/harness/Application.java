@@ -101,7 +101,7 @@ public record Application(String classpath, String mainClass, List<String> jvmOp
 		List<String> command = new ArrayList<>(List.of("mvn", "-B", "-q", "-f", project.toString(), "compile",
 				"dependency:build-classpath", "-Dmdep.outputFile=classpath.txt"));
 		command.addAll(mavenOptions);
-		Child.run(command.toArray(String[]::new));
+		Maven.runAlone(command);
 		String classpath = String.join(File.pathSeparator, project.resolve("target/classes").toString(),
 				recorders.toString(), Waits.get(() -> Files.readString(project.resolve("classpath.txt"))));
 		return new Application(classpath, main, QUICK_START, List.of());

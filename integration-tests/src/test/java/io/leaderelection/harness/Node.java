@@ -62,10 +62,11 @@ public final class Node {
 	public String loadJibImage() {
 		Path extra = Project.newDirectory("image");
 		Waits.run(() -> FileSystemUtils.copyRecursively(Application.recorderClasses(), extra.resolve("app/classes")));
-		Child.run(Stream
-			.concat(Stream.of(script("sample-image"), this.directory.toString(), "jib",
-					"-Djib.extraDirectories.paths=" + extra), PrivateRepository.mavenOptions().stream())
-			.toArray(String[]::new));
+		Maven.runAlone(
+				Stream
+					.concat(Stream.of(script("sample-image"), this.directory.toString(), "jib",
+							"-Djib.extraDirectories.paths=" + extra), PrivateRepository.mavenOptions().stream())
+					.toList());
 		return "jib";
 	}
 

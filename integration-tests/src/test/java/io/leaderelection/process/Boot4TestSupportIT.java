@@ -9,7 +9,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.springframework.util.FileSystemUtils;
 
-import io.leaderelection.harness.Child;
+import io.leaderelection.harness.Maven;
 import io.leaderelection.harness.PrivateRepository;
 import io.leaderelection.harness.Project;
 
@@ -29,7 +29,7 @@ class Boot4TestSupportIT {
 		Files.delete(project.resolve("src/test/java/io/leaderelection/test/Boot3SliceTests.java"));
 		List<String> command = new ArrayList<>(List.of("mvn", "-B", "-f", project.toString(), "test"));
 		command.addAll(PrivateRepository.mavenOptions());
-		assertThat(Child.run(command.toArray(String[]::new))).contains("(v4.2.0)", "Boot4SliceTests", "FollowerTests");
+		assertThat(Maven.runAlone(command)).contains("(v4.2.0)", "Boot4SliceTests", "FollowerTests");
 	}
 
 }
