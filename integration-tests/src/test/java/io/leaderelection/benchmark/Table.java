@@ -3,17 +3,19 @@ package io.leaderelection.benchmark;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * A Markdown table of what was measured. A figure that was not is NaN, and leaves its
- * cell empty. A row with no figure is left out, and so is a table with no row.
+ * cell empty. A row, a column or a table with no figure is left out.
  */
 final class Table {
 
 	private final List<String> headings;
 
-	private final List<String> rows = new ArrayList<>();
+	private final List<List<String>> rows = new ArrayList<>();
 
 	Table(String... headings) {
 		this.headings = List.of(headings);
@@ -38,7 +40,7 @@ final class Table {
 
 	void row(String title, String... cells) {
 		if (Stream.of(cells).anyMatch((cell) -> !cell.isEmpty())) {
-			this.rows.add("| " + title + " | " + String.join(" | ", cells) + " |\n");
+			this.rows.add(Stream.concat(Stream.of(title), Stream.of(cells)).toList());
 		}
 	}
 
@@ -50,8 +52,19 @@ final class Table {
 
 	@Override
 	public String toString() {
-		return this.rows.isEmpty() ? "" : "\n| " + String.join(" | ", this.headings) + " |\n"
-				+ "|---".repeat(this.headings.size()) + "|\n" + String.join("", this.rows);
+		if (this.rows.isEmpty()) {
+			return "";
+		}
+		List<Integer> columns = IntStream.range(0, this.headings.size())
+			.filter((column) -> this.rows.stream().anyMatch((row) -> !row.get(column).isEmpty()))
+			.boxed()
+			.toList();
+		return "\n" + line(this.headings, columns) + "|---".repeat(columns.size()) + "|\n"
+				+ this.rows.stream().map((row) -> line(row, columns)).collect(Collectors.joining());
+	}
+
+	private static String line(List<String> cells, List<Integer> columns) {
+		return columns.stream().map(cells::get).collect(Collectors.joining(" | ", "| ", " |\n"));
 	}
 
 }
