@@ -15,15 +15,20 @@
 		<module.name>io.leaderelection.starter</module.name>
 	</properties>
 
+	<!-- Spring before fabric8: the JVM looks for each class in every jar that comes before its own. -->
 	<dependencies>
 		<dependency>
-			<groupId>io.leaderelection</groupId>
-			<artifactId>leader-election-spring-boot-autoconfigure</artifactId>
-			<version>${project.version}</version>
+			<groupId>org.springframework.boot</groupId>
+			<artifactId>spring-boot-starter</artifactId>
 		</dependency>
 		<dependency>
 			<groupId>org.springframework.boot</groupId>
 			<artifactId>spring-boot-starter-actuator</artifactId>
+		</dependency>
+		<dependency>
+			<groupId>io.leaderelection</groupId>
+			<artifactId>leader-election-spring-boot-autoconfigure</artifactId>
+			<version>${project.version}</version>
 		</dependency>
 		<dependency>
 			<groupId>io.fabric8</groupId>
