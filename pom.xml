@@ -228,6 +228,11 @@
 									<artifactId>spring-boot-configuration-processor</artifactId>
 									<version>${spring-boot.version}</version>
 								</path>
+								<path>
+									<groupId>org.springframework.boot</groupId>
+									<artifactId>spring-boot-autoconfigure-processor</artifactId>
+									<version>${spring-boot.version}</version>
+								</path>
 							</annotationProcessorPaths>
 						</configuration>
 					</execution>
