@@ -18,6 +18,10 @@
 	<!-- Spring before fabric8: the JVM looks for each class in every jar that comes before its own. -->
 	<dependencies>
 		<dependency>
+			<groupId>org.springframework</groupId>
+			<artifactId>spring-context</artifactId>
+		</dependency>
+		<dependency>
 			<groupId>org.springframework.boot</groupId>
 			<artifactId>spring-boot-starter</artifactId>
 		</dependency>
