@@ -3,10 +3,12 @@ package io.leaderelection.spring.guard;
 import java.lang.reflect.Method;
 
 import io.leaderelection.spring.context.scan.AnnotatedMethods;
+import org.aopalliance.aop.Advice;
 
 import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
 import org.springframework.core.Ordered;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Applies {@link LeaderOnlyInterceptor}. It wraps transactions, so that a skipped call
@@ -19,15 +21,23 @@ public final class LeaderOnlyAdvisor extends StaticMethodMatcherPointcutAdvisor 
 
 	private final transient CallAdmission admission;
 
+	/** Not made in an application that guards no method. */
+	private final transient SingletonSupplier<Advice> interceptor;
+
 	public LeaderOnlyAdvisor(CallAdmission admission) {
 		this.admission = admission;
-		setAdvice(new LeaderOnlyInterceptor(admission));
+		this.interceptor = SingletonSupplier.of(() -> new LeaderOnlyInterceptor(admission));
 		setOrder(Ordered.HIGHEST_PRECEDENCE + 100);
 		setClassFilter(AnnotatedMethods::mayBeOn);
 	}
 
 	public CallAdmission admission() {
 		return this.admission;
+	}
+
+	@Override
+	public Advice getAdvice() {
+		return this.interceptor.obtain();
 	}
 
 	@Override

@@ -1,7 +1,5 @@
 package io.leaderelection.spring.guard;
 
-import io.leaderelection.spring.guard.async.CoroutineTracker;
-
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
@@ -9,6 +7,7 @@ import io.leaderelection.protocol.lease.Urgency;
 import io.leaderelection.scope.TermWork;
 import io.leaderelection.scope.WorkMonitor.Run;
 import io.leaderelection.scope.WorkPermit;
+import io.leaderelection.spring.guard.async.CoroutineTracker;
 import io.leaderelection.spring.guard.async.GuardedCall;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
