@@ -1,7 +1,5 @@
 package io.leaderelection.autoconfigure;
 
-import io.leaderelection.spring.guard.RetryAdvisor;
-
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.config.ShardSettingsCheck;
 import io.leaderelection.driver.Election;
@@ -11,6 +9,7 @@ import io.leaderelection.spring.context.ShardHost;
 import io.leaderelection.spring.context.scan.BeanScan;
 import io.leaderelection.spring.guard.CallAdmission;
 import io.leaderelection.spring.guard.LeaderOnlyAdvisor;
+import io.leaderelection.spring.guard.RetryAdvisor;
 import io.leaderelection.spring.guard.check.AfterProxying;
 import io.leaderelection.spring.guard.check.GuardCheck;
 import io.leaderelection.spring.web.ReactiveRefusals;

@@ -1,7 +1,5 @@
 package io.leaderelection.spring.guard;
 
-import io.leaderelection.spring.guard.async.CoroutineTracker;
-
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
@@ -10,6 +8,7 @@ import io.leaderelection.protocol.lease.Urgency;
 import io.leaderelection.scope.TermWork;
 import io.leaderelection.scope.WorkMonitor.Run;
 import io.leaderelection.scope.WorkPermit;
+import io.leaderelection.spring.guard.async.CoroutineTracker;
 import io.leaderelection.spring.guard.async.GuardedCall;
 import io.leaderelection.spring.guard.async.GuardedSubscription;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,9 @@
 package io.leaderelection.spring.schedule;
 
-import io.leaderelection.spring.context.scan.AnnotatedMethods;
-
 import java.lang.reflect.Method;
 import java.util.List;
 
+import io.leaderelection.spring.context.scan.AnnotatedMethods;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aot.hint.ExecutableMode;

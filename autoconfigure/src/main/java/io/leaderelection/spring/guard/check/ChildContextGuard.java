@@ -1,11 +1,10 @@
 package io.leaderelection.spring.guard.check;
 
-import io.leaderelection.spring.guard.RetryAdvisor;
-
 import java.util.function.Supplier;
 
 import io.leaderelection.spring.context.scan.BeanScan;
 import io.leaderelection.spring.guard.LeaderOnlyAdvisor;
+import io.leaderelection.spring.guard.RetryAdvisor;
 
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.config.BeanDefinition;

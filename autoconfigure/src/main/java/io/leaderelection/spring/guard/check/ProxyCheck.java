@@ -1,7 +1,5 @@
 package io.leaderelection.spring.guard.check;
 
-import io.leaderelection.spring.guard.Coverage;
-
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
@@ -11,6 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 import io.leaderelection.spring.context.scan.AnnotatedMethods;
+import io.leaderelection.spring.guard.Coverage;
 import io.leaderelection.spring.guard.LeaderOnlyAdvisor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
