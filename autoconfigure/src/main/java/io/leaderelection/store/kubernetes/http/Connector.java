@@ -42,13 +42,13 @@ public final class Connector {
 
 	private final HttpClient.@Nullable Factory borrowedTransport;
 
-	private final Map<String, Interceptor> interceptors;
-
 	private final AtomicBoolean stale = new AtomicBoolean();
 
 	private volatile HttpClient.@Nullable Builder loaded;
 
 	private volatile boolean reloadFails;
+
+	private @Nullable Map<String, Interceptor> interceptors;
 
 	/**
 	 * Checks the settings, without a request.
@@ -64,7 +64,6 @@ public final class Connector {
 			.map(SNIHostName::new)
 			.orElse(null);
 		this.borrowedTransport = transportToBorrow();
-		this.interceptors = interceptors();
 		Certificates.check(config);
 	}
 
@@ -88,7 +87,17 @@ public final class Connector {
 		return null;
 	}
 
-	private Map<String, Interceptor> interceptors() {
+	/**
+	 * Made once, since they hold the token, and not at startup, which they would slow.
+	 */
+	private synchronized Map<String, Interceptor> interceptors() {
+		if (this.interceptors == null) {
+			this.interceptors = newInterceptors();
+		}
+		return this.interceptors;
+	}
+
+	private Map<String, Interceptor> newInterceptors() {
 		// The factory is for requests to an OpenID Connect provider.
 		Map<String, Interceptor> interceptors = HttpClientUtils.createApplicableInterceptors(this.config,
 				() -> new BlockingJdkBuilder(null));
@@ -169,7 +178,7 @@ public final class Connector {
 					"Check the JVM's trust store.");
 		}
 		this.route.applyTo(builder);
-		this.interceptors.forEach(builder::addOrReplaceInterceptor);
+		interceptors().forEach(builder::addOrReplaceInterceptor);
 		// On HTTP/2 a second attempt would share the first one's dead socket.
 		builder.preferHttp11()
 			.tlsVersions(this.config.getTlsVersions())
