@@ -53,10 +53,10 @@ public record LeaderElectionProperties(@Nullable Boolean enabled, @DefaultValue(
 		@DefaultValue("10s") @DurationUnit(ChronoUnit.SECONDS) Duration renewDeadline,
 		@DefaultValue("2s") @DurationUnit(ChronoUnit.SECONDS) Duration retryPeriod,
 		@DefaultValue("10s") @DurationUnit(ChronoUnit.SECONDS) Duration drainTimeout,
-		@DefaultValue("true") boolean followersReady, @DefaultValue("false") boolean waitForApiServer,
-		@DefaultValue("exit") OnLost onLost, @DefaultValue("false") boolean fastFailover, @DefaultValue("0") int shards,
-		@DefaultValue("true") boolean storeErrorMessages, @DefaultValue("false") boolean migrateFromConfigMap,
-		@Nullable String role, @DefaultValue Pod pod, @DefaultValue Forwarding forwarding) {
+		@DefaultValue("true") boolean followersReady, boolean waitForApiServer, @DefaultValue("exit") OnLost onLost,
+		boolean fastFailover, int shards, @DefaultValue("true") boolean storeErrorMessages,
+		boolean migrateFromConfigMap, @Nullable String role, @DefaultValue Pod pod,
+		@DefaultValue Forwarding forwarding) {
 
 	static final String PREFIX = "leader-election";
 
@@ -98,7 +98,7 @@ public record LeaderElectionProperties(@Nullable Boolean enabled, @DefaultValue(
 	 * @param waitTime How long a request is held while no replica can take it.
 	 * @param maxBody Largest body that is kept, so that its request can be passed on.
 	 */
-	public record Forwarding(@DefaultValue("false") boolean enabled,
+	public record Forwarding(boolean enabled,
 			@Name("wait") @DefaultValue("5s") @DurationUnit(ChronoUnit.SECONDS) Duration waitTime,
 			@DefaultValue("1MB") DataSize maxBody) {
 	}
