@@ -14,8 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
+import org.springframework.context.annotation.Condition;
+import org.springframework.context.annotation.ConditionContext;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -26,6 +29,10 @@ import org.springframework.util.ClassUtils;
 public final class RetryAdvisor extends StaticMethodMatcherPointcutAdvisor {
 
 	private static final long serialVersionUID = 1L;
+
+	private static final String SPRING = "org.springframework.resilience.annotation.Retryable";
+
+	private static final String SPRING_RETRY = "org.springframework.retry.annotation.Retryable";
 
 	public RetryAdvisor() {
 		setAdvice((MethodInterceptor) RetryAdvisor::attempt);
@@ -43,8 +50,7 @@ public final class RetryAdvisor extends StaticMethodMatcherPointcutAdvisor {
 	static boolean isRetried(Method method, Class<?> type) {
 		return Stream.of(method, type)
 			.map((element) -> MergedAnnotations.from(element, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY))
-			.anyMatch((found) -> found.isPresent("org.springframework.resilience.annotation.Retryable")
-					|| found.isPresent("org.springframework.retry.annotation.Retryable"));
+			.anyMatch((found) -> found.isPresent(SPRING) || found.isPresent(SPRING_RETRY));
 	}
 
 	// The new interrupt makes the advice give up in its next back-off.
@@ -54,6 +60,19 @@ public final class RetryAdvisor extends StaticMethodMatcherPointcutAdvisor {
 					+ "() was not tried again, because this replica no longer leads", null);
 		}
 		return invocation.proceed();
+	}
+
+	/**
+	 * Whether a method can be retried at all. Spring asks an advisor about every bean.
+	 */
+	public static final class OnRetryLibrary implements Condition {
+
+		@Override
+		public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+			return ClassUtils.isPresent(SPRING, context.getClassLoader())
+					|| ClassUtils.isPresent(SPRING_RETRY, context.getClassLoader());
+		}
+
 	}
 
 }
