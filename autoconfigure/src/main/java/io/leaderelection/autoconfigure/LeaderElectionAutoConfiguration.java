@@ -23,15 +23,15 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.context.annotation.Lazy;
 
 /**
  * Wires the election.
  */
 @AutoConfiguration
 @EnableConfigurationProperties(LeaderElectionProperties.class)
-@Import({ LeaderOnlyConfiguration.class, WorkMonitorConfiguration.class, TaskConfiguration.class,
-		ScheduleConfiguration.class, ShardConfiguration.class, SpringIntegrationConfiguration.class,
-		SpringCloudConfiguration.class, ForwardingConfiguration.class })
+@Import({ LeaderOnlyConfiguration.class, WorkMonitorConfiguration.class, WorkConfiguration.class,
+		SpringIntegrationConfiguration.class, SpringCloudConfiguration.class, ForwardingConfiguration.class })
 @ImportRuntimeHints(NativeImageHints.class)
 public class LeaderElectionAutoConfiguration {
 
@@ -62,6 +62,7 @@ public class LeaderElectionAutoConfiguration {
 	}
 
 	@Bean
+	@Lazy
 	TestLeadership leaderElectionTestLeadership(ElectionHost host) {
 		return new SoloLeadership(host.election(), host.memory(), host::isOff,
 				host.shards()

@@ -9,42 +9,29 @@ import io.micrometer.observation.ObservationRegistry;
 
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
 
 /**
- * Wires the one {@link WorkMonitor}. It is never lazy, since work may first need it
+ * Wires Micrometer's {@link WorkMonitor}. It is never lazy, since work may first need it
  * during a shutdown, when no bean can be made.
  */
 @Configuration(proxyBeanMethods = false)
+@ConditionalOnClass(MeterRegistry.class)
 class WorkMonitorConfiguration {
 
 	@Bean
 	@Lazy(false)
-	@ConditionalOnMissingClass("io.micrometer.core.instrument.MeterRegistry")
-	WorkMonitor leaderElectionNoWorkMonitor() {
-		return WorkMonitor.NONE;
+	WorkMonitor leaderElectionWorkMonitor(Election election, ObjectProvider<ObservationRegistry> observations,
+			ObjectProvider<MeterRegistry> meters) {
+		return new MicrometerWorkMonitor(() -> election.settings().lease(),
+				observations.getIfUnique(() -> ObservationRegistry.NOOP), meters.getIfUnique());
 	}
 
-	@Configuration(proxyBeanMethods = false)
-	@ConditionalOnClass(MeterRegistry.class)
-	static class WithMicrometer {
-
-		@Bean
-		@Lazy(false)
-		WorkMonitor leaderElectionWorkMonitor(Election election, ObjectProvider<ObservationRegistry> observations,
-				ObjectProvider<MeterRegistry> meters) {
-			return new MicrometerWorkMonitor(() -> election.settings().lease(),
-					observations.getIfUnique(() -> ObservationRegistry.NOOP), meters.getIfUnique());
-		}
-
-		@Bean
-		SkippedSchedules leaderElectionSkippedSchedules() {
-			return new SkippedSchedules();
-		}
-
+	@Bean
+	SkippedSchedules leaderElectionSkippedSchedules() {
+		return new SkippedSchedules();
 	}
 
 }
