@@ -13,7 +13,8 @@
 
 	<properties>
 		<module.name>io.leaderelection</module.name>
-		<forkCount>2</forkCount>
+		<!-- These tests wait for about half of their time. -->
+		<forkCount>3</forkCount>
 		<!-- Kept from the tests, whose applications would auto-configure them. -->
 		<compiled.only>org.springframework.boot:spring-boot-health,org.springframework.kafka:spring-kafka,org.springframework.amqp:spring-rabbit,org.springframework:spring-jms,org.quartz-scheduler:quartz,org.springframework.cloud:spring-cloud-stream</compiled.only>
 	</properties>

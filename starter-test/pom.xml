@@ -13,6 +13,7 @@
 
 	<properties>
 		<module.name>io.leaderelection.test</module.name>
+		<forkCount>2</forkCount>
 	</properties>
 
 	<dependencies>

@@ -7,6 +7,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 import io.leaderelection.LeaderTask;
 import io.leaderelection.Term;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import org.springframework.context.ApplicationContext;
@@ -20,6 +21,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * A flow of Spring Integration that begins with a poller.
  */
+@Tag("slow")
 class PollerTests extends ComponentContract {
 
 	@Test

@@ -6,6 +6,7 @@ import java.util.concurrent.LinkedBlockingDeque;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.Lifecycle;
@@ -21,6 +22,7 @@ import io.leaderelection.LeaderTask;
  * A message-driven endpoint of Spring Integration with no listener container, whose stop
  * waits for nothing.
  */
+@Tag("slow")
 class ProducerTests extends ComponentContract {
 
 	@Test

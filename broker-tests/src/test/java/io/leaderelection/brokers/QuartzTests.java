@@ -3,6 +3,7 @@ package io.leaderelection.brokers;
 import java.time.Duration;
 import java.util.List;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -30,6 +31,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * A message is a job that fires once. There is one worker.
  */
+@Tag("slow")
 class QuartzTests extends ComponentContract {
 
 	@Test
