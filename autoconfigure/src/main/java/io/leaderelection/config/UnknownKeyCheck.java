@@ -1,6 +1,5 @@
 package io.leaderelection.config;
 
-import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -64,16 +63,14 @@ public final class UnknownKeyCheck {
 		return keys(LeaderElectionProperties.class);
 	}
 
-	// Not the constructor's parameters: asking one for its annotations parses them all.
+	// By the constructor, since Boot gives a native image no hints for the fields.
 	private static Stream<String> keys(Class<?> type) {
-		return Stream.of(type.getDeclaredFields())
-			.filter((field) -> !Modifier.isStatic(field.getModifiers()))
-			.flatMap((field) -> {
-				Name name = field.getAnnotation(Name.class);
-				String key = (name != null) ? name.value() : DataObjectPropertyName.toDashedForm(field.getName());
-				return field.getType().isRecord() ? keys(field.getType()).map((nested) -> key + "." + nested)
-						: Stream.of(key);
-			});
+		return Stream.of(type.getDeclaredConstructors()[0].getParameters()).flatMap((component) -> {
+			Name name = component.getAnnotation(Name.class);
+			String key = (name != null) ? name.value() : DataObjectPropertyName.toDashedForm(component.getName());
+			return component.getType().isRecord() ? keys(component.getType()).map((nested) -> key + "." + nested)
+					: Stream.of(key);
+		});
 	}
 
 }
