@@ -16,6 +16,7 @@ import io.leaderelection.harness.Replica;
 import io.leaderelection.harness.ShardLedger.Span;
 import io.leaderelection.harness.ShardLedger.Spread;
 import io.leaderelection.harness.Waits;
+import io.leaderelection.shardrecorder.NoShardState;
 import io.leaderelection.shardrecorder.RecordedShardEvents;
 
 /**
@@ -30,13 +31,22 @@ final class ShardContest implements AutoCloseable {
 	private final Application application;
 
 	ShardContest(int shards) {
+		this(shards, RecordedShardEvents.class, NoShardState.class);
+	}
+
+	private ShardContest(int shards, Class<?>... sources) {
 		this.shards = shards;
 		this.application = Application.sample()
-			.withSource(RecordedShardEvents.class)
+			.withSource(sources)
 			.withJvmOptions(Contender.QUIET)
 			.with("--leader-election.shards=" + shards, "--leader-election.forwarding.enabled=false");
 		this.arena.allowShards();
 		this.arena.allow("", "events", "create");
+	}
+
+	/** Each shard loads the sample's state, which takes next to no time. */
+	static ShardContest withState(int shards) {
+		return new ShardContest(shards, RecordedShardEvents.class);
 	}
 
 	Replica start(FaultProxy proxy) {

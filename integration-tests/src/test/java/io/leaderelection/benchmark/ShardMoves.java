@@ -9,6 +9,7 @@ import io.leaderelection.harness.Release;
 import io.leaderelection.harness.Replica;
 import io.leaderelection.harness.ShardLedger.Spread;
 import io.leaderelection.harness.ShardedRelease;
+import io.leaderelection.shardrecorder.NoShardState;
 import io.leaderelection.shardrecorder.RecordedShardEvents;
 
 /**
@@ -20,22 +21,26 @@ final class ShardMoves {
 	}
 
 	static void joinAndLeave() {
-		for (int shards : List.of(64, 1024)) {
-			List<ShardContest.Join> joins = new ArrayList<>();
-			List<Double> leaves = new ArrayList<>();
-			try (ShardContest contest = new ShardContest(shards).fill(2)) {
-				for (int run = 0; run < Size.runs((shards == 64) ? 8 : 4); run++) {
-					joins.add(contest.join());
-					ShardContest.settle();
-					Replica leaver = (run % 2 == 0) ? contest.leader() : contest.follower();
-					leaves.add(contest.stop(leaver, Replica::terminate).getAsDouble());
-				}
+		joinAndLeave("64", new ShardContest(64));
+		joinAndLeave("1024", new ShardContest(1024));
+		joinAndLeave("state", ShardContest.withState(1024));
+	}
+
+	private static void joinAndLeave(String name, ShardContest contest) {
+		List<ShardContest.Join> joins = new ArrayList<>();
+		List<Double> leaves = new ArrayList<>();
+		try (contest) {
+			contest.fill(2);
+			for (int run = 0; run < Size.runs(8); run++) {
+				joins.add(contest.join());
+				ShardContest.settle();
+				Replica leaver = (run % 2 == 0) ? contest.leader() : contest.follower();
+				leaves.add(contest.stop(leaver, Replica::terminate).getAsDouble());
 			}
-			Samples.save("shard-join-" + shards, joins.stream().map(ShardContest.Join::sinceReady).toList());
-			Samples.save("shard-join-connected-" + shards,
-					joins.stream().map(ShardContest.Join::sinceFirstRequest).toList());
-			Samples.save("shard-leave-" + shards, leaves);
 		}
+		Samples.save("shard-join-" + name, joins.stream().map(ShardContest.Join::sinceReady).toList());
+		Samples.save("shard-join-connected-" + name, joins.stream().map(ShardContest.Join::sinceFirstRequest).toList());
+		Samples.save("shard-leave-" + name, leaves);
 	}
 
 	/** Two elections wait side by side: one loses its leader, and one a follower. */
@@ -63,7 +68,7 @@ final class ShardMoves {
 		List<Double> ofLeaders = new ArrayList<>();
 		List<Double> ofFollowers = new ArrayList<>();
 		try (Release release = new Release()) {
-			ShardedRelease sharded = new ShardedRelease(release, 64, RecordedShardEvents.class);
+			ShardedRelease sharded = new ShardedRelease(release, 64, RecordedShardEvents.class, NoShardState.class);
 			sharded.helm("--wait");
 			for (int run = 0; run < 2 * Size.runs(4); run++) {
 				List<PodView> pods = release.awaitPods(3, PodView::isReady);

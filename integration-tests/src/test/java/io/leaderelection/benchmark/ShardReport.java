@@ -37,20 +37,21 @@ final class ShardReport {
 	}
 
 	private static Table moves() {
-		Table table = new Table("Moves of shards, ms", "64 shards", "1,024 shards", "Camel, 64");
-		table.row("Graceful leave, until all are led", spread("shard-leave-64"), spread("shard-leave-1024"),
-				spread("shard-leave-camel"));
-		table.row("Join, from ready until even", spread("shard-join-64"), spread("shard-join-1024"),
-				spread("shard-join-camel"));
-		table.row("Join, from the first request", spread("shard-join-connected-64"),
-				spread("shard-join-connected-1024"), "");
-		table.row("Crash of a follower, told by Kubernetes", spread("shard-crash-follower"), "",
+		Table table = new Table("Moves of shards, ms", "64 shards", "1,024 shards", "1,024 with a state", "Camel, 64");
+		table.row("Graceful leave, until all are led", moves("shard-leave-"));
+		table.row("Join, from ready until even", moves("shard-join-"));
+		table.row("Join, from the first request", moves("shard-join-connected-"));
+		table.row("Crash of a follower, told by Kubernetes", spread("shard-crash-follower"), "", "",
 				spread("shard-crash-camel"));
-		table.row("Crash of the leader, told by Kubernetes", spread("shard-crash-leader"), "", "");
-		table.row("The election's own failover in those crashes", spread("shard-crash-election"), "", "");
-		table.row("Crash of a follower, by expiry", spread("shard-expiry-follower"), "", "");
-		table.row("Crash of the leader, by expiry", spread("shard-expiry-leader"), "", "");
+		table.row("Crash of the leader, told by Kubernetes", spread("shard-crash-leader"), "", "", "");
+		table.row("The election's own failover in those crashes", spread("shard-crash-election"), "", "", "");
+		table.row("Crash of a follower, by expiry", spread("shard-expiry-follower"), "", "", "");
+		table.row("Crash of the leader, by expiry", spread("shard-expiry-leader"), "", "", "");
 		return table;
+	}
+
+	private static String[] moves(String measure) {
+		return Stream.of("64", "1024", "state", "camel").map((name) -> spread(measure + name)).toArray(String[]::new);
 	}
 
 	private static Table targets() {
