@@ -55,7 +55,7 @@ public abstract class Driver<I> implements Loop.Machine, Scope.Owner {
 	/** Steps the machine, and says when to do so again, or that it has ended. */
 	protected abstract OptionalLong advance();
 
-	/** Those that have had a term, or could. */
+	/** At least those whose work runs. */
 	public abstract List<Scope> scopes();
 
 	/** Tells whoever must know that the machine has crashed. */

@@ -157,7 +157,7 @@ public final class Election {
 		return (current != null) ? current.context.supervisor().failures() : List.of();
 	}
 
-	/** The leader, and the shards that have had a term here. */
+	/** The leader, and the shards whose work runs here. */
 	public List<Scope> scopes() {
 		ElectionDriver current = this.driver;
 		return (current != null) ? current.allScopes() : List.of();

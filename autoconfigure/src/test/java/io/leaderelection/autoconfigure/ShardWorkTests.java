@@ -1,5 +1,6 @@
 package io.leaderelection.autoconfigure;
 
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -26,6 +27,7 @@ import io.leaderelection.TestLeadership;
 import io.leaderelection.concurrent.Threads;
 import io.leaderelection.driver.Election;
 import io.leaderelection.driver.shard.Sharding;
+import io.leaderelection.scope.TermWork;
 import io.leaderelection.spring.context.ElectionHost;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -72,6 +74,22 @@ class ShardWorkTests {
 
 	private static void idle(int shard, Term term) throws InterruptedException {
 		new CountDownLatch(1).await();
+	}
+
+	@Test
+	void theWorkOfAShardThatHasMovedIsNotKept() {
+		withTask(ShardWorkTests::idle).run((context) -> {
+			String key = Sharded.key(1);
+			WeakReference<TermWork> work = new WeakReference<>(
+					context.getBean(ElectionHost.class).shards().orElseThrow().workOf(key));
+			Contexts.await().until(() -> this.running.contains(1));
+			assertThat(work.get()).isNotNull();
+			context.getBean(TestLeadership.class).revoke(key);
+			Contexts.await().until(() -> {
+				System.gc();
+				return work.get() == null;
+			});
+		});
 	}
 
 	private void awaitRuns(Integer... byShard) {

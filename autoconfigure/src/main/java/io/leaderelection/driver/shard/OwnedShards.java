@@ -2,6 +2,7 @@ package io.leaderelection.driver.shard;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 
@@ -10,7 +11,7 @@ import io.leaderelection.scope.Scope;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The shards of one count that have had a term here. Any thread reads it without a lock.
+ * The shards of one count whose work runs here. Any thread reads it without a lock.
  */
 record OwnedShards(int count, AtomicReferenceArray<@Nullable Scope> scopes) {
 
@@ -22,8 +23,22 @@ record OwnedShards(int count, AtomicReferenceArray<@Nullable Scope> scopes) {
 		return this.scopes.get(Keys.shardOf(key, this.count));
 	}
 
-	Scope held(int shard) {
-		return Objects.requireNonNull(this.scopes.get(shard));
+	/**
+	 * Empty once the shard's work has stopped, which the rules hear of a little later.
+	 */
+	Optional<Scope> working(int shard) {
+		return Optional.ofNullable(this.scopes.get(shard));
+	}
+
+	void add(Scope scope) {
+		this.scopes.set(scope.shard(), scope);
+	}
+
+	/** Does nothing for a scope of another count. */
+	void remove(Scope scope) {
+		if (scope.shard() < this.count) {
+			this.scopes.compareAndSet(scope.shard(), scope, null);
+		}
 	}
 
 	List<Scope> all() {

@@ -3,6 +3,7 @@ package io.leaderelection.driver.shard;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -117,9 +118,8 @@ final class ShardDriver extends Driver<ShardInput> {
 	private void logOverdueWork(List<ShardEffect> effects) {
 		List<Scope> overdue = new ArrayList<>();
 		for (ShardEffect effect : effects) {
-			if (effect instanceof ShardEffect.Interrupt interrupt && interrupt.urgency() == Urgency.OVERDUE
-					&& scope(interrupt.shard()).isWorking()) {
-				overdue.add(scope(interrupt.shard()));
+			if (effect instanceof ShardEffect.Interrupt interrupt && interrupt.urgency() == Urgency.OVERDUE) {
+				scope(interrupt.shard()).ifPresent(overdue::add);
 			}
 		}
 		if (!overdue.isEmpty()) {
@@ -146,10 +146,10 @@ final class ShardDriver extends Driver<ShardInput> {
 			grant(grant.shard(), grant.term());
 		}
 		else if (effect instanceof ShardEffect.Revoke revoke) {
-			scope(revoke.shard()).revoke(revoke.reason());
+			scope(revoke.shard()).ifPresent((scope) -> scope.revoke(revoke.reason()));
 		}
 		else if (effect instanceof ShardEffect.Interrupt interrupt) {
-			scope(interrupt.shard()).interrupt(interrupt.urgency());
+			scope(interrupt.shard()).ifPresent((scope) -> scope.interrupt(interrupt.urgency()));
 		}
 		else if (effect instanceof ShardEffect.GiveWay) {
 			Scope leading = this.election.leader();
@@ -169,15 +169,10 @@ final class ShardDriver extends Driver<ShardInput> {
 	}
 
 	private void grant(int shard, LeaseTerm term) {
-		if (this.shards.ownedShards().scopes().get(shard) == null) {
-			this.shards.ownedShards()
-				.scopes()
-				.set(shard,
-						new Scope(shard, this, this.setup.listeners(),
-								new EventQueue(() -> new SerialExecutor(this.helpers)),
-								new TermWork.Stoppers(this.helpers, this.helpers), this.context.supervisor()));
-		}
-		Scope scope = scope(shard);
+		Scope scope = new Scope(shard, this, this.setup.listeners(),
+				new EventQueue(() -> new SerialExecutor(this.helpers)),
+				new TermWork.Stoppers(this.helpers, this.helpers), this.context.supervisor());
+		this.shards.ownedShards().add(scope);
 		TermWork work = scope.grant(term, this.setup.states());
 		this.helpers.execute(() -> {
 			this.setup.tasks().apply(shard).forEach((task) -> scope.start(task, work));
@@ -185,8 +180,8 @@ final class ShardDriver extends Driver<ShardInput> {
 		});
 	}
 
-	private Scope scope(int shard) {
-		return this.shards.ownedShards().held(shard);
+	private Optional<Scope> scope(int shard) {
+		return this.shards.ownedShards().working(shard);
 	}
 
 	@Override
@@ -219,6 +214,7 @@ final class ShardDriver extends Driver<ShardInput> {
 
 	@Override
 	public void workStopped(Scope scope) {
+		this.shards.ownedShards().remove(scope);
 		post(new ShardInput.WorkStopped(scope.shard()));
 	}
 

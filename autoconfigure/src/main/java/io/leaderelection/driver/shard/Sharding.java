@@ -127,7 +127,7 @@ public final class Sharding implements Shards {
 			.forEach((keyed) -> keyed.startIn(scope, monitor));
 	}
 
-	/** The work of the latest term of the key's shard here, which may be over. */
+	/** The work of the key's shard here, until all of it has stopped. */
 	public @Nullable TermWork workOf(String key) {
 		Scope scope = this.scopes.of(key);
 		return (scope != null) ? scope.work() : null;
