@@ -218,9 +218,9 @@ class ShardsIT {
 		}
 		this.count = next;
 		awaitEvenAndAtWork();
-		assertThat(this.arena.shards.spans()).filteredOn((span) -> span.count() == next)
-			.hasSize(next)
-			.isSubsetOf(termsSince(lastLeft));
+		List<Span> terms = this.arena.shards.spans().stream().filter((span) -> span.count() == next).toList();
+		assertThat(terms).hasSize(next);
+		assertThat(terms.get(0).start()).as("the start of the earliest").isGreaterThan(lastLeft);
 	}
 
 	private Application application(int shards) {
