@@ -54,11 +54,12 @@ final class Relay {
 		copy(broker, client);
 	}
 
-	private void copy(Socket from, Socket to) throws IOException {
-		to.setTcpNoDelay(true);
+	/** Either socket may be closed by now, which must not end the accepting thread. */
+	private void copy(Socket from, Socket to) {
 		this.sockets.add(from);
 		inBackground(() -> {
 			try (from; to) {
+				to.setTcpNoDelay(true);
 				from.getInputStream().transferTo(to.getOutputStream());
 			}
 			finally {
