@@ -2,11 +2,11 @@ package io.leaderelection.config;
 
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Objects;
 
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;
-import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.context.properties.bind.Name;
 import org.springframework.boot.convert.DurationUnit;
 import org.springframework.util.unit.DataSize;
@@ -47,18 +47,32 @@ import org.springframework.util.unit.DataSize;
  * @param forwarding Settings for passing requests to the leader or a key's owner.
  */
 @ConfigurationProperties(LeaderElectionProperties.PREFIX)
-public record LeaderElectionProperties(@Nullable Boolean enabled, @DefaultValue("true") boolean candidate,
-		@Nullable String leaseName, @Nullable String namespace, @Nullable String identity, @Nullable String address,
-		@DefaultValue("15s") @DurationUnit(ChronoUnit.SECONDS) Duration leaseDuration,
-		@DefaultValue("10s") @DurationUnit(ChronoUnit.SECONDS) Duration renewDeadline,
-		@DefaultValue("2s") @DurationUnit(ChronoUnit.SECONDS) Duration retryPeriod,
-		@DefaultValue("10s") @DurationUnit(ChronoUnit.SECONDS) Duration drainTimeout,
-		@DefaultValue("true") boolean followersReady, boolean waitForApiServer, @DefaultValue("exit") OnLost onLost,
-		boolean fastFailover, int shards, @DefaultValue("true") boolean storeErrorMessages,
-		boolean migrateFromConfigMap, @Nullable String role, @DefaultValue Pod pod,
-		@DefaultValue Forwarding forwarding) {
+public record LeaderElectionProperties(@Nullable Boolean enabled, Boolean candidate, @Nullable String leaseName,
+		@Nullable String namespace, @Nullable String identity, @Nullable String address,
+		@DurationUnit(ChronoUnit.SECONDS) Duration leaseDuration,
+		@DurationUnit(ChronoUnit.SECONDS) Duration renewDeadline,
+		@DurationUnit(ChronoUnit.SECONDS) Duration retryPeriod, @DurationUnit(ChronoUnit.SECONDS) Duration drainTimeout,
+		Boolean followersReady, boolean waitForApiServer, OnLost onLost, boolean fastFailover, int shards,
+		Boolean storeErrorMessages, boolean migrateFromConfigMap, @Nullable String role, Pod pod,
+		Forwarding forwarding) {
 
 	static final String PREFIX = "leader-election";
+
+	// Not @DefaultValue, which slows startup: Java parses every parameter's annotations
+	// again for each parameter. The additional metadata repeats these values for IDEs.
+	public LeaderElectionProperties {
+		candidate = Objects.requireNonNullElse(candidate, true);
+		leaseDuration = Objects.requireNonNullElse(leaseDuration, Duration.ofSeconds(15));
+		renewDeadline = Objects.requireNonNullElse(renewDeadline, Duration.ofSeconds(10));
+		retryPeriod = Objects.requireNonNullElse(retryPeriod, Duration.ofSeconds(2));
+		drainTimeout = Objects.requireNonNullElse(drainTimeout, Duration.ofSeconds(10));
+		followersReady = Objects.requireNonNullElse(followersReady, true);
+		onLost = Objects.requireNonNullElse(onLost, OnLost.EXIT);
+		storeErrorMessages = Objects.requireNonNullElse(storeErrorMessages, true);
+		pod = Objects.requireNonNullElse(pod, new Pod(null, null, null));
+		forwarding = Objects.requireNonNullElse(forwarding,
+				new Forwarding(false, Forwarding.WAIT, DataSize.ofMegabytes(Forwarding.MAX_BODY_MB)));
+	}
 
 	/**
 	 * What a replica does after an involuntary loss.
@@ -98,9 +112,18 @@ public record LeaderElectionProperties(@Nullable Boolean enabled, @DefaultValue(
 	 * @param waitTime How long a request is held while no replica can take it.
 	 * @param maxBody Largest body that is kept, so that its request can be passed on.
 	 */
-	public record Forwarding(boolean enabled,
-			@Name("wait") @DefaultValue("5s") @DurationUnit(ChronoUnit.SECONDS) Duration waitTime,
-			@DefaultValue("1MB") DataSize maxBody) {
+	public record Forwarding(boolean enabled, @Name("wait") @DurationUnit(ChronoUnit.SECONDS) Duration waitTime,
+			DataSize maxBody) {
+
+		private static final Duration WAIT = Duration.ofSeconds(5);
+
+		private static final int MAX_BODY_MB = 1;
+
+		public Forwarding {
+			waitTime = Objects.requireNonNullElse(waitTime, WAIT);
+			maxBody = Objects.requireNonNullElse(maxBody, DataSize.ofMegabytes(MAX_BODY_MB));
+		}
+
 	}
 
 }
