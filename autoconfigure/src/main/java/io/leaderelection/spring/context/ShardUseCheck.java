@@ -36,7 +36,7 @@ public final class ShardUseCheck implements StartupCheck {
 	private static final List<Class<?>> BEANS_FOR_SHARDS = List.of(ShardTask.class, ShardState.class);
 
 	private final AnnotatedMethods keyed = new AnnotatedMethods(
-			(method, type) -> CallKey.isDeclaredBy(method, type) && Coverage.covers(method, type));
+			(method, type) -> Coverage.covers(method, type) && CallKey.isDeclaredBy(method, type));
 
 	private final ConfigurableApplicationContext context;
 

@@ -25,8 +25,9 @@ public final class Kubeconfig {
 
 	/** Empty without a kubeconfig, or if the application has overridden its cluster. */
 	static Optional<Cluster> clusterOf(Config config) {
-		File file = config.getFile();
-		if (file == null || !file.isFile() || config.getCurrentContext() == null) {
+		// A pod has no context, and asking for the file loads the kubeconfig's parser.
+		File file = (config.getCurrentContext() != null) ? config.getFile() : null;
+		if (file == null || !file.isFile()) {
 			return Optional.empty();
 		}
 		String name = config.getCurrentContext().getContext().getCluster();
