@@ -111,6 +111,9 @@ public final class Release implements AutoCloseable {
 		PodView leader = leader();
 		await("the leader's container in the Lease")
 			.until(() -> leaseSignature().contains(pod(leader.name()).containerId("app")));
+		// Exits are dated in whole seconds, so one in its first second would prove
+		// nothing.
+		this.ledger.awaitWorkAfter(Duration.ofSeconds(1));
 		return pod(leader.name());
 	}
 
