@@ -21,6 +21,17 @@ class ContainerExitTests {
 			.provesDeathOf(holder)).isEqualTo(proof);
 	}
 
+	/** The predecessor may have exited earlier in that second, and is dated the same. */
+	@ParameterizedTest
+	@CsvSource({ "20, false", "21, true" })
+	void anExitInTheSecondOfTheHoldersStartIsNoProof(long finished, boolean proof) {
+		ContainerRef holder = new ContainerRef("ns", "pod", "uid", "id", Instant.ofEpochMilli(20_300));
+		assertThat(
+				new ContainerExit("uid", "id", "Error", 137, Instant.ofEpochSecond(10), Instant.ofEpochSecond(finished))
+					.provesDeathOf(holder))
+			.isEqualTo(proof);
+	}
+
 	@ParameterizedTest
 	@CsvSource({ "0, true", "1, true", "254, true", "255, false", "-1, false" })
 	void theCodesOfARuntimeThatCouldNotBeAskedAreNoProof(int exitCode, boolean proof) {
