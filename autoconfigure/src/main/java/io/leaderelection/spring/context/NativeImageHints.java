@@ -23,8 +23,8 @@ public class NativeImageHints implements RuntimeHintsRegistrar {
 	@Override
 	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
 		Stream
-			.of(ElectionPlan.SPRING_CLOUD_ELECTOR, ResultTracker.REACTOR, ResultTracker.COROUTINES, ResultTracker.WEB,
-					ResultTracker.MVC, ResultTracker.SERVLET)
+			.of(ElectionPlan.SPRING_CLOUD_ELECTOR, ResultTracker.REACTOR, ResultTracker.STREAMS,
+					ResultTracker.COROUTINES, ResultTracker.WEB, ResultTracker.MVC, ResultTracker.SERVLET)
 			.forEach((type) -> hints.reflection().registerTypeIfPresent(classLoader, type));
 		hints.reflection().registerType(CallKey.Root.class, MemberCategory.INVOKE_PUBLIC_METHODS);
 		hints.reflection()

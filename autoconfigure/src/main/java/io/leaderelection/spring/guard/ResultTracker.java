@@ -7,6 +7,7 @@ import io.leaderelection.spring.guard.async.FutureTracker;
 import io.leaderelection.spring.guard.async.GuardedCall;
 import io.leaderelection.spring.guard.async.ServletResultTracker;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
 
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
@@ -21,6 +22,8 @@ public final class ResultTracker {
 
 	public static final String REACTOR = "reactor.core.publisher.Flux";
 
+	public static final String STREAMS = "org.reactivestreams.Publisher";
+
 	public static final String WEB = "org.springframework.http.ResponseEntity";
 
 	public static final String MVC = "org.springframework.web.servlet.DispatcherServlet";
@@ -31,7 +34,7 @@ public final class ResultTracker {
 
 	public static final boolean COROUTINES_PRESENT = isPresent(COROUTINES);
 
-	public static final boolean REACTOR_PRESENT = isPresent(REACTOR);
+	private static final boolean REACTOR_PRESENT = isPresent(REACTOR);
 
 	private static final boolean WEB_PRESENT = isPresent(WEB);
 
@@ -55,6 +58,12 @@ public final class ResultTracker {
 			return null;
 		}
 		return ReactiveAdapterRegistry.getSharedInstance().getAdapter(returnType);
+	}
+
+	/** Without Reactor, Spring has no adapter for a plain {@code Publisher}. */
+	public static boolean lacksReactor(Class<?> returnType) {
+		return !REACTOR_PRESENT && (reactiveAdapter(returnType) != null
+				|| (isPresent(STREAMS) && Publisher.class.isAssignableFrom(returnType)));
 	}
 
 	/** Returns what the caller gets in its place. */

@@ -72,7 +72,7 @@ final class PlacementCheck {
 						"Return a Flow from a function that does not suspend, or await the result inside the function.");
 			}
 		}
-		return (!ResultTracker.REACTOR_PRESENT && ResultTracker.reactiveAdapter(method.getReturnType()) != null)
+		return ResultTracker.lacksReactor(method.getReturnType())
 				? new Obstacle("a reactive return type needs reactor-core", "Add io.projectreactor:reactor-core.")
 				: KeyCheck.obstacle(method, type);
 	}
