@@ -266,7 +266,6 @@
 								<configuration>
 									<targetClasses>
 										<class>io.leaderelection.protocol.lease.*</class>
-										<class>io.leaderelection.scope.*</class>
 									</targetClasses>
 									<targetTests>
 										<class>io.leaderelection.protocol.lease.*</class>
@@ -280,11 +279,28 @@
 								<id>runtime</id>
 								<configuration>
 									<targetClasses>
+										<class>io.leaderelection.scope.*</class>
 										<class>io.leaderelection.driver.*</class>
 									</targetClasses>
+									<!-- Jobs have their own mutants, in JobMutationTests. -->
+									<excludedClasses combine.children="append">
+										<class>io.leaderelection.driver.keyed.*</class>
+										<class>io.leaderelection.driver.schedule.*</class>
+									</excludedClasses>
 									<targetTests>
+										<class>io.leaderelection.scope.*</class>
 										<class>io.leaderelection.driver.*</class>
 										<class>*.SimulationTests</class>
+										<class>*.ShardSimulationTests</class>
+										<class>*.EventTests</class>
+										<class>*.KeyedLeaderOnlyTests</class>
+										<class>*.KeyedTaskTests</class>
+										<class>*.LeaderTaskTests</class>
+										<class>*.RestartingTaskTests</class>
+										<class>*.ShardStateTests</class>
+										<class>*.ShardWorkTests</class>
+										<class>*.ShutdownTests</class>
+										<class>*.Work*Tests</class>
 									</targetTests>
 									<reportsDirectory>${project.build.directory}/pit/runtime</reportsDirectory>
 								</configuration>
@@ -300,6 +316,7 @@
 									</targetClasses>
 									<targetTests>
 										<class>*.GuardPathTests</class>
+										<class>*.KeyedLeaderOnlyTests</class>
 										<class>*.LeaderOnly*Tests</class>
 									</targetTests>
 									<reportsDirectory>${project.build.directory}/pit/placement</reportsDirectory>
