@@ -36,6 +36,8 @@ public final class ResultTracker {
 
 	private static final boolean REACTOR_PRESENT = isPresent(REACTOR);
 
+	private static final boolean STREAMS_PRESENT = isPresent(STREAMS);
+
 	private static final boolean WEB_PRESENT = isPresent(WEB);
 
 	private static final boolean MVC_PRESENT = isPresent(MVC) && isPresent(SERVLET);
@@ -63,7 +65,7 @@ public final class ResultTracker {
 	/** Without Reactor, Spring has no adapter for a plain {@code Publisher}. */
 	public static boolean lacksReactor(Class<?> returnType) {
 		return !REACTOR_PRESENT && (reactiveAdapter(returnType) != null
-				|| (isPresent(STREAMS) && Publisher.class.isAssignableFrom(returnType)));
+				|| (STREAMS_PRESENT && Publisher.class.isAssignableFrom(returnType)));
 	}
 
 	/** Returns what the caller gets in its place. */
