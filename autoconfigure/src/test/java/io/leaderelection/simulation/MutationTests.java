@@ -223,7 +223,7 @@ class MutationTests {
 					but not for ever ~ Rollout ~ ableSince(member) > now - LONGEST_WAIT ~ true ~ stays uneven
 					and not in a scale-up ~ Rollout ~ .count() > 1 ~ .count() > 0 ~ a scale-up waits
 					a leaver's shards go to the emptiest ~ Spread ~ Comparator.comparingInt(this::size) ~ Comparator.comparingInt((Member taker) -> -size(taker)) ~ moves a shard twice
-					and of those to the newest ~ Spread ~ ::ableSince, Comparator.reverseOrder() ~ ::ableSince ~ moves a shard twice
+					and of those to the newest revision ~ Spread ~ !staying.contains(taker) ~ false ~ moves a shard twice
 					""",
 			quoteCharacter = '`')
 	void theSimulationOfRolloutsFailsWithout(String rule, String type, String code, String mutation, String violation)

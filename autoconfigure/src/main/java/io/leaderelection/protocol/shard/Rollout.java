@@ -1,11 +1,14 @@
 package io.leaderelection.protocol.shard;
 
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 import io.leaderelection.protocol.lease.Timings;
 
@@ -51,7 +54,16 @@ final class Rollout {
 		return ableSince(member) > now - LONGEST_WAIT;
 	}
 
-	long ableSince(Member member) {
+	/**
+	 * Those of the last arrival's revision. Arrivals alone would not do, since a leader
+	 * that is new itself saw all the others arrive at once.
+	 */
+	Set<Member> ofNewestRevision(Collection<Member> members) {
+		String newest = revisionOf(Collections.max(members, Comparator.comparingLong(this::ableSince)));
+		return members.stream().filter((member) -> revisionOf(member).equals(newest)).collect(Collectors.toSet());
+	}
+
+	private long ableSince(Member member) {
 		return this.ableSince.getOrDefault(member, Long.MIN_VALUE);
 	}
 

@@ -108,7 +108,8 @@ final class Spread {
 		}
 		List<Member> sharing = new ArrayList<>(this.takers.keySet());
 		if (Rollout.isUnderWay(sharing)) {
-			free.forEach((shard) -> give(shard, heir()));
+			Set<Member> staying = this.known.rollout().ofNewestRevision(sharing);
+			free.forEach((shard) -> give(shard, heir(staying)));
 			free.clear();
 			List<Member> waiting = sharing.stream()
 				.filter((taker) -> this.known.rollout().isWaiting(taker, this.now))
@@ -119,12 +120,10 @@ final class Spread {
 		evenOut(sharing, toShare, free.iterator());
 	}
 
-	/**
-	 * The emptiest taker, and of those the newest, which is the least likely to leave.
-	 */
-	private Member heir() {
-		return Collections.min(this.takers.keySet(), Comparator.comparingInt(this::size)
-			.thenComparing(this.known.rollout()::ableSince, Comparator.reverseOrder()));
+	/** The emptiest taker, and of those one that is not about to be replaced. */
+	private Member heir(Set<Member> staying) {
+		return Collections.min(this.takers.keySet(),
+				Comparator.comparingInt(this::size).thenComparing((taker) -> !staying.contains(taker)));
 	}
 
 	private boolean isMisplaced(int shard, Member owner) {
