@@ -49,7 +49,8 @@ public final class ElectionReport {
 		}
 		boolean settled = this.waitsForApiServer ? access == ElectionStatus.Access.PERMITTED
 				: access != ElectionStatus.Access.PENDING;
-		return (settled && this.election.unreadyBecause().isEmpty()
+		boolean joining = this.shards != null && this.shards.isJoining();
+		return (settled && !joining && this.election.unreadyBecause().isEmpty()
 				&& (this.followersReady || this.election.isLeader())) ? "UP" : "OUT_OF_SERVICE";
 	}
 

@@ -39,6 +39,10 @@ public final class ShardReport {
 		return this.shards.status().workOverdue();
 	}
 
+	boolean isJoining() {
+		return this.shards.isJoining();
+	}
+
 	boolean isRefused() {
 		return this.shards.status().refused();
 	}

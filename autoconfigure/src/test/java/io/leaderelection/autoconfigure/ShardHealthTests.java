@@ -6,6 +6,8 @@ import io.leaderelection.Shards;
 import io.leaderelection.TestLeadership;
 import io.leaderelection.actuate.ElectionMetrics;
 import io.leaderelection.actuate.ElectionReport;
+import io.leaderelection.driver.Election;
+import io.leaderelection.protocol.lease.ElectionStatus.Access;
 import io.leaderelection.store.kubernetes.StubApiServer;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
@@ -14,6 +16,10 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+
+import org.springframework.boot.availability.ApplicationAvailabilityBean;
+import org.springframework.boot.availability.AvailabilityChangeEvent;
+import org.springframework.boot.availability.ReadinessState;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -64,6 +70,34 @@ class ShardHealthTests {
 			this.stubborn.finish();
 			Contexts.await().until(() -> report.liveness().equals("UP"));
 		});
+	}
+
+	/**
+	 * An application that never accepts traffic may have left that state out of its
+	 * probe.
+	 */
+	@ParameterizedTest
+	@CsvSource({ "true, ACCEPTING_TRAFFIC, OUT_OF_SERVICE", "false, ACCEPTING_TRAFFIC, UP",
+			"true, REFUSING_TRAFFIC, UP" })
+	void readinessWaitsForTheMemberLeaseOnlyIfThatIsToSayReady(boolean candidate, ReadinessState state,
+			String readiness) {
+		try (StubApiServer server = new StubApiServer()) {
+			server.inject((exchange) -> exchange.getRequestURI().toString().contains("labelSelector")
+					&& StubApiServer.hang());
+			Contexts.on(server)
+				.withBean(ApplicationAvailabilityBean.class)
+				.withPropertyValues("leader-election.shards=4", "leader-election.candidate=" + candidate,
+						"leader-election.lease-duration=300", "leader-election.renew-deadline=200",
+						"leader-election.retry-period=40")
+				.run((context) -> {
+					AvailabilityChangeEvent.publish(context.getSourceApplicationContext(), state);
+					Election election = context.getBean(Election.class);
+					Contexts.await()
+						.until(() -> election.status().access() == Access.PERMITTED
+								&& server.requests().toString().contains("labelSelector"));
+					assertThat(context.getBean(ElectionReport.class).readiness()).isEqualTo(readiness);
+				});
+		}
 	}
 
 	@ParameterizedTest

@@ -224,6 +224,8 @@ class MutationTests {
 					and not in a scale-up ~ Rollout ~ .count() > 1 ~ .count() > 0 ~ a scale-up waits
 					a leaver's shards go to the emptiest ~ Spread ~ Comparator.comparingInt(this::size) ~ Comparator.comparingInt((Member taker) -> -size(taker)) ~ moves a shard twice
 					and of those to the newest revision ~ Spread ~ !staying.contains(taker) ~ false ~ moves a shard twice
+					a replica is ready once its Lease says so ~ Sharder ~ !this.joined, refused ~ false, refused ~ moves a shard twice
+					and not once it is a member ~ Sharder ~ stored.condition().rank() != Rank.UNREADY ~ true ~ moves a shard twice
 					""",
 			quoteCharacter = '`')
 	void theSimulationOfRolloutsFailsWithout(String rule, String type, String code, String mutation, String violation)

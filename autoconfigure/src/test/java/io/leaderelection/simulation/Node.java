@@ -35,6 +35,9 @@ final class Node {
 
 	long slowUntil;
 
+	/** What each message takes on top, as in a JVM that is not yet warm. */
+	long lag;
+
 	boolean nextConnectionIsDead;
 
 	long deadConnectionAt;
@@ -194,7 +197,7 @@ final class Node {
 	}
 
 	long latency() {
-		return this.world.between(World.MILLI, 20 * World.MILLI) + (flakes() ? this.world.faultLength() : 0);
+		return this.lag + this.world.between(World.MILLI, 20 * World.MILLI) + (flakes() ? this.world.faultLength() : 0);
 	}
 
 	boolean flakes() {

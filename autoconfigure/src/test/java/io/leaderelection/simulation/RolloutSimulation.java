@@ -73,8 +73,8 @@ final class RolloutSimulation {
 			if (old.size() == pausesAt) {
 				requireEvenWithin(32 * SECOND + MOVE, "a paused update stays uneven");
 			}
-			// Until the kubelet's next probe.
-			pass(this.dice.between(100 * World.MILLI, 10 * SECOND));
+			// Until the kubelet's next probe, which may come at once.
+			pass(this.dice.chance(0.3) ? 0 : this.dice.between(0, 10 * SECOND));
 			Node leaver = this.dice.pick(old);
 			old.remove(leaver);
 			delete(leaver);
@@ -101,8 +101,15 @@ final class RolloutSimulation {
 		long boot = this.dice.between(SECOND, 15 * SECOND);
 		long runners = this.dice.between(0, (this.dice.chance(0.2) ? 40 : 1) * SECOND);
 		pod.beUnreadyUntil(this.world.now() + boot + runners);
+		pod.lag = this.dice.chance(0.5) ? this.dice.between(0, 300 * World.MILLI) : 0;
 		this.simulation.startContainer(pod, boot);
 		pass(boot + runners);
+		long readyBy = this.world.now() + 5 * SECOND;
+		while (this.world.violation() == null && !((StarterReplica) pod.replica).shards.passesReadinessProbe()) {
+			this.simulation.referee.require(this.world.now() < readyBy, "a new pod stays unready");
+			pass(World.MILLI);
+		}
+		pod.lag = 0;
 	}
 
 	private void delete(Node pod) {

@@ -164,6 +164,9 @@ final class ShardSimulation {
 			return "a replica or the leader is missing";
 		}
 		List<ShardedReplica> replicas = replicas();
+		if (replicas.stream().anyMatch((replica) -> replica.sharding.isJoining())) {
+			return "a replica stays unready";
+		}
 		List<SortedSet<Integer>> spread = replicas.stream().map((replica) -> replica.sharding.owned()).toList();
 		if (!leader.hasShards()) {
 			return spread.stream().allMatch(Set::isEmpty) ? null : "shards are led beside a leader without shards";

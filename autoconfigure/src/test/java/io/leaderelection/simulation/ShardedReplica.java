@@ -16,6 +16,8 @@ import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.ShardGrantedEvent;
 import io.leaderelection.ShardRevokedEvent;
 import io.leaderelection.Term;
+import io.leaderelection.actuate.ElectionReport;
+import io.leaderelection.actuate.ShardReport;
 import io.leaderelection.driver.Driver;
 import io.leaderelection.driver.Election;
 import io.leaderelection.driver.ElectionDriver;
@@ -157,6 +159,11 @@ final class ShardedReplica implements ShardStore {
 		// Not by ShardFormat: the referee must not depend on the code that it judges.
 		String serial = lease.notes().getOrDefault("serial", lease.notes().getOrDefault("seen", "0"));
 		this.serialSeen = Math.max(this.serialSeen, Long.parseLong(serial));
+	}
+
+	boolean passesReadinessProbe() {
+		ShardReport shards = new ShardReport(this.sharding, (reason) -> 0);
+		return new ElectionReport(this.process.election, true, false, shards).readiness().equals("UP");
 	}
 
 	boolean hasSeen(String member) {

@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
@@ -53,11 +53,15 @@ class AvailabilityIT {
 		this.arena = new Arena();
 		this.arena.allowShards();
 		System.out.println("AvailabilityIT keeps its logs in target/work/" + this.arena.namespace);
-		this.application = Application.sample()
-			.with("--recorder.trouble=" + this.trouble, "--leader-election.shards=" + COUNT)
-			.with(Arena.QUICK)
-			.withSource(RecordedShardWork.class, TroubledTasks.class);
+		this.application = troubled(Arena.QUICK);
 		this.healthy = this.arena.startAll(2, this.application);
+	}
+
+	private Application troubled(String... timings) {
+		return Application.sample()
+			.with("--recorder.trouble=" + this.trouble, "--leader-election.shards=" + COUNT)
+			.with(timings)
+			.withSource(RecordedShardWork.class, TroubledTasks.class);
 	}
 
 	@AfterEach
@@ -123,6 +127,39 @@ class AvailabilityIT {
 		assertThat(meter(odd, "shards.failing")).isZero();
 	}
 
+	/** Kubernetes deletes an old replica as soon as a new one is ready. */
+	@Test
+	void aNewReplicaIsReadyOnlyOnceItsLeaseSaysThatItIsAble() throws IOException {
+		Path migrating = Files.createFile(this.trouble.resolve(TroubledTasks.MIGRATING + "far"));
+		FaultProxy proxy = new FaultProxy(this.arena.server.port());
+		// With quick timings a request could time out, which would end the wait.
+		Replica far = this.arena.start("far", troubled("--leader-election.lease-duration=45",
+				"--leader-election.renew-deadline=30", "--leader-election.retry-period=6"), proxy);
+		Waits.await("its membership").until(() -> memberLeaseOf(far).contains("unready"));
+		proxy.delayRequests(Duration.ofSeconds(2));
+		Files.delete(migrating);
+		far.awaitProbes("200 200");
+		assertThat(memberLeaseOf(far)).isNotEmpty().doesNotContain("unready");
+		proxy.delayRequests(Duration.ZERO);
+	}
+
+	private String memberLeaseOf(Replica replica) {
+		return leasesOf(replica).stream()
+			.filter((lease) -> lease.getMetadata().getName().contains("-member-"))
+			.map((lease) -> lease.getMetadata().getAnnotations().toString())
+			.collect(Collectors.joining());
+	}
+
+	private List<Lease> leasesOf(Replica replica) {
+		return this.arena.admin.leases()
+			.inNamespace(this.arena.namespace)
+			.list()
+			.getItems()
+			.stream()
+			.filter((lease) -> lease.getSpec().getHolderIdentity().startsWith(replica.name() + "_"))
+			.toList();
+	}
+
 	@Test
 	void aReplicaThatCannotListOrWatchLeavesItsShardsToTheOthers() throws IOException {
 		FaultProxy proxy = new FaultProxy(this.arena.server.port());
@@ -131,15 +168,8 @@ class AvailabilityIT {
 		this.arena.awaitEven(COUNT);
 		this.arena.unbind("deaf-reads");
 		// A watch is authorized only as it opens. No write is on its way just after one.
-		Supplier<List<Lease>> own = () -> this.arena.admin.leases()
-			.inNamespace(this.arena.namespace)
-			.list()
-			.getItems()
-			.stream()
-			.filter((lease) -> lease.getSpec().getHolderIdentity().startsWith("deaf_"))
-			.toList();
-		List<Lease> before = own.get();
-		Waits.await("a renewal").until(() -> !own.get().equals(before));
+		List<Lease> before = leasesOf(deaf);
+		Waits.await("a renewal").until(() -> !leasesOf(deaf).equals(before));
 		Waits.pause(Duration.ofMillis(200));
 		proxy.set(FaultProxy.Mode.RESET);
 		proxy.set(FaultProxy.Mode.PASS);

@@ -220,6 +220,10 @@ final class ShardDriver extends Driver<ShardInput> {
 
 	@Override
 	public void tell(Input.Finding finding) {
+		// Not on the loop, since a probe may come before its next turn.
+		if (finding instanceof Input.Readiness readiness) {
+			this.shards.setAcceptsTraffic(readiness.ready());
+		}
 		post(new ShardInput.Found(finding));
 	}
 

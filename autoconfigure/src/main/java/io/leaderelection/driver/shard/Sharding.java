@@ -37,6 +37,8 @@ public final class Sharding implements Shards {
 
 	private volatile ShardStatus status;
 
+	private volatile boolean acceptsTraffic = true;
+
 	/**
 	 * Creates shards of which none is owned.
 	 * @param count what to show until the election starts
@@ -163,6 +165,19 @@ public final class Sharding implements Shards {
 
 	public ShardStatus status() {
 		return this.status;
+	}
+
+	/**
+	 * Whether the application is ready, but the leader cannot know that yet. Kubernetes
+	 * must not delete an old replica meanwhile: its shards would go to a third, and then
+	 * move again.
+	 */
+	public boolean isJoining() {
+		return this.acceptsTraffic && this.status.joining();
+	}
+
+	void setAcceptsTraffic(boolean acceptsTraffic) {
+		this.acceptsTraffic = acceptsTraffic;
 	}
 
 	void show(ShardStatus next) {

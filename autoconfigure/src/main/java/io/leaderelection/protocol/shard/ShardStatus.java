@@ -22,15 +22,16 @@ import org.jspecify.annotations.Nullable;
  * @param addresses where members say that they can be reached
  * @param workOverdue whether a shard's work has outlasted the drain timeout and still
  * runs
+ * @param joining whether its member Lease has yet to show this replica as ready
  * @param refused whether this replica has been refused access, and never yet permitted
  * @param problem what is wrong now
  */
 public record ShardStatus(int count, @Nullable Table table, List<Member> members, Map<Member, Set<Integer>> running,
-		boolean stale, Rank rank, Map<Member, String> addresses, boolean workOverdue, boolean refused,
+		boolean stale, Rank rank, Map<Member, String> addresses, boolean workOverdue, boolean joining, boolean refused,
 		@Nullable Failure problem) {
 
 	public static ShardStatus beforeStart(int count) {
-		return new ShardStatus(count, null, List.of(), Map.of(), false, Rank.ABLE, Map.of(), false, false, null);
+		return new ShardStatus(count, null, List.of(), Map.of(), false, Rank.ABLE, Map.of(), false, false, false, null);
 	}
 
 	/** What the table says of a shard. It can be out of date. */

@@ -64,6 +64,8 @@ public final class Sharder {
 
 	private boolean permitted;
 
+	private boolean joined;
+
 	/** Stays until something succeeds, also if the part that met it has gone. */
 	private @Nullable Failure lastProblem;
 
@@ -287,8 +289,16 @@ public final class Sharder {
 		this.lastProblem = (problem != null) ? problem : this.lastProblem;
 		boolean refused = problem != null && problem.kind() == Failure.Kind.REFUSED
 				&& (this.view.version().isEmpty() || (this.membership != null && !this.permitted));
+		// A problem ends the wait, so that new replicas still serve in an outage.
+		this.joined |= isShownReady() || problem != null || this.leaving;
 		return new ShardStatus(this.held.count(), this.view.lastSoundTable(), known.willing(now), running,
-				this.view.isStale(now), rank, addresses, this.held.isOverdue(), refused, this.lastProblem);
+				this.view.isStale(now), rank, addresses, this.held.isOverdue(), !this.joined, refused,
+				this.lastProblem);
+	}
+
+	private boolean isShownReady() {
+		MemberReport stored = (this.membership != null) ? this.view.known().report(this.membership.member()) : null;
+		return stored != null && stored.condition().rank() != Rank.UNREADY;
 	}
 
 	private @Nullable Failure problem() {
