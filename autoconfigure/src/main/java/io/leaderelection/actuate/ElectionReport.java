@@ -23,10 +23,6 @@ public final class ElectionReport {
 
 	private final @Nullable ShardReport shards;
 
-	public ElectionReport(Election election, boolean followersReady) {
-		this(election, followersReady, false, null);
-	}
-
 	public ElectionReport(Election election, boolean followersReady, boolean waitsForApiServer,
 			@Nullable ShardReport shards) {
 		this.shards = shards;

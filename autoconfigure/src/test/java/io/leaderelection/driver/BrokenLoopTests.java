@@ -72,9 +72,9 @@ class BrokenLoopTests {
 	private void lead(AfterLoss afterLoss) {
 		ElectionSettings settings = new ElectionSettings("me", "ns/app", "memory",
 				MemoryLeaseStore.settings("me", new Timings(Timings.SECOND, 2, 1, Timings.SECOND)).timings(), afterLoss,
-				Set.of());
+				Set.of(), null);
 		this.election = new Election(settings, this.platform);
-		this.report = new ElectionReport(this.election, true);
+		this.report = new ElectionReport(this.election, true, false, null);
 		ElectionObserver part = new ElectionObserver() {
 
 			@Override

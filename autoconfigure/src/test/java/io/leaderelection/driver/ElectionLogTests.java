@@ -22,7 +22,8 @@ class ElectionLogTests {
 	private long now;
 
 	private final ElectionLog log = new ElectionLog(new ElectionSettings("me", "ns/app", "server",
-			new Timings(3 * Timings.SECOND, 2, 1, 1), ElectionSettings.AfterLoss.RETIRE, Set.of()), () -> this.now, "");
+			new Timings(3 * Timings.SECOND, 2, 1, 1), ElectionSettings.AfterLoss.RETIRE, Set.of(), null),
+			() -> this.now, "");
 
 	@Test
 	void anHourLongOutageTakesTwoLines(CapturedOutput output) {

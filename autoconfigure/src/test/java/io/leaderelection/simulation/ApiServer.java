@@ -9,6 +9,7 @@ import java.util.function.Consumer;
 
 import io.leaderelection.protocol.lease.Failure;
 import io.leaderelection.protocol.lease.LeaseRecord;
+import io.leaderelection.protocol.lease.LeaseRecords;
 import io.leaderelection.protocol.lease.LeaseStore;
 import io.leaderelection.protocol.lease.Observation;
 import io.leaderelection.protocol.lease.Reply;
@@ -187,7 +188,7 @@ final class ApiServer {
 		}
 
 		LeaseRecord asRecord() {
-			return new LeaseRecord(this.spec.holder(), this.spec.duration(), this.signature, this.notes, this.version,
+			return LeaseRecords.of(this.spec.holder(), this.spec.duration(), this.signature, this.notes, this.version,
 					new Fingerprint(this.uid, this.spec, this.signature), this);
 		}
 

@@ -85,7 +85,7 @@ final class JobReplica implements Platform, Platform.LoopControl {
 		this.hasJobs = hasJobs;
 		this.clockOffset = clockOffset;
 		this.settings = new ElectionSettings(name, "lease", "server", TIMINGS, ElectionSettings.AfterLoss.RECOVER,
-				Set.of());
+				Set.of(), null);
 		this.election = new Election(this.settings, this);
 	}
 
@@ -111,7 +111,7 @@ final class JobReplica implements Platform, Platform.LoopControl {
 		Sharding sharding = new Sharding(Math.max(1, this.shards), this.election);
 		ShardSetup setup = new ShardSetup(new ShardSettings(this.settings, this.shards, false),
 				this.hasJobs ? keyed.around(new Shards()) : new Shards(), new Calls(),
-				(shard) -> this.hasJobs ? List.of(keyed.shardsTask(shard, sharding.count())) : List.of(),
+				(shard) -> this.hasJobs ? List.of(keyed.shardsTask(shard, sharding.count())) : List.of(), List.of(),
 				WorkMonitor.NONE, (event) -> List.of(), "");
 		this.election.start(() -> new ElectionSetup(this.settings,
 				this.hasJobs ? keyed.around(new Lease(), this.shards > 0) : new Lease(), new Calls(),

@@ -12,6 +12,7 @@ import java.util.function.UnaryOperator;
 
 import io.leaderelection.protocol.lease.Failure;
 import io.leaderelection.protocol.lease.LeaseRecord;
+import io.leaderelection.protocol.lease.LeaseRecords;
 import io.leaderelection.protocol.lease.LeaseStore;
 import io.leaderelection.protocol.lease.Observation;
 import io.leaderelection.protocol.lease.Reply;
@@ -48,7 +49,7 @@ final class JobServer {
 		if (request.kind() == Request.Kind.READ || request.kind() == Request.Kind.REHEARSE) {
 			return new Observation(this.changes.size(), stored);
 		}
-		LeaseRecord base = Objects.requireNonNullElse(stored, new LeaseRecord("", 0, null, 0, 0, 0));
+		LeaseRecord base = Objects.requireNonNullElse(stored, LeaseRecords.of("", 0, null, 0, 0, 0));
 		Signature signed = request.signature();
 		boolean release = request.kind() == Request.Kind.RELEASE;
 		long version = this.changes.size() + 1;

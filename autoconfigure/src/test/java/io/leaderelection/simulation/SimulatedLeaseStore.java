@@ -2,6 +2,7 @@ package io.leaderelection.simulation;
 
 import io.leaderelection.protocol.lease.Observation;
 import io.leaderelection.protocol.lease.LeaseRecord;
+import io.leaderelection.protocol.lease.LeaseRecords;
 import io.leaderelection.simulation.ApiServer.Spec;
 import io.leaderelection.store.kubernetes.ReservedReadings;
 import java.util.function.Consumer;
@@ -59,7 +60,7 @@ final class SimulatedLeaseStore implements LeaseStore {
 		LeaseRecord lease = seen.lease();
 		LeaseRecord shown = ApiServer.Stored.of(lease).spec().reserved();
 		return (shown == null) ? seen
-				: new Observation(seen.version(), new LeaseRecord(shown.holder(), shown.durationSeconds(),
+				: new Observation(seen.version(), LeaseRecords.of(shown.holder(), shown.durationSeconds(),
 						shown.signature(), lease.notes(), lease.version(), lease.fingerprint(), lease.source()));
 	}
 

@@ -78,7 +78,7 @@ final class StarterReplica extends Replica implements ElectionObserver {
 		this.referee = simulation.referee;
 		AfterLoss afterLoss = this.world.pick(simulation.afterLosses);
 		this.settings = new ElectionSettings(identity, "lease", "server", node.timings, afterLoss,
-				simulation.fastFailover ? Set.of(Option.NAMES_CONTAINER) : Set.of());
+				simulation.fastFailover ? Set.of(Option.NAMES_CONTAINER) : Set.of(), null);
 		this.election = new Election(this.settings, this.platform, this::launch);
 		this.workload = new Workload(this, this.election::work, (work) -> workStarted(work.term()));
 		this.shards = (simulation.shards != null && simulation.shards.count > 0)

@@ -39,7 +39,7 @@ public class IsLeaderBenchmark {
 		Timings timings = Timings.of(Duration.ofSeconds(15), Duration.ofSeconds(10), Duration.ofSeconds(2),
 				Duration.ofSeconds(10));
 		ElectionSettings settings = new ElectionSettings("me", "lease", "Memory", timings,
-				ElectionSettings.AfterLoss.REJOIN, Set.of());
+				ElectionSettings.AfterLoss.REJOIN, Set.of(), null);
 		this.election = new Election(settings, new JvmPlatform());
 		this.leadership = new ElectionLeadership(this.election);
 		this.election.start(

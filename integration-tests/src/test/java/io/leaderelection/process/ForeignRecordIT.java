@@ -85,11 +85,12 @@ class ForeignRecordIT extends ArenaSuite {
 
 	private String elect(ApiClient api, String name, CapturedOutput output) {
 		ObjectName lease = new ObjectName(this.arena.namespace, name);
-		ElectionSettings settings = new ElectionSettings("me", lease.toString(), "The server", Timings
-			.of(Duration.ofSeconds(3), Duration.ofMillis(2500), Duration.ofMillis(500), Duration.ofSeconds(1)),
-				ElectionSettings.AfterLoss.REJOIN, Set.of());
+		ElectionSettings settings = new ElectionSettings(
+				"me", lease.toString(), "The server", Timings.of(Duration.ofSeconds(3), Duration.ofMillis(2500),
+						Duration.ofMillis(500), Duration.ofSeconds(1)),
+				ElectionSettings.AfterLoss.REJOIN, Set.of(), null);
 		Election election = new Election(settings, new JvmPlatform());
-		ElectionReport report = new ElectionReport(election, true);
+		ElectionReport report = new ElectionReport(election, true, false, null);
 		election.start(() -> new ElectionSetup(settings, new KubernetesLeaseStore(api, lease, settings.timings()),
 				List.of(), (event) -> List.of(), List.of(new ElectionLog(settings, election::now, ""))));
 		try {

@@ -22,10 +22,4 @@ import io.leaderelection.scope.WorkMonitor;
 public record ShardSetup(ShardSettings settings, ShardStore store, StoreCalls calls, IntFunction<List<NamedTask>> tasks,
 		List<NamedState<?>> states, WorkMonitor monitor, EventListeners listeners, String permissionsAdvice) {
 
-	/** For shards without a state. */
-	public ShardSetup(ShardSettings settings, ShardStore store, StoreCalls calls, IntFunction<List<NamedTask>> tasks,
-			WorkMonitor monitor, EventListeners listeners, String permissionsAdvice) {
-		this(settings, store, calls, tasks, List.of(), monitor, listeners, permissionsAdvice);
-	}
-
 }

@@ -16,11 +16,6 @@ import org.jspecify.annotations.Nullable;
 public record ElectionSettings(String identity, String lease, String route, Timings timings, AfterLoss afterLoss,
 		Set<Option> options, @Nullable URI address) {
 
-	public ElectionSettings(String identity, String lease, String route, Timings timings, AfterLoss afterLoss,
-			Set<Option> options) {
-		this(identity, lease, route, timings, afterLoss, options, null);
-	}
-
 	public boolean has(Option option) {
 		return this.options.contains(option);
 	}

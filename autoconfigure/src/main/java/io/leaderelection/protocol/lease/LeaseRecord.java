@@ -23,16 +23,6 @@ public record LeaseRecord(String holder, int durationSeconds, @Nullable Signatur
 	/** With no holder, this duration is how client-go and fabric8 mark a release. */
 	public static final int RELEASED_DURATION_SECONDS = 1;
 
-	public LeaseRecord(String holder, int durationSeconds, @Nullable Signature signature, long version,
-			Object fingerprint, Object source) {
-		this(holder, durationSeconds, signature, Map.of(), version, fingerprint, source);
-	}
-
-	public LeaseRecord(String holder, int durationSeconds, @Nullable Signature signature, Map<String, String> notes,
-			long version, Object fingerprint, Object source) {
-		this(holder, durationSeconds, signature, notes, Map.of(), Map.of(), version, fingerprint, source);
-	}
-
 	public boolean isHeld() {
 		return !this.holder.isEmpty();
 	}

@@ -16,10 +16,6 @@ import java.util.Set;
 record MemberReport(String member, int wants, long seen, Set<Integer> holds, Set<Integer> refuses,
 		Condition condition) {
 
-	MemberReport(String member, int wants, long seen, Set<Integer> holds, Set<Integer> refuses) {
-		this(member, wants, seen, holds, refuses, Condition.UNTOLD);
-	}
-
 	/** Whether its member will still start a shard. */
 	boolean isWilling() {
 		return this.wants > 0 || this.condition.rank() == Rank.TERMINATING;

@@ -47,7 +47,7 @@ class CandidacyTests {
 	void aProvenDeathFreesTheLeaseAtOnce() {
 		Scenario replica = new Scenario().following(15);
 		replica.watched(replica.observation(
-				new LeaseRecord("other", 15, new Signature("other", 1, CONTAINER, "http://other"), 200, 200, 200)));
+				LeaseRecords.of("other", 15, new Signature("other", 1, CONTAINER, "http://other"), 200, 200, 200)));
 		assertThat(replica.status().leaderAddress()).isEqualTo("http://other");
 		replica.step(new Input.ContainersExited(
 				List.of(new ContainerExit("uid", "id", "Error", 1, Instant.EPOCH, Instant.EPOCH))));

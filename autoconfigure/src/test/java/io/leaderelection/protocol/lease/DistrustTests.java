@@ -20,7 +20,7 @@ class DistrustTests {
 	@ParameterizedTest
 	@CsvSource({ "15, true, 15", "60, false, 60", "0, true, 15", "0, false, 0", "1, false, 0" })
 	void aNewReplicaWaitsForAHolderThatWasOnlyCleared(int duration, boolean signed, long waited) {
-		LeaseRecord cleared = new LeaseRecord("", duration, signed ? new Signature("other", 1, null) : null, 50, 50,
+		LeaseRecord cleared = LeaseRecords.of("", duration, signed ? new Signature("other", 1, null) : null, 50, 50,
 				50);
 		assertThat(acquiresAt(new Observation(50, cleared))).isEqualTo(waited * SECOND);
 	}
@@ -65,7 +65,7 @@ class DistrustTests {
 	void aReplicaCanLeadAfterARestoreToAMissingLeaseHasLoweredEveryVersion() {
 		this.replica.following(15).next();
 		acquiresAt(new Observation(3, null));
-		this.replica.reply(new Observation(4, new LeaseRecord("me", 15, this.replica.last().signature(), 4, 4, 4)));
+		this.replica.reply(new Observation(4, LeaseRecords.of("me", 15, this.replica.last().signature(), 4, 4, 4)));
 		assertThat(this.replica.events).containsExactly("granted");
 	}
 
@@ -73,7 +73,7 @@ class DistrustTests {
 	@CsvSource({ "other, true, true", "other, false, false", "former, true, false" })
 	void onlyTheHoldersOwnSignatureSaysThatItHasShards(String signer, boolean sharded, boolean believed) {
 		Signature signature = new Signature(signer, 1, null, null, sharded);
-		this.replica.reply(new Observation(50, new LeaseRecord("other", 15, signature, 50, 50, 50)));
+		this.replica.reply(new Observation(50, LeaseRecords.of("other", 15, signature, 50, 50, 50)));
 		assertThat(this.replica.status().leaderHasShards()).isEqualTo(believed);
 	}
 

@@ -98,7 +98,7 @@ class NotesTests {
 	private Observation heldByAnother(String note) {
 		long version = this.replica.observation(null).version() + 1;
 		return this.replica
-			.observation(new LeaseRecord("other", 15, null, notes(note), version, "at " + version, version));
+			.observation(LeaseRecords.of("other", 15, null, notes(note), version, "at " + version, version));
 	}
 
 	private void note(String value, boolean urgent) {

@@ -48,7 +48,8 @@ final class Scenario {
 	}
 
 	Scenario(Timings timings, AfterLoss afterLoss, Option... options) {
-		this.elector = new Elector(new ElectionSettings("me", "ns/app", "server", timings, afterLoss, Set.of(options)),
+		this.elector = new Elector(
+				new ElectionSettings("me", "ns/app", "server", timings, afterLoss, Set.of(options), null),
 				() -> this.now, 0);
 		step();
 	}
@@ -121,12 +122,12 @@ final class Scenario {
 	}
 
 	private Observation record(String holder, int seconds, Signature signature) {
-		return observation(new LeaseRecord(holder, seconds, signature, this.version + 1, this.version, this.version));
+		return observation(LeaseRecords.of(holder, seconds, signature, this.version + 1, this.version, this.version));
 	}
 
 	/** The same record at a newer version, as after a change of labels. */
 	Observation annotated(LeaseRecord lease) {
-		return observation(new LeaseRecord(lease.holder(), lease.durationSeconds(), lease.signature(), this.version + 1,
+		return observation(LeaseRecords.of(lease.holder(), lease.durationSeconds(), lease.signature(), this.version + 1,
 				lease.fingerprint(), this.version));
 	}
 

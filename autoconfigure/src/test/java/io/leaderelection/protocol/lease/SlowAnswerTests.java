@@ -46,7 +46,7 @@ class SlowAnswerTests {
 	@Test
 	void butNotIfItsDurationWasShortened() {
 		Signature signature = this.leader.next().signature();
-		this.leader.watched(this.leader.observation(new LeaseRecord("me", 5, signature, 200, 200, 200)));
+		this.leader.watched(this.leader.observation(LeaseRecords.of("me", 5, signature, 200, 200, 200)));
 		assertValidUntil(10 * SECOND);
 	}
 

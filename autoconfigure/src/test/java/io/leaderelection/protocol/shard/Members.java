@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-import io.leaderelection.protocol.lease.LeaseRecord;
+import io.leaderelection.protocol.lease.LeaseRecords;
 import io.leaderelection.protocol.lease.Signature;
 import io.leaderelection.protocol.lease.Timings;
 
@@ -23,8 +23,8 @@ final class Members {
 	private long version;
 
 	void renew(Member member, int wants, long seen, Set<Integer> holds, Integer... refuses) {
-		write(member.seat(), member.id(), 15, new Signature(member.id(), 1, null),
-				ShardFormat.encode(new MemberReport(member.id(), wants, seen, holds, Set.of(refuses))));
+		write(member.seat(), member.id(), 15, new Signature(member.id(), 1, null), ShardFormat
+			.encode(new MemberReport(member.id(), wants, seen, holds, Set.of(refuses), Condition.UNTOLD)));
 	}
 
 	void renew(Member member, Table table, Rank rank, Set<Integer> avoids, Integer... tries) {
@@ -39,7 +39,7 @@ final class Members {
 
 	void write(int seat, String holder, int seconds, Signature signature, Map<String, String> notes) {
 		this.version++;
-		this.known.see(seat, new LeaseRecord(holder, seconds, signature, notes, this.version, this.version, ""),
+		this.known.see(seat, LeaseRecords.of(holder, seconds, signature, notes, this.version, this.version, ""),
 				this.now);
 	}
 

@@ -36,7 +36,7 @@ class ShardFormatTests {
 
 	@Test
 	void aReportHasOneStoredForm() {
-		MemberReport report = new MemberReport("b#1", 8, 40, Set.of(0, 1, 2, 7), Set.of());
+		MemberReport report = new MemberReport("b#1", 8, 40, Set.of(0, 1, 2, 7), Set.of(), Condition.UNTOLD);
 		assertThat(ShardFormat.encode(report)).isEqualTo(STORED_REPORT);
 		assertThat(ShardFormat.decodeReport(STORED_REPORT)).isEqualTo(report);
 	}

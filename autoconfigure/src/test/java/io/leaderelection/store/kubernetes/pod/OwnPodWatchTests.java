@@ -150,7 +150,7 @@ class OwnPodWatchTests {
 		Timings timings = Timings.of(Duration.ofSeconds(15), Duration.ofSeconds(10), Duration.ofSeconds(2),
 				Duration.ofSeconds(10));
 		this.watch = new OwnPodWatch(this.api, POD, container, new RefusalLog(true));
-		this.watch.started(new ElectionSettings("self", "ns/lease", "", timings, AfterLoss.EXIT, Set.of(options)),
+		this.watch.started(new ElectionSettings("self", "ns/lease", "", timings, AfterLoss.EXIT, Set.of(options), null),
 				new ElectionObserver.Inbox() {
 
 					@Override
