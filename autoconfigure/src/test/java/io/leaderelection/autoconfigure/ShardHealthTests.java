@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+import org.springframework.boot.DefaultApplicationArguments;
 import org.springframework.boot.availability.ApplicationAvailabilityBean;
 import org.springframework.boot.availability.AvailabilityChangeEvent;
 import org.springframework.boot.availability.ReadinessState;
@@ -86,6 +87,8 @@ class ShardHealthTests {
 					&& StubApiServer.hang());
 			Contexts.on(server)
 				.withBean(ApplicationAvailabilityBean.class)
+				.withBean("springApplicationArguments", DefaultApplicationArguments.class,
+						DefaultApplicationArguments::new)
 				.withPropertyValues("leader-election.shards=4", "leader-election.candidate=" + candidate,
 						"leader-election.lease-duration=300", "leader-election.renew-deadline=200",
 						"leader-election.retry-period=40")

@@ -21,6 +21,7 @@ class ShardSimulationTests {
 	@ParameterizedTest(name = "{1}")
 	@CsvSource({ "60420, a watch is kept through slow renewals", "115365, a member joins after it was released",
 			"122602, a member with a longer Lease is waited out after an edit of its holder",
+			"125990, a new replica whose readiness has come and gone passes its probe",
 			"129792, a term begins in the turn that loses the table",
 			"155102, a shard is not given again while an overlooked owner still drains it",
 			"182602, a restored table hides a grant that its owner has not yet reported" })

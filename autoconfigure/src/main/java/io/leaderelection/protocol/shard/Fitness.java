@@ -47,6 +47,10 @@ final class Fitness {
 		this.hasSaidReady |= ready;
 	}
 
+	boolean hasRelapsed() {
+		return this.nextWait > 0;
+	}
+
 	void beginTerminating() {
 		this.terminating = true;
 	}
