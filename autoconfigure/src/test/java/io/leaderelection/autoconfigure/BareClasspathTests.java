@@ -1,10 +1,6 @@
 package io.leaderelection.autoconfigure;
 
-import java.io.File;
-import java.net.URL;
 import java.net.URLClassLoader;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -66,13 +62,8 @@ class BareClasspathTests {
 	}
 
 	private static URLClassLoader without(String libraries) throws Exception {
-		List<URL> jars = new ArrayList<>();
-		for (String entry : System.getProperty("java.class.path").split(File.pathSeparator)) {
-			if (!new File(entry).getName().matches(libraries)) {
-				jars.add(new File(entry).toURI().toURL());
-			}
-		}
-		return new URLClassLoader(jars.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
+		return new URLClassLoader(ClassPath.entries((name) -> !name.matches(libraries)),
+				ClassLoader.getPlatformClassLoader());
 	}
 
 	private static Object run(ClassLoader bare, Class<?> bean) throws Exception {

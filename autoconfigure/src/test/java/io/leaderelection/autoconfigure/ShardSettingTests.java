@@ -1,7 +1,5 @@
 package io.leaderelection.autoconfigure;
 
-import java.io.File;
-import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -191,13 +189,9 @@ class ShardSettingTests {
 
 	@Test
 	void anApplicationWithoutShardsOrKeyedJobsLoadsNoneOfTheirClasses() throws Exception {
-		List<URL> jars = new ArrayList<>();
-		for (String entry : System.getProperty("java.class.path").split(File.pathSeparator)) {
-			jars.add(new File(entry).toURI().toURL());
-		}
 		List<String> loaded = new CopyOnWriteArrayList<>();
 		ClassLoader usual = Thread.currentThread().getContextClassLoader();
-		try (URLClassLoader fresh = new URLClassLoader(jars.toArray(URL[]::new), usual) {
+		try (URLClassLoader fresh = new URLClassLoader(ClassPath.entries((name) -> true), usual) {
 
 			@Override
 			protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
