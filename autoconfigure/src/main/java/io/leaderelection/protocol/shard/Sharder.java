@@ -290,7 +290,7 @@ public final class Sharder {
 		boolean refused = problem != null && problem.kind() == Failure.Kind.REFUSED
 				&& (this.view.version().isEmpty() || (this.membership != null && !this.permitted));
 		// A new replica must serve in an outage, and while a relapse holds its rank back.
-		this.joined |= isShownReady() || problem != null || this.fitness.hasRelapsed() || this.leaving;
+		this.joined = this.joined || isShownReady() || problem != null || this.fitness.hasRelapsed() || this.leaving;
 		return new ShardStatus(this.held.count(), this.view.lastSoundTable(), known.willing(now), running,
 				this.view.isStale(now), rank, addresses, this.held.isOverdue(), !this.joined, refused,
 				this.lastProblem);
