@@ -4,7 +4,7 @@
 	<modelVersion>4.0.0</modelVersion>
 	<groupId>io.leaderelection</groupId>
 	<artifactId>leader-election-parent</artifactId>
-	<version>0.3.0</version>
+	<version>0.4.0</version>
 	<packaging>pom</packaging>
 	<description>Kubernetes leader election for Spring Boot.</description>
 	<licenses>
@@ -31,7 +31,7 @@
 		<maven.compiler.parameters>true</maven.compiler.parameters>
 		<project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
 		<!-- Fixed, so that two builds give identical jars. Move it with the version. -->
-		<project.build.outputTimestamp>2026-12-27T00:00:00Z</project.build.outputTimestamp>
+		<project.build.outputTimestamp>2027-01-02T00:00:00Z</project.build.outputTimestamp>
 		<quietTests>true</quietTests>
 		<!-- The profiles "thorough" and "named-*" narrow this. -->
 		<excludedGroups>slow,long</excludedGroups>

@@ -5,7 +5,7 @@
 	<parent>
 		<groupId>io.leaderelection</groupId>
 		<artifactId>leader-election-parent</artifactId>
-		<version>0.3.0</version>
+		<version>0.4.0</version>
 	</parent>
 	<artifactId>broker-tests</artifactId>
 	<description>Listeners as leader tasks, and the manual's recipes, against real brokers and a database. Apart, so that no other test has those on its classpath.</description>

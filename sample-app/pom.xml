@@ -5,7 +5,7 @@
 	<parent>
 		<groupId>io.leaderelection</groupId>
 		<artifactId>leader-election-parent</artifactId>
-		<version>0.3.0</version>
+		<version>0.4.0</version>
 	</parent>
 	<artifactId>sample-app</artifactId>
 	<description>A service whose leader rotates a credential in a Secret.</description>

@@ -5,7 +5,7 @@
 	<parent>
 		<groupId>io.leaderelection</groupId>
 		<artifactId>leader-election-parent</artifactId>
-		<version>0.3.0</version>
+		<version>0.4.0</version>
 		<relativePath>../../pom.xml</relativePath>
 	</parent>
 	<artifactId>guard-tests-boot4</artifactId>

@@ -50,7 +50,7 @@
 		<dependency>
 			<groupId>io.leaderelection</groupId>
 			<artifactId>leader-election-spring-boot-starter-test</artifactId>
-			<version>0.3.0</version>
+			<version>0.4.0</version>
 			<scope>test</scope>
 		</dependency>
 		<dependency>

@@ -90,7 +90,7 @@
 				<dependency>
 					<groupId>io.leaderelection</groupId>
 					<artifactId>leader-election-spring-boot-starter</artifactId>
-					<version>0.3.0</version>
+					<version>0.4.0</version>
 				</dependency>
 			</dependencies>
 		</profile>
@@ -100,7 +100,7 @@
 				<dependency>
 					<groupId>io.leaderelection</groupId>
 					<artifactId>leader-election-spring-boot-starter</artifactId>
-					<version>0.3.0</version>
+					<version>0.4.0</version>
 					<exclusions>
 						<exclusion>
 							<groupId>io.fabric8</groupId>

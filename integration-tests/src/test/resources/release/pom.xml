@@ -24,7 +24,7 @@
 		<dependency>
 			<groupId>io.leaderelection</groupId>
 			<artifactId>leader-election-spring-boot-starter</artifactId>
-			<version>0.3.0</version>
+			<version>0.4.0</version>
 		</dependency>
 	</dependencies>
 </project>

@@ -30,7 +30,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 class ReleaseCheck extends ArenaSuite {
 
-	private static final String VERSION = "0.3.0";
+	private static final String VERSION = "0.4.0";
 
 	private static final String PREFIX = "leader-election-spring-boot-";
 
