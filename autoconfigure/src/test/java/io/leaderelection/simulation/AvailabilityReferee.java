@@ -283,7 +283,7 @@ final class AvailabilityReferee {
 	}
 
 	private void fail(String violation) {
-		this.world.fail(violation + ", under " + this.faults);
+		this.world.fail(violation + ": under " + this.faults);
 	}
 
 	void addTo(Tally tally) {

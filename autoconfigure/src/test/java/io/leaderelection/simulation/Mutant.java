@@ -9,7 +9,9 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -43,19 +45,20 @@ final class Mutant extends ClassLoader {
 		.map(Mutant::home)
 		.collect(Collectors.joining(File.pathSeparator));
 
+	private static final Map<Class<?>, String> SOURCE_ROOTS = Map.of(Election.class, "src/main/java", Mutant.class,
+			"src/test/java");
+
 	private final Path directory;
 
 	/**
 	 * Compiles a mutant into a directory.
+	 * @param type a simple name, since most rules are not public
 	 * @param code must occur once in the type, whatever its line breaks
 	 */
 	Mutant(Path directory, String type, String code, String mutation) throws IOException {
 		super(Mutant.class.getClassLoader());
 		this.directory = directory;
-		String source;
-		try (Stream<Path> sources = Files.walk(Path.of("src"))) {
-			source = Files.readString(sources.filter((path) -> path.endsWith(type + ".java")).findAny().orElseThrow());
-		}
+		String source = Files.readString(sourceOf(type));
 		Pattern rule = Pattern
 			.compile(Stream.of(code.split(" ")).map(Pattern::quote).collect(Collectors.joining("\\s+")));
 		assertThat(rule.matcher(source).results()).as("places with '%s'", code).hasSize(1);
@@ -66,6 +69,21 @@ final class Mutant extends ClassLoader {
 			.getTask(errors, FILES, null, List.of("-proc:none", "-d", directory.toString(), "-cp", CLASS_PATH), null,
 					FILES.getJavaFileObjects(file))
 			.call()).as(errors::toString).isTrue();
+	}
+
+	/** Follows the one compiled class of that name, in whichever package it is. */
+	private static Path sourceOf(String type) throws IOException {
+		List<Path> sources = new ArrayList<>();
+		for (Map.Entry<Class<?>, String> root : SOURCE_ROOTS.entrySet()) {
+			Path classes = Path.of(home(root.getKey()));
+			try (Stream<Path> files = Files.walk(classes)) {
+				files.filter((file) -> file.endsWith(type + ".class"))
+					.map((file) -> classes.relativize(file).resolveSibling(type + ".java"))
+					.forEach((file) -> sources.add(Path.of(root.getValue()).resolve(file)));
+			}
+		}
+		assertThat(sources).as("classes named %s", type).hasSize(1);
+		return sources.get(0);
 	}
 
 	/** As {@link Simulation#violation}, but empty if there is none. */

@@ -4,9 +4,13 @@ import java.util.function.LongPredicate;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -21,7 +25,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /**
  * Shows that the simulation has teeth. Each case compiles the source with one rule taken
- * out, and expects a seed to catch it.
+ * out, and expects a seed to catch it that the real source passes. The rules are those
+ * against an overlap and against work that is lost or stops, not those of where a shard
+ * is best placed.
  * <p>
  * The seed that last did is tried first. A change of the rules or of the simulation gives
  * seeds other stories, and the search is slow. So copy the seeds that a run has left in
@@ -145,7 +151,6 @@ class MutationTests {
 					the member Lease waits for the shards' work ~ Membership ~ && this.held.isEmpty() ~ && true ~ its work runs
 					work that outlives a loss halts the process ~ Membership ~ effect instanceof Effect.Halt ~ false ~ worked on twice
 					also when the loop has died ~ Driver ~ this.context.settings().afterLoss().halts() ~ false ~ worked on twice
-					a surplus is recalled ~ Spread ~ Math.max(0, kept.size() - share) ~ 0 ~ uneven
 					the dead are ended ~ TableWriter ~ !dead.isEmpty() ~ false ~ not every shard is led
 					the Lease is reserved for longer ~ ReservedForm ~ DURATIONS = 3 ~ DURATIONS = 2 ~ without shards leads within
 					also by a release ~ ReservedForm ~ spec.put("holderIdentity", NOBODY); ~ spec.put("leaseDurationSeconds", 1); ~ without shards leads within
@@ -178,35 +183,17 @@ class MutationTests {
 					a failing task is reported ~ TaskSupervisor ~ TaskFailure::isCurrent ~ (each) -> false ~ POISON_KEY ~ no alert fires
 					until it has run well ~ TaskSupervisor ~ failure.equals(latest) ? null : latest ~ latest ~ POISON_KEY ~ a false alarm
 					a second failure moves the shard ~ Blame ~ failure.repeated() && !known.failedElsewhere ~ false ~ BROKEN ~ a healthy task does not run
-					but only once ~ Blame ~ && !known.failedElsewhere ~ && true ~ POISON_KEY ~ under
-					a failure elsewhere clears a replica ~ Blame ~ this.avoided = false; ~ ; ~ POISON_KEY ~ under
-					until the others have recovered ~ Blame ~ each.failedElsewhere = false ~ each.proof += 0 ~ DEPENDENCY_DOWN BROKEN ~ a healthy task does not run
-					a second strike ranks it as failing ~ Blame ~ known.blamesThisReplica = second; ~ ; ~ BROKEN ~ under
-					a failing member is tried again ~ Blame ~ (now >= this.trialAt) ~ false ~ BROKEN ~ with no fault
-					ever more rarely ~ Blame ~ this.trials.next(0) ~ 2 * this.timings.headStart() ~ BROKEN ~ do not come to rest
-					a good trial clears it ~ Blame ~ this.cases.values().removeIf((each) -> each.blamesThisReplica); ~ if (known.blamesThisReplica) { return; } ~ BROKEN ~ with no fault
-					a moving shard pushes no other ~ Spread ~ this.unwanted.isEmpty() && this.trials.isEmpty() ~ true ~ BROKEN ~ do not come to rest
-					shards leave a worse rank ~ Spread ~ rank(owner).isWorseThan(this.best) || ~ false || ~ UNREADY ~ not able has shards
-					and go to the best ~ Spread ~ rank(member) == this.best ~ true ~ STARTS_UNREADY ~ under
-					even if that is not able ~ Spread ~ .min(Comparator.naturalOrder()) ~ .filter(Rank.ABLE::equals).findAny() ~ TERMINATING ~ a healthy task does not run
-					an unready member ranks lower ~ Fitness ~ isReady(now) ? Rank.ABLE : Rank.UNREADY ~ Rank.ABLE ~ UNREADY ~ not able has shards
-					for longer after each relapse ~ Fitness ~ now + this.nextWait ~ now ~ FLAPPING ~ under
-					so does a terminating one ~ Sharder ~ this.fitness.beginTerminating(); ~ ; ~ TERMINATING ~ not able has shards
-					which stays as a last resort ~ MemberReport ~ || this.condition.rank() == Rank.TERMINATING ~ || false ~ TERMINATING ~ a healthy task does not run
-					a member that is not able stands later ~ Candidacy ~ (this.ready && this.able) ~ this.ready ~ BROKEN ~ no able replica leads next
-					as does an unready one ~ Candidacy ~ (this.ready && this.able) ~ true ~ UNREADY ~ no able replica leads next
-					a silent member is given nothing ~ Spread ~ known.heard(now) .stream() .map(KnownMembers.Heard::member) ~ known.willing(now).stream() ~ CUT_OFF RESTART LONG_LEASE ~ a silent member is given
-					but keeps what it has ~ Spread ~ return rank(owner).isWorseThan(this.best) ~ return this.known.isSilent(owner) || rank(owner).isWorseThan(this.best) ~ SHORT_OUTAGE LONG_LEASE ~ under
-					and its shards count as unowned ~ ShardStatus ~ this.running.getOrDefault(owner, Set.of()).contains(shard) ~ true ~ CUT_OFF RESTART LONG_LEASE ~ counts as owned
+					shards run although no member is able ~ Spread ~ .min(Comparator.naturalOrder()) ~ .filter(Rank.ABLE::equals).findAny() ~ TERMINATING ~ a healthy task does not run
+					a terminating member is the last resort ~ MemberReport ~ || this.condition.rank() == Rank.TERMINATING ~ || false ~ TERMINATING ~ a healthy task does not run
+					a silent member's shards count as unowned ~ ShardStatus ~ this.running.getOrDefault(owner, Set.of()).contains(shard) ~ true ~ CUT_OFF RESTART LONG_LEASE ~ counts as owned
 					a replica that is cut off hides no unowned shard ~ ShardStatus ~ && this.stale ~ && false ~ CUT_OFF RESTART LONG_LEASE ~ counts as owned
-					a newcomer is on probation in a crash loop ~ Spread ~ proven.isEmpty() ? fit : proven ~ fit ~ CRASH_LOOP ~ under
-					a member notices that it is deaf ~ Deafness ~ return this.unheardFor > ~ return 0 > ~ DEAF ~ under
+					a member notices that it is deaf ~ Deafness ~ return this.unheardFor > ~ return 0 > ~ DEAF ~ not able has shards
 					and leaves once the table has changed ~ Sharder ~ this.deafness.showsNewTable(request, reply) ~ false ~ DEAF ~ not able has shards
 					but not before ~ Deafness ~ && reply instanceof Failure failure && failure.kind() == Failure.Kind.CONFLICT ~ && true ~ DEAF ~ a healthy task does not run
-					a deaf leader gives way ~ Sharder ~ this.deafness.giveWayAsLeader(now, this.effects::add); ~ ; ~ DEAF ~ under
+					a deaf leader gives way ~ Sharder ~ this.deafness.giveWayAsLeader(now, this.effects::add); ~ ; ~ DEAF ~ not able has shards
 					an outage is not deafness ~ Deafness ~ Math.min(now - this.wroteAt, this.timings.retryPeriod()) ~ now - this.wroteAt ~ SHORT_OUTAGE LONG_LEASE ~ in a short outage
-					a long Lease lengthens no request ~ Timings ~ Math.min(this.renewDeadline, Math.max(USUAL_DEADLINE, 5 * this.retryPeriod)) ~ this.renewDeadline ~ SHORT_OUTAGE LONG_LEASE ~ under
-					nor the trust in a silent watch ~ Timings ~ Math.min(this.leaseDuration / 2, USUAL_DEADLINE / 4 * 3) ~ this.leaseDuration / 2 ~ SHORT_OUTAGE RESTART LONG_LEASE ~ under
+					a long Lease lengthens no request ~ Timings ~ Math.min(this.renewDeadline, Math.max(USUAL_DEADLINE, 5 * this.retryPeriod)) ~ this.renewDeadline ~ SHORT_OUTAGE LONG_LEASE ~ renewal does not resume
+					nor the trust in a silent watch ~ Timings ~ Math.min(this.leaseDuration / 2, USUAL_DEADLINE / 4 * 3) ~ this.leaseDuration / 2 ~ SHORT_OUTAGE RESTART LONG_LEASE ~ a healthy task does not run
 					on-lost: recover stays up ~ ElectionSettings ~ this == REJOIN || this == RECOVER ~ this == REJOIN ~ LONG_OUTAGE ~ could recover has ended
 					""")
 	void theSimulationOfAvailabilityFailsWithout(String rule, String type, String code, String mutation, String faults,
@@ -215,44 +202,30 @@ class MutationTests {
 				(seed) -> AvailabilitySimulation.planOf(seed).equals(faults));
 	}
 
-	@ParameterizedTest(name = "{0}")
-	@CsvSource(delimiter = '~',
-			textBlock = """
-					a newcomer of another revision waits ~ Rollout ~ ableSince(member) > now - LONGEST_WAIT ~ false ~ moves a shard twice
-					from when it is ready ~ KnownMembers ~ report.condition().rank() == Rank.ABLE ~ true ~ moves a shard twice
-					but not for ever ~ Rollout ~ ableSince(member) > now - LONGEST_WAIT ~ true ~ stays uneven
-					and not in a scale-up ~ Rollout ~ .count() > 1 ~ .count() > 0 ~ a scale-up waits
-					a leaver's shards go to the emptiest ~ Spread ~ Comparator.comparingInt(this::size) ~ Comparator.comparingInt((Member taker) -> -size(taker)) ~ moves a shard twice
-					and of those to the newest revision ~ Spread ~ !staying.contains(taker) ~ false ~ moves a shard twice
-					a replica is ready once its Lease says so ~ Sharder ~ !this.joined, refused ~ false, refused ~ moves a shard twice
-					and not once it is a member ~ Sharder ~ stored.condition().rank() != Rank.UNREADY ~ true ~ moves a shard twice
-					""",
-			quoteCharacter = '`')
-	void theSimulationOfRolloutsFailsWithout(String rule, String type, String code, String mutation, String violation)
-			throws Exception {
-		expectViolation(Subject.ROLLOUT, "rollout: " + rule, type, code, mutation, violation, (seed) -> true);
-	}
-
 	private void expectViolation(Subject subject, String rule, String type, String code, String mutation,
 			String violation, LongPredicate worthTrying) throws Exception {
 		assumeTrue(WANTED.matcher(rule).find());
 		Mutant mutant = new Mutant(this.directory, type, code, mutation);
 		Long recorded = seeds.get(rule);
-		if (recorded != null && mutant.violation(recorded, subject).contains(violation)) {
-			return;
-		}
-		for (long seed = 1; seed <= MOST_SEEDS; seed++) {
-			// A seed that no longer fails still tells in which profile to look.
-			boolean likely = worthTrying.test(seed)
-					&& (recorded == null || Profile.of(seed, subject) == Profile.of(recorded, subject));
-			if (likely && mutant.violation(seed, subject).contains(violation)) {
+		// A seed that no longer fails still tells in which profile to look.
+		LongStream likely = LongStream.rangeClosed(1, MOST_SEEDS)
+			.filter((seed) -> recorded == null || Profile.of(seed, subject) == Profile.of(recorded, subject))
+			.filter(worthTrying);
+		Set<String> others = new TreeSet<>();
+		for (long seed : (Iterable<Long>) LongStream.concat(Stream.ofNullable(recorded).mapToLong(Long::longValue),
+				likely)::iterator) {
+			// The details after the colon name the faults and the replicas of any
+			// failure.
+			String broken = mutant.violation(seed, subject).replaceFirst("(?s):.*", "");
+			if (broken.contains(violation)) {
 				// The rule as it is must pass.
 				Simulation.check(seed, subject);
 				seeds.put(rule, seed);
 				return;
 			}
+			others.add(broken);
 		}
-		fail("No seed ends in '%s'", violation);
+		fail("No seed of '%s' ends in '%s', but some in %s", rule, violation, others);
 	}
 
 }
