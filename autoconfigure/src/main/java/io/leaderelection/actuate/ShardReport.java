@@ -12,9 +12,9 @@ import java.util.stream.IntStream;
 import io.leaderelection.driver.shard.Sharding;
 import io.leaderelection.protocol.lease.Addresses;
 import io.leaderelection.protocol.lease.Failure;
-import io.leaderelection.protocol.shard.Keys;
-import io.leaderelection.protocol.shard.Ranges;
+import io.leaderelection.protocol.shard.KeyHash;
 import io.leaderelection.protocol.shard.Rank;
+import io.leaderelection.protocol.shard.ShardSetFormat;
 import io.leaderelection.protocol.shard.ShardStatus;
 
 /**
@@ -100,7 +100,7 @@ public final class ShardReport {
 
 	Map<String, Object> ownerOf(String key) {
 		ShardStatus status = this.shards.status();
-		int shard = Keys.shardOf(key, status.count());
+		int shard = KeyHash.shardOf(key, status.count());
 		Map<String, Object> answer = new LinkedHashMap<>();
 		answer.put("key", key);
 		answer.put("shard", shard);
@@ -114,7 +114,7 @@ public final class ShardReport {
 	}
 
 	private static Map<String, Object> describe(List<Integer> shards) {
-		return new TreeMap<>(Map.of("count", shards.size(), "shards", Ranges.format(shards)));
+		return new TreeMap<>(Map.of("count", shards.size(), "shards", ShardSetFormat.format(shards)));
 	}
 
 	private static List<Integer> unowned(ShardStatus status) {

@@ -12,9 +12,9 @@ import io.leaderelection.scope.WorkMonitor;
 import io.leaderelection.spring.context.CheckedShards;
 import io.leaderelection.spring.context.DistinctBeans;
 import io.leaderelection.spring.context.ElectionHost;
-import io.leaderelection.spring.context.KeyedTasks;
 import io.leaderelection.spring.context.ShardUseCheck;
 import io.leaderelection.spring.context.TaskBeans;
+import io.leaderelection.spring.context.TasksForKeys;
 import io.leaderelection.spring.schedule.ElectionJobs;
 import io.leaderelection.spring.schedule.ScheduledBeans;
 import io.leaderelection.spring.task.ComponentTask;
@@ -51,7 +51,7 @@ class WorkConfiguration {
 	}
 
 	@Bean
-	SmartInitializingSingleton leaderElectionComponents(ConfigurableListableBeanFactory beans, KeyedTasks keyed) {
+	SmartInitializingSingleton leaderElectionComponents(ConfigurableListableBeanFactory beans, TasksForKeys keyed) {
 		return () -> {
 			Map<String, Supplier<LeaderTask>> tasks = keyed.and(TaskBeans.in(beans));
 			if (tasks.values().stream().anyMatch((task) -> ComponentTask.bind(task.get(), beans).isPresent())) {
@@ -74,13 +74,13 @@ class WorkConfiguration {
 
 	/** Spring takes a null bean for none, so an {@code Optional} of it is empty. */
 	@Bean
-	@Nullable Shards leaderElectionShards(ElectionHost host, KeyedTasks tasks) {
+	@Nullable Shards leaderElectionShards(ElectionHost host, TasksForKeys tasks) {
 		return host.shards().map((shards) -> new CheckedShards(shards.shards(), tasks)).orElse(null);
 	}
 
 	@Bean
-	KeyedTasks leaderElectionKeyedTasks(ConfigurableListableBeanFactory beans) {
-		return new KeyedTasks(beans);
+	TasksForKeys leaderElectionKeyedTasks(ConfigurableListableBeanFactory beans) {
+		return new TasksForKeys(beans);
 	}
 
 	@Bean

@@ -5,7 +5,7 @@ import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
-import io.leaderelection.protocol.lease.Times;
+import io.leaderelection.protocol.lease.OptionalTimes;
 
 /**
  * Steps state machines in turn, until the last has ended. Its thread does no I/O, writes
@@ -31,7 +31,7 @@ public final class Loop {
 			if (wakeAt.isEmpty()) {
 				each.remove();
 			}
-			next = Times.earlier(next, wakeAt);
+			next = OptionalTimes.earlier(next, wakeAt);
 		}
 		return next;
 	}

@@ -37,7 +37,7 @@ public final class Scope {
 
 	private volatile @Nullable TermWork work;
 
-	private volatile @Nullable TermState state;
+	private volatile @Nullable LoadedStates state;
 
 	/** Those who hear of the latest term. */
 	private EventListeners audience;
@@ -64,7 +64,7 @@ public final class Scope {
 	public TermWork grant(LeaseTerm term, List<NamedState<?>> states) {
 		TermWork granted = new TermWork(term, this.stoppers, this.events::interrupt,
 				() -> this.owner.workStopped(this));
-		TermState loading = states.isEmpty() ? null : new TermState(this, granted, this.supervisor, this.events);
+		LoadedStates loading = states.isEmpty() ? null : new LoadedStates(this, granted, this.supervisor, this.events);
 		EventListeners told = (loading != null) ? bothEventsOrNeither(term) : this.listeners;
 		this.revoked = false;
 		this.audience = told;
@@ -93,7 +93,7 @@ public final class Scope {
 
 	/** What the latest term has loaded, if this thread is in that term's work. */
 	public <T> T stateOf(NamedState<T> wanted, String key) {
-		TermState current = this.state;
+		LoadedStates current = this.state;
 		if (current == null) {
 			throw wanted.refusal(key);
 		}

@@ -12,7 +12,7 @@ import io.leaderelection.LeaderOnly;
 import io.leaderelection.Leadership;
 import io.leaderelection.Shards;
 import io.leaderelection.TestLeadership;
-import io.leaderelection.protocol.shard.Ranges;
+import io.leaderelection.protocol.shard.ShardSetFormat;
 import io.leaderelection.store.kubernetes.StubApiServer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -67,7 +67,7 @@ class ShardWebTests {
 		assertThat(spread.toString()).isEqualTo(
 				"""
 						{"count":4,"rank":"able","owners":{"%s":{"count":3,"shards":"%s"}},"unowned":{"count":1,"shards":"%d"}}"""
-					.formatted(identity, Ranges.format(shards.owned()), shards.shardOf("billing")));
+					.formatted(identity, ShardSetFormat.format(shards.owned()), shards.shardOf("billing")));
 		assertThat(app.get("/actuator/leaderelection/owner?key=billing").has("owner")).isFalse();
 
 		app.context.getBean(TestLeadership.class).grant("billing");

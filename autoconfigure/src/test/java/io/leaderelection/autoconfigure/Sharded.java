@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-import io.leaderelection.protocol.shard.Keys;
+import io.leaderelection.protocol.shard.KeyHash;
 
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContextInitializer;
@@ -20,7 +20,7 @@ final class Sharded {
 	static final List<String> KEYS = IntStream.range(0, 4)
 		.mapToObj((shard) -> IntStream.range(0, 100)
 			.mapToObj((number) -> "key" + number)
-			.filter((key) -> Keys.shardOf(key, 4) == shard)
+			.filter((key) -> KeyHash.shardOf(key, 4) == shard)
 			.findFirst()
 			.orElseThrow())
 		.toList();
@@ -37,7 +37,7 @@ final class Sharded {
 	}
 
 	static String keyApartFrom(String other) {
-		return key((Keys.shardOf(other, 4) + 1) % 4);
+		return key((KeyHash.shardOf(other, 4) + 1) % 4);
 	}
 
 	static <T> ApplicationContextInitializer<ConfigurableApplicationContext> on(Class<T> type, Consumer<T> listener) {

@@ -68,7 +68,7 @@ class MutationTests {
 					writes are compare-and-set ~ ApiServer ~ !Objects.equals(base, this.stored) ~ false ~ two leaders
 					a read extends nothing ~ Elector ~ else if (request.kind() == Kind.RENEW) ~ else ~ two leaders
 					a term ends at the renew deadline ~ Elector ~ this.timings.renewDeadline() ~ this.timings.leaseDuration() ~ two leaders
-					a term counts from the send ~ Elector ~ new Request(kind, this.view.lease(), this.view.sign(this.candidacy.container()), now, ~ new Request(kind, this.view.lease(), this.view.sign(this.candidacy.container()), deadline, ~ two leaders
+					a term counts from the send ~ Elector ~ new Request(kind, this.view.lease(), this.view.sign(this.eligibility.container()), now, ~ new Request(kind, this.view.lease(), this.view.sign(this.eligibility.container()), deadline, ~ two leaders
 					validity reads the clock ~ LeaseTerm ~ this.clock.getAsLong() < current.at() ~ true ~ two leaders
 					an ended term stays ended ~ LeaseTerm ~ (current != null) ? new Deadline(validUntil) : null ~ new Deadline(validUntil) ~ revived
 					revocation has a timer ~ Elector ~ private void expire(long now) { ~ private void expire(long now) { if (this.state instanceof Leading) { return; } ~ is not revoked
@@ -103,7 +103,7 @@ class MutationTests {
 					no work is admitted on an ended term ~ TermWork ~ return admit(isOpen(), () -> add(cancellable(name, stopsAt, cancel))); ~ return add(cancellable(name, stopsAt, cancel)); ~ work starts on an ended term
 					no work is admitted in a drain ~ TermWork ~ return admit(isOpen(), () -> add(cancellable(name, stopsAt, cancel))); ~ return this.term.isValid() ? add(cancellable(name, stopsAt, cancel)) : null; ~ work starts after a step-down
 					a step-down takes effect at once ~ Scope ~ term.beginDrain(); ~ ; ~ after a step-down
-					a holder tries a second connection ~ Elector ~ now + this.attempts.patience(deadline - now) ~ deadline ~ could renew
+					a holder tries a second connection ~ Elector ~ now + this.pacing.patience(deadline - now) ~ deadline ~ could renew
 					and still takes the first one's answer ~ PendingRequests ~ this.requests.add(request); ~ this.requests.clear(); this.requests.add(request); ~ could renew
 					a successor reads the notes ~ LeaseNotes ~ !own && ~ false && ~ a recorded run is repeated
 					a release carries the notes ~ Elector ~ this.notebook.sendWith(kind) ~ (kind == Kind.RELEASE) ? Map.of() : this.notebook.sendWith(kind) ~ leaves a finished run unrecorded
@@ -163,7 +163,7 @@ class MutationTests {
 					and so do the listeners ~ Scope ~ granted.whenLoaded( ~ this.events.execute( ~ without its state
 					who hear both events or neither ~ Scope ~ announced.get() ? ~ true ? ~ twice in a row
 					the state outlasts the work ~ TermWork ~ left == 1 && ~ permit == this.listeners && ~ is unloaded while its work runs
-					and the shard waits for its unloading ~ TermState ~ private void unloadAll() { ~ private void unloadAll() { this.held.close(); ~ is not unloaded
+					and the shard waits for its unloading ~ LoadedStates ~ private void unloadAll() { ~ private void unloadAll() { this.held.close(); ~ is not unloaded
 					a load that hangs is interrupted ~ TaskSupervisor ~ load.timeOut(run); ~ ; ~ not every shard is led
 					one that will not stop is reported ~ TaskSupervisor ~ () -> keepReporting(load, run) ~ () -> { } ~ hangs unreported
 					""")

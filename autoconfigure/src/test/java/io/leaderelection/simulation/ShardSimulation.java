@@ -11,7 +11,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-import io.leaderelection.protocol.shard.Keys;
+import io.leaderelection.protocol.shard.KeyHash;
 import io.leaderelection.protocol.shard.Table;
 import io.leaderelection.simulation.ApiServer.Stored;
 
@@ -84,7 +84,7 @@ final class ShardSimulation {
 	private static String[] findKeys(int count) {
 		String[] keys = new String[count];
 		for (int i = 0, missing = count; missing > 0; i++) {
-			int shard = Keys.shardOf(Integer.toString(i), count);
+			int shard = KeyHash.shardOf(Integer.toString(i), count);
 			missing -= (keys[shard] == null) ? 1 : 0;
 			keys[shard] = Integer.toString(i);
 		}

@@ -20,7 +20,7 @@ import io.leaderelection.harness.Arena;
 import io.leaderelection.harness.Replica;
 import io.leaderelection.harness.ShardLedger.Spread;
 import io.leaderelection.harness.Waits;
-import io.leaderelection.protocol.shard.Keys;
+import io.leaderelection.protocol.shard.KeyHash;
 import io.leaderelection.shardrecorder.RecordedShardEvents;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -74,7 +74,7 @@ final class Forwarding {
 	private static String pathOwnedBy(Replica owner, Spread spread) {
 		return IntStream.range(0, 10_000)
 			.mapToObj((number) -> "t" + number)
-			.filter((key) -> spread.terms().get(Keys.shardOf(key, SHARDS)).name().equals(owner.name()))
+			.filter((key) -> spread.terms().get(KeyHash.shardOf(key, SHARDS)).name().equals(owner.name()))
 			.map((key) -> "/tenants/" + key + "/orders")
 			.findFirst()
 			.orElseThrow();

@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-import io.leaderelection.protocol.shard.Keys;
+import io.leaderelection.protocol.shard.KeyHash;
 import io.leaderelection.shardrecorder.ShardRecorder;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -114,8 +114,9 @@ public final class ShardLedger {
 		Map<List<Integer>, List<Span>> byShard = all.stream()
 			.collect(Collectors.groupingBy((span) -> List.of(span.count(), span.shard())));
 		IntStream.range(0, KEYS)
-			.mapToObj(
-					(key) -> counts.stream().map((count) -> List.of(count, Keys.shardOf("key-" + key, count))).toList())
+			.mapToObj((key) -> counts.stream()
+				.map((count) -> List.of(count, KeyHash.shardOf("key-" + key, count)))
+				.toList())
 			.distinct()
 			.forEach((shardsOfKey) -> assertInTurn(shardsOfKey.stream()
 				.flatMap((shard) -> byShard.getOrDefault(shard, List.of()).stream())

@@ -5,7 +5,7 @@ import java.util.Optional;
 
 import io.leaderelection.Leadership;
 import io.leaderelection.Term;
-import io.leaderelection.protocol.shard.Keys;
+import io.leaderelection.protocol.shard.KeyHash;
 import io.leaderelection.protocol.shard.Member;
 import io.leaderelection.protocol.shard.ShardStatus;
 import io.leaderelection.scope.TermWork;
@@ -46,7 +46,7 @@ record KeyLeadership(Sharding shards, String key) implements Leadership {
 	}
 
 	private Optional<Member> owner(ShardStatus status) {
-		return status.ownerOf(Keys.shardOf(this.key, status.count()));
+		return status.ownerOf(KeyHash.shardOf(this.key, status.count()));
 	}
 
 	@Override

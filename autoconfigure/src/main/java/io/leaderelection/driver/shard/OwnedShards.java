@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 
-import io.leaderelection.protocol.shard.Keys;
+import io.leaderelection.protocol.shard.KeyHash;
 import io.leaderelection.scope.Scope;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +20,7 @@ record OwnedShards(int count, AtomicReferenceArray<@Nullable Scope> scopes) {
 	}
 
 	@Nullable Scope of(String key) {
-		return this.scopes.get(Keys.shardOf(key, this.count));
+		return this.scopes.get(KeyHash.shardOf(key, this.count));
 	}
 
 	/**

@@ -9,9 +9,9 @@ import java.util.function.LongSupplier;
 import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.driver.TermHistory;
 import io.leaderelection.driver.TroubleLog;
-import io.leaderelection.protocol.shard.Ranges;
 import io.leaderelection.protocol.shard.Rank;
 import io.leaderelection.protocol.shard.ShardEffect;
+import io.leaderelection.protocol.shard.ShardSetFormat;
 import io.leaderelection.protocol.shard.Sharder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,13 +53,14 @@ final class ShardLog {
 		noteRank(outcome.status().rank());
 		revoked.forEach((why, shards) -> {
 			logger.atLevel((why.reason() == Reason.LOST) ? Level.WARN : Level.INFO)
-				.log("Shards {} of {} revoked ({}): {}", Ranges.format(shards), this.lease, why.reason(), why.cause());
-			this.history.add("shards " + Ranges.format(shards), why.reason(), why.cause());
+				.log("Shards {} of {} revoked ({}): {}", ShardSetFormat.format(shards), this.lease, why.reason(),
+						why.cause());
+			this.history.add("shards " + ShardSetFormat.format(shards), why.reason(), why.cause());
 		});
 		if (!granted.isEmpty()) {
-			logger.info("Shards {} of {} granted, out of {}", Ranges.format(granted), this.lease,
+			logger.info("Shards {} of {} granted, out of {}", ShardSetFormat.format(granted), this.lease,
 					outcome.status().count());
-			this.history.add("shards " + Ranges.format(granted), null, "the table gives them to this replica");
+			this.history.add("shards " + ShardSetFormat.format(granted), null, "the table gives them to this replica");
 		}
 		this.trouble.note(outcome.status().problem());
 	}

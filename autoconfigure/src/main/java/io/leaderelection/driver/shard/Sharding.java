@@ -13,7 +13,7 @@ import io.leaderelection.Shards;
 import io.leaderelection.driver.Driver;
 import io.leaderelection.driver.Election;
 import io.leaderelection.driver.ElectionDriver;
-import io.leaderelection.protocol.shard.Keys;
+import io.leaderelection.protocol.shard.KeyHash;
 import io.leaderelection.protocol.shard.ShardInput;
 import io.leaderelection.protocol.shard.ShardStatus;
 import io.leaderelection.scope.NamedState;
@@ -83,7 +83,7 @@ public final class Sharding implements Shards {
 
 	@Override
 	public int shardOf(String key) {
-		return Keys.shardOf(checked(key), count());
+		return KeyHash.shardOf(checked(key), count());
 	}
 
 	@Override

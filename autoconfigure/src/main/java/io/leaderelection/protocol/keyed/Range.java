@@ -1,6 +1,6 @@
 package io.leaderelection.protocol.keyed;
 
-import io.leaderelection.protocol.shard.Keys;
+import io.leaderelection.protocol.shard.KeyHash;
 
 /**
  * The positions from one up to, but without, another. Replicas of different releases must
@@ -27,7 +27,7 @@ public record Range(long from, long to) {
 			hash = (hash + key.charAt(i) + 1) * 0x9E3779B97F4A7C15L;
 			hash ^= hash >>> 32;
 		}
-		return (Keys.scatter(key) << LOW_BITS) | ((hash * 0x9E3779B97F4A7C15L) >>> (64 - LOW_BITS));
+		return (KeyHash.scatter(key) << LOW_BITS) | ((hash * 0x9E3779B97F4A7C15L) >>> (64 - LOW_BITS));
 	}
 
 	public boolean contains(long position) {

@@ -43,11 +43,11 @@ public final class Elector {
 
 	private final LeaseView view;
 
-	private final Candidacy candidacy;
+	private final Eligibility eligibility;
 
 	private final WatchSchedule watch;
 
-	private final Attempts attempts;
+	private final RequestPacing pacing;
 
 	private final PendingRequests unanswered = new PendingRequests();
 
@@ -68,9 +68,9 @@ public final class Elector {
 		this.timings = settings.timings();
 		this.clock = clock;
 		this.view = new LeaseView(settings, now);
-		this.candidacy = new Candidacy(settings, now);
+		this.eligibility = new Eligibility(settings, now);
 		this.watch = new WatchSchedule(this.timings, now);
-		this.attempts = new Attempts(settings, now);
+		this.pacing = new RequestPacing(settings, now);
 		this.state = new Following(now);
 	}
 
@@ -91,7 +91,8 @@ public final class Elector {
 			if (!this.unanswered.isAwaiting() && now >= nextRequestAt(now)) {
 				send(nextRequestKind(now), now);
 			}
-			wakeAt = OptionalLong.of(Times.earlier(this.unanswered.wakeAt(nextRequestAt(now)), stateChangesAt()));
+			wakeAt = OptionalLong
+				.of(OptionalTimes.earlier(this.unanswered.wakeAt(nextRequestAt(now)), stateChangesAt()));
 		}
 		Step step = new Step(List.copyOf(this.effects), status(now), wakeAt);
 		this.effects.clear();
@@ -123,7 +124,7 @@ public final class Elector {
 			leave("the application is stopping", now);
 		}
 		else if (input instanceof Input.Terminating) {
-			if (this.candidacy.beginTerminating()) {
+			if (this.eligibility.beginTerminating()) {
 				leave("its pod is being deleted", now);
 			}
 		}
@@ -131,19 +132,19 @@ public final class Elector {
 			workStopped(now);
 		}
 		else if (input instanceof Input.Permitted permitted) {
-			this.candidacy.permitUntil(permitted.until());
+			this.eligibility.permitUntil(permitted.until());
 		}
 		else if (input instanceof Input.PermitWithdrawn) {
-			this.candidacy.permitUntil(now);
+			this.eligibility.permitUntil(now);
 		}
 		else if (input instanceof Input.Readiness readiness) {
-			this.candidacy.setReady(readiness.ready());
+			this.eligibility.setReady(readiness.ready());
 		}
 		else if (input instanceof Input.Ability ability) {
-			this.candidacy.setAble(ability.able());
+			this.eligibility.setAble(ability.able());
 		}
 		else if (input instanceof Input.RunsIn runsIn) {
-			this.candidacy.runsIn(runsIn.container(), now);
+			this.eligibility.runsIn(runsIn.container(), now);
 		}
 		else if (input instanceof Input.Noted noted) {
 			if (this.state instanceof Holding holding && holding.term().equals(noted.term())) {
@@ -169,7 +170,7 @@ public final class Elector {
 			this.state = new Overdue(draining.term(), draining.lastWrite());
 			this.effects.add(new Effect.Interrupt(Urgency.OVERDUE));
 		}
-		if (this.state instanceof Lost lost && Times.hasCome(lost.overdueAt(), now)) {
+		if (this.state instanceof Lost lost && OptionalTimes.hasCome(lost.overdueAt(), now)) {
 			this.state = new Lost(OptionalLong.empty(), lost.haltAt());
 			this.effects.add(new Effect.Interrupt(Urgency.OVERDUE));
 		}
@@ -202,7 +203,7 @@ public final class Elector {
 
 	private void stepDown(Input.StepDown stepDown, long now) {
 		if (this.state instanceof Leading leading && leading.term().equals(stepDown.term())) {
-			this.candidacy.backOffUntil(now + stepDown.backOff());
+			this.eligibility.backOffUntil(now + stepDown.backOff());
 			drain(leading, Reason.STEPPED_DOWN, stepDown.cause(), now);
 		}
 	}
@@ -237,17 +238,17 @@ public final class Elector {
 
 	private void beginRelease(long now) {
 		this.state = new Releasing(now + this.timings.requestTimeout());
-		this.attempts.retryAt(now);
+		this.pacing.retryAt(now);
 	}
 
 	/** Comes after the inputs, one of which may say that the work has stopped. */
 	private void settle(long now) {
-		if (this.state instanceof Lost lost && Times.hasCome(lost.haltAt(), now)) {
+		if (this.state instanceof Lost lost && OptionalTimes.hasCome(lost.haltAt(), now)) {
 			this.state = new Lost(lost.overdueAt(), OptionalLong.empty());
 			this.effects.add(new Effect.Halt());
 		}
 		if (this.state instanceof Releasing releasing && (now >= releasing.giveUpAt()
-				|| (!this.unanswered.isAwaiting() && !this.attempts.mustRead() && !this.view.isOwnWrite()))) {
+				|| (!this.unanswered.isAwaiting() && !this.pacing.mustRead() && !this.view.isOwnWrite()))) {
 			this.state = new Following(now + this.timings.headStart());
 		}
 		if (this.stopping && (this.state instanceof Following || this.state instanceof Retired)) {
@@ -260,14 +261,14 @@ public final class Elector {
 	}
 
 	private long heldUntil(Request write) {
-		return this.candidacy.permitted(validUntil(write));
+		return this.eligibility.permitted(validUntil(write));
 	}
 
 	private OptionalLong stateChangesAt() {
 		if (this.state instanceof Lost lost) {
-			return Times.earlier(lost.overdueAt(), lost.haltAt());
+			return OptionalTimes.earlier(lost.overdueAt(), lost.haltAt());
 		}
-		return Times.earlier(writeBy(), (this.state instanceof Draining draining)
+		return OptionalTimes.earlier(writeBy(), (this.state instanceof Draining draining)
 				? OptionalLong.of(draining.overdueAt()) : OptionalLong.empty());
 	}
 
@@ -284,22 +285,22 @@ public final class Elector {
 
 	private long nextRequestAt(long now) {
 		long due = now;
-		if (this.state instanceof Holding holding && !this.attempts.mustRead() && isUpToDate(holding.lastWrite())) {
+		if (this.state instanceof Holding holding && !this.pacing.mustRead() && isUpToDate(holding.lastWrite())) {
 			due = holding.lastWrite().sentAt() + this.timings.retryPeriod();
 		}
-		else if (writeBy().isEmpty() && !this.attempts.mustRead() && this.attempts.access() == Access.PERMITTED) {
-			due = Times.earlier(this.watch.pollAt(), standAt(now));
+		else if (writeBy().isEmpty() && !this.pacing.mustRead() && this.pacing.access() == Access.PERMITTED) {
+			due = OptionalTimes.earlier(this.watch.pollAt(), standAt(now));
 		}
-		return Math.max(due, this.attempts.notBefore());
+		return Math.max(due, this.pacing.notBefore());
 	}
 
 	private boolean isUpToDate(Request lastWrite) {
 		return this.view.namesSelf() && !this.notebook.isUrgent()
-				&& Objects.equals(lastWrite.signature().container(), this.candidacy.container());
+				&& Objects.equals(lastWrite.signature().container(), this.eligibility.container());
 	}
 
 	private Kind nextRequestKind(long now) {
-		if (this.attempts.mustRead()) {
+		if (this.pacing.mustRead()) {
 			return Kind.READ;
 		}
 		if (this.state instanceof Holding) {
@@ -308,34 +309,34 @@ public final class Elector {
 		if (this.state instanceof Releasing) {
 			return Kind.RELEASE;
 		}
-		if (Times.hasCome(standAt(now), now)) {
+		if (OptionalTimes.hasCome(standAt(now), now)) {
 			return Kind.ACQUIRE;
 		}
-		return (this.attempts.access() == Access.PERMITTED) ? Kind.READ : Kind.REHEARSE;
+		return (this.pacing.access() == Access.PERMITTED) ? Kind.READ : Kind.REHEARSE;
 	}
 
 	private OptionalLong standAt(long now) {
 		return (this.state instanceof Following following)
-				? this.candidacy.standAt(this.view.freeAt(), following.headStartUntil(), now) : OptionalLong.empty();
+				? this.eligibility.standAt(this.view.freeAt(), following.headStartUntil(), now) : OptionalLong.empty();
 	}
 
 	private void send(Kind kind, long now) {
 		OptionalLong writeBy = writeBy();
 		long deadline = Math.min(writeBy.orElse(now + this.timings.requestTimeout()),
 				now + this.timings.longestRequest());
-		Request request = new Request(kind, this.view.lease(), this.view.sign(this.candidacy.container()), now,
+		Request request = new Request(kind, this.view.lease(), this.view.sign(this.eligibility.container()), now,
 				deadline, this.notebook.sendWith(kind));
-		this.unanswered.add(request, writeBy.isPresent() ? now + this.attempts.patience(deadline - now) : deadline);
+		this.unanswered.add(request, writeBy.isPresent() ? now + this.pacing.patience(deadline - now) : deadline);
 		this.effects.add(new Effect.Send(request));
 	}
 
 	private void giveUpOnAnswers(long now) {
 		Request late;
 		while ((late = this.unanswered.find((request) -> now >= request.deadline())) != null) {
-			replied(late, this.attempts.noAnswer(), now);
+			replied(late, this.pacing.noAnswer(), now);
 		}
 		if (this.unanswered.stopAwaiting(now)) {
-			this.attempts.slow();
+			this.pacing.slow();
 		}
 	}
 
@@ -351,7 +352,7 @@ public final class Elector {
 			succeeded(request, seen, now);
 		}
 		else if (awaited) {
-			this.attempts.failed(request, (Failure) reply, this.view.lease(), writeBy(), now);
+			this.pacing.failed(request, (Failure) reply, this.view.lease(), writeBy(), now);
 		}
 	}
 
@@ -362,7 +363,7 @@ public final class Elector {
 	}
 
 	private void succeeded(Request request, Observation seen, long now) {
-		this.attempts.succeeded(request);
+		this.pacing.succeeded(request);
 		if (request.kind() == Kind.REHEARSE) {
 			return;
 		}
@@ -424,7 +425,7 @@ public final class Elector {
 		if (!this.view.accept(seen, askedAt, now)) {
 			return;
 		}
-		this.attempts.refreshed(leader(now) != null && !(this.state instanceof Holding));
+		this.pacing.refreshed(leader(now) != null && !(this.state instanceof Holding));
 		if (this.state instanceof Holding holding && this.view.displacesSelf()) {
 			lose(holding, "the Lease was taken away", true, now);
 		}
@@ -449,7 +450,7 @@ public final class Elector {
 	}
 
 	private @Nullable Failure problem(long now) {
-		Failure problem = this.attempts.failure();
+		Failure problem = this.pacing.failure();
 		if (problem == null && !(this.state instanceof Holding)) {
 			problem = this.view.blockage(now);
 		}
@@ -460,13 +461,13 @@ public final class Elector {
 		boolean retired = this.state instanceof Retired || (this.state instanceof Stopped stopped && stopped.retired());
 		boolean lost = retired || (this.state instanceof Lost && !this.settings.afterLoss().rejoins());
 		boolean candidate = (this.state instanceof Following following)
-				? now >= following.headStartUntil() && this.candidacy.isWilling(now)
+				? now >= following.headStartUntil() && this.eligibility.isWilling(now)
 				: !(this.state instanceof Retired || this.state instanceof Stopped);
 		String leader = leader(now);
 		String address = (leader != null && leader.equals(this.view.holder())) ? this.view.holderAddress() : null;
-		return new ElectionStatus(this.state, this.attempts.access(), leader, address, this.view.holderContainer(),
+		return new ElectionStatus(this.state, this.pacing.access(), leader, address, this.view.holderContainer(),
 				this.view.holderHasShards(), candidate, lost, this.view.renewedAt(), problem(now),
-				this.attempts.failures(), this.watch.id());
+				this.pacing.failures(), this.watch.id());
 	}
 
 }

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.Term;
 import io.leaderelection.protocol.lease.LeaseTerm;
-import io.leaderelection.protocol.lease.Times;
+import io.leaderelection.protocol.lease.OptionalTimes;
 import io.leaderelection.protocol.lease.Timings;
 import io.leaderelection.protocol.lease.Urgency;
 import io.leaderelection.protocol.shard.Table.Grant;
@@ -147,7 +147,7 @@ final class HeldShards {
 	}
 
 	OptionalLong wakeAt() {
-		return Times.earlier(earliest(this.refusals), earliest(this.overdueAt));
+		return OptionalTimes.earlier(earliest(this.refusals), earliest(this.overdueAt));
 	}
 
 	private static OptionalLong earliest(Map<Integer, Long> times) {

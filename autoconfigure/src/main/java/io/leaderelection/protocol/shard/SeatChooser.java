@@ -40,7 +40,7 @@ final class SeatChooser {
 		}
 		int choice = Math.min(untried.size(), 1 + 4 * this.lostRaces.size());
 		this.attempts++;
-		return Member.of(untried.get(Keys.shardOf(this.attempts + this.identity, choice)), this.identity,
+		return Member.of(untried.get(KeyHash.shardOf(this.attempts + this.identity, choice)), this.identity,
 				this.attempts);
 	}
 

@@ -39,12 +39,12 @@ final class ShardFormat {
 	static Map<String, String> encode(MemberReport report) {
 		Map<String, String> notes = new HashMap<>(Map.of(MEMBER, report.member(), "wants",
 				Integer.toString(report.wants()), "seen", Long.toString(report.seen()), "holds",
-				Ranges.format(report.holds()), "refuses", Ranges.format(report.refuses())));
+				ShardSetFormat.format(report.holds()), "refuses", ShardSetFormat.format(report.refuses())));
 		Condition condition = report.condition();
 		Map.of("rank", (condition.rank() != Rank.ABLE) ? condition.rank().text() : "", "period",
-				millis(condition.period()), "failing", Ranges.format(condition.failing()), "proof",
-				millis(condition.proof()), "avoids", Ranges.format(condition.avoids()), "tries",
-				Ranges.format(condition.tries()))
+				millis(condition.period()), "failing", ShardSetFormat.format(condition.failing()), "proof",
+				millis(condition.proof()), "avoids", ShardSetFormat.format(condition.avoids()), "tries",
+				ShardSetFormat.format(condition.tries()))
 			.forEach((key, value) -> notes.compute(key, (same, absent) -> value.isEmpty() ? null : value));
 		return sealed(notes);
 	}
@@ -61,16 +61,17 @@ final class ShardFormat {
 		return decode(notes,
 				() -> new MemberReport(get(notes, MEMBER),
 						Objects.checkIndex(Integer.parseInt(get(notes, "wants")), Table.MOST_SHARDS + 1),
-						Long.parseLong(get(notes, "seen")), Ranges.parse(get(notes, "holds")),
-						Ranges.parse(get(notes, "refuses")), decodeCondition(notes)));
+						Long.parseLong(get(notes, "seen")), ShardSetFormat.parse(get(notes, "holds")),
+						ShardSetFormat.parse(get(notes, "refuses")), decodeCondition(notes)));
 	}
 
 	private static Condition decodeCondition(Map<String, String> notes) {
 		// A later release's rank is some reason not to be given shards.
 		String text = notes.getOrDefault("rank", Rank.ABLE.text());
 		Rank rank = Stream.of(Rank.values()).filter((each) -> each.text().equals(text)).findAny().orElse(Rank.UNREADY);
-		return new Condition(rank, nanos(notes, "period"), Ranges.parse(get(notes, "failing")), nanos(notes, "proof"),
-				Ranges.parse(get(notes, "avoids")), Ranges.parse(get(notes, "tries")));
+		return new Condition(rank, nanos(notes, "period"), ShardSetFormat.parse(get(notes, "failing")),
+				nanos(notes, "proof"), ShardSetFormat.parse(get(notes, "avoids")),
+				ShardSetFormat.parse(get(notes, "tries")));
 	}
 
 	/** The notes of a release that another replica writes for a member. */
@@ -99,9 +100,9 @@ final class ShardFormat {
 		owned.forEach((owner, bySince) -> notes.put(key(OWNER, owner),
 				bySince.entrySet()
 					.stream()
-					.map((group) -> Ranges.format(group.getValue()) + "@" + group.getKey())
+					.map((group) -> ShardSetFormat.format(group.getValue()) + "@" + group.getKey())
 					.collect(Collectors.joining(" "))));
-		notes.put("recalled", Ranges.format(recalled));
+		notes.put("recalled", ShardSetFormat.format(recalled));
 		table.unconfirmed().forEach((member) -> notes.put(key(UNCONFIRMED, member), ""));
 		return sealed(notes);
 	}
@@ -109,7 +110,7 @@ final class ShardFormat {
 	static @Nullable Table decodeTable(Map<String, String> notes) {
 		return decode(notes, () -> {
 			int count = Objects.checkIndex(Integer.parseInt(get(notes, "count")) - 1, Table.MOST_SHARDS) + 1;
-			Set<Integer> recalled = Ranges.parse(get(notes, "recalled"));
+			Set<Integer> recalled = ShardSetFormat.parse(get(notes, "recalled"));
 			Map<Integer, Grant> grants = new TreeMap<>();
 			Set<Member> unconfirmed = new HashSet<>();
 			notes.forEach((key, value) -> {
@@ -120,7 +121,7 @@ final class ShardFormat {
 					Member owner = member(key);
 					String[] parts = group.split("@", 2);
 					long since = Long.parseLong(parts[1]);
-					Ranges.parse(parts[0])
+					ShardSetFormat.parse(parts[0])
 						.forEach((shard) -> grants.put(Objects.checkIndex(shard, count),
 								new Grant(owner, since, recalled.contains(shard))));
 				}

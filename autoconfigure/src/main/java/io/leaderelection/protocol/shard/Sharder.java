@@ -15,10 +15,10 @@ import io.leaderelection.protocol.lease.Failure;
 import io.leaderelection.protocol.lease.Input;
 import io.leaderelection.protocol.lease.LeaseRecord;
 import io.leaderelection.protocol.lease.Observation;
+import io.leaderelection.protocol.lease.OptionalTimes;
 import io.leaderelection.protocol.lease.Reply;
 import io.leaderelection.protocol.lease.Request;
 import io.leaderelection.protocol.lease.Signature;
-import io.leaderelection.protocol.lease.Times;
 import io.leaderelection.protocol.shard.ShardInput.Leader;
 import org.jspecify.annotations.Nullable;
 
@@ -98,17 +98,17 @@ public final class Sharder {
 		if (this.leader == Leader.SELF) {
 			this.deafness.giveWayAsLeader(now, this.effects::add);
 		}
-		OptionalLong wakeAt = Times.earlier(join(now), this.held.wakeAt());
+		OptionalLong wakeAt = OptionalTimes.earlier(join(now), this.held.wakeAt());
 		if (this.membership != null) {
-			wakeAt = Times.earlier(wakeAt, this.membership.wakeAt());
+			wakeAt = OptionalTimes.earlier(wakeAt, this.membership.wakeAt());
 		}
 		if (plans()) {
-			wakeAt = Times.earlier(wakeAt, this.tableWriter.step(now, this.effects::add));
+			wakeAt = OptionalTimes.earlier(wakeAt, this.tableWriter.step(now, this.effects::add));
 		}
 		// A leader that is slow to stop goes on planning, since nobody else can.
 		boolean stopped = this.stopping && this.membership == null && this.leader != Leader.SELF;
 		Outcome outcome = new Outcome(List.copyOf(this.effects), status(others, condition.rank(), now),
-				stopped ? OptionalLong.empty() : OptionalLong.of(Times.earlier(this.view.wakeAt(), wakeAt)));
+				stopped ? OptionalLong.empty() : OptionalLong.of(OptionalTimes.earlier(this.view.wakeAt(), wakeAt)));
 		this.effects.clear();
 		return outcome;
 	}

@@ -7,10 +7,10 @@ import java.util.function.Consumer;
 
 import io.leaderelection.protocol.lease.Failure;
 import io.leaderelection.protocol.lease.Observation;
+import io.leaderelection.protocol.lease.OptionalTimes;
 import io.leaderelection.protocol.lease.Reply;
 import io.leaderelection.protocol.lease.Request;
 import io.leaderelection.protocol.lease.Signature;
-import io.leaderelection.protocol.lease.Times;
 import io.leaderelection.protocol.lease.Timings;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +28,7 @@ final class TableWriter {
 
 	private @Nullable Pending pending;
 
-	private @Nullable Pause pause;
+	private @Nullable Lull lull;
 
 	private @Nullable Failure problem;
 
@@ -51,16 +51,16 @@ final class TableWriter {
 					new Failure(Failure.Kind.FAILED, this.settings.election().route() + " did not answer in time"),
 					now);
 		}
-		if (this.pause != null && (now >= this.pause.until() || Times.hasCome(this.pause.version(), version))) {
-			this.pause = null;
+		if (this.lull != null && (now >= this.lull.until() || OptionalTimes.hasCome(this.lull.version(), version))) {
+			this.lull = null;
 		}
-		if (this.pending == null && this.pause == null) {
+		if (this.pending == null && this.lull == null) {
 			write(version, now, effects);
 		}
 		if (this.pending != null) {
 			return OptionalLong.of(this.pending.request().deadline());
 		}
-		return (this.pause != null) ? OptionalLong.of(this.pause.until()) : this.view.known().nextExpiry(now);
+		return (this.lull != null) ? OptionalLong.of(this.lull.until()) : this.view.known().nextExpiry(now);
 	}
 
 	private void write(long version, long now, Consumer<ShardEffect> effects) {
@@ -99,14 +99,14 @@ final class TableWriter {
 		long until = now + this.timings.retryPeriod();
 		if (reply instanceof Observation written) {
 			this.problem = null;
-			this.pause = new Pause(until, OptionalLong.of(written.version()));
+			this.lull = new Lull(until, OptionalLong.of(written.version()));
 		}
 		else if (((Failure) reply).kind() == Failure.Kind.CONFLICT) {
-			this.pause = new Pause(until, OptionalLong.of(this.pending.plannedAtVersion() + 1));
+			this.lull = new Lull(until, OptionalLong.of(this.pending.plannedAtVersion() + 1));
 		}
 		else {
 			this.problem = (Failure) reply;
-			this.pause = new Pause(until, OptionalLong.empty());
+			this.lull = new Lull(until, OptionalLong.empty());
 		}
 		this.pending = null;
 	}
@@ -119,7 +119,7 @@ final class TableWriter {
 	}
 
 	/** Lasts until a time, or until the view has reached a version. */
-	private record Pause(long until, OptionalLong version) {
+	private record Lull(long until, OptionalLong version) {
 	}
 
 }

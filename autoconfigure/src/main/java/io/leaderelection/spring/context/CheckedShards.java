@@ -8,15 +8,15 @@ import io.leaderelection.Leadership;
 import io.leaderelection.Shards;
 
 /**
- * The application's view of the shards, which shows each task to {@link KeyedTasks}.
+ * The application's view of the shards, which shows each task to {@link TasksForKeys}.
  */
 public class CheckedShards implements Shards {
 
 	private final Shards shards;
 
-	private final KeyedTasks tasks;
+	private final TasksForKeys tasks;
 
-	public CheckedShards(Shards shards, KeyedTasks tasks) {
+	public CheckedShards(Shards shards, TasksForKeys tasks) {
 		this.shards = shards;
 		this.tasks = tasks;
 	}

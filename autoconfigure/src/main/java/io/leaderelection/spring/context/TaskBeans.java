@@ -29,7 +29,7 @@ public final class TaskBeans {
 	/** For an election that is about to start. */
 	public static List<NamedTask> of(ApplicationContext context) {
 		Map<String, Supplier<LeaderTask>> beans = in(context);
-		KeyedTasks keyed = context.getBean(KeyedTasks.class);
+		TasksForKeys keyed = context.getBean(TasksForKeys.class);
 		keyed.checkAgainst(beans);
 		new LedComponents(keyed.and(beans), context).checkStopped();
 		WorkMonitor monitor = context.getBean(WorkMonitor.class);

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import io.leaderelection.protocol.schedule.Progress.History;
 import io.leaderelection.protocol.schedule.Retries;
 import io.leaderelection.protocol.schedule.Tries;
-import io.leaderelection.protocol.shard.Keys;
+import io.leaderelection.protocol.shard.KeyHash;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,7 +38,7 @@ class SweepTests {
 	void aShardIsOneRangeOfPositions(int count) {
 		for (int i = 0; i < 5000; i++) {
 			String key = "tenant-" + i;
-			assertThat(Range.ofShard(Keys.shardOf(key, count), count).contains(Range.positionOf(key))).isTrue();
+			assertThat(Range.ofShard(KeyHash.shardOf(key, count), count).contains(Range.positionOf(key))).isTrue();
 		}
 		for (int shard = 0; shard < count; shard++) {
 			Range range = Range.ofShard(shard, count);

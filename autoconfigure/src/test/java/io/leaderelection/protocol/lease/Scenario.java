@@ -93,7 +93,7 @@ final class Scenario {
 	}
 
 	void passTo(long time) {
-		while (Times.hasCome(this.wakeAt, time)) {
+		while (OptionalTimes.hasCome(this.wakeAt, time)) {
 			this.now = Math.max(this.now, this.wakeAt.getAsLong());
 			step();
 		}

@@ -19,7 +19,7 @@ import org.springframework.beans.factory.ListableBeanFactory;
  * The tasks that a context has given to {@link Shards#run}. Only the key's owner may run
  * one, so neither the leader nor Spring's lifecycle may do so too.
  */
-public final class KeyedTasks {
+public final class TasksForKeys {
 
 	private final ListableBeanFactory beans;
 
@@ -30,7 +30,7 @@ public final class KeyedTasks {
 	/** Known once the election has started. */
 	private volatile @Nullable Map<String, Supplier<LeaderTask>> leaderTasks;
 
-	public KeyedTasks(ListableBeanFactory beans) {
+	public TasksForKeys(ListableBeanFactory beans) {
 		this.beans = beans;
 	}
 

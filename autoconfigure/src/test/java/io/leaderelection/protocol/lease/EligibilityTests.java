@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import static io.leaderelection.protocol.lease.Timings.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-class CandidacyTests {
+class EligibilityTests {
 
 	private static final ContainerRef CONTAINER = new ContainerRef("ns", "pod", "uid", "id", Instant.EPOCH);
 

@@ -22,7 +22,7 @@ import static org.mockito.Mockito.mock;
 /**
  * Everything runs on the test's thread, unless it is queued for the events.
  */
-class TermStateTests {
+class LoadedStatesTests {
 
 	private final List<Runnable> eventThread = new ArrayList<>();
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * How requests have been faring: when the next may go, whether it must be a read, and
  * what to tell an operator.
  */
-final class Attempts {
+final class RequestPacing {
 
 	private static final long SHORTEST_WAIT = Timings.SECOND / 20;
 
@@ -35,7 +35,7 @@ final class Attempts {
 
 	private long failures;
 
-	Attempts(ElectionSettings settings, long now) {
+	RequestPacing(ElectionSettings settings, long now) {
 		this.timings = settings.timings();
 		// Up to a fifth longer, so that followers return from an outage one by one.
 		this.followerPause = this.timings.retryPeriod()

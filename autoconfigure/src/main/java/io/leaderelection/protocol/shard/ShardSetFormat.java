@@ -11,9 +11,9 @@ import java.util.stream.IntStream;
 /**
  * Writes sets of shards briefly, as in {@code 0-3,9}.
  */
-public final class Ranges {
+public final class ShardSetFormat {
 
-	private Ranges() {
+	private ShardSetFormat() {
 	}
 
 	public static String format(Collection<Integer> shards) {

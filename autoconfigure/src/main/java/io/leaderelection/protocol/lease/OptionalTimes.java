@@ -5,9 +5,9 @@ import java.util.OptionalLong;
 /**
  * Arithmetic on times that may never come.
  */
-public final class Times {
+public final class OptionalTimes {
 
-	private Times() {
+	private OptionalTimes() {
 	}
 
 	public static long earlier(long time, OptionalLong other) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What holds a replica back although the Lease is free.
  */
-final class Candidacy {
+final class Eligibility {
 
 	private final boolean stands;
 
@@ -36,7 +36,7 @@ final class Candidacy {
 
 	private @Nullable ContainerRef container;
 
-	Candidacy(ElectionSettings settings, long now) {
+	Eligibility(ElectionSettings settings, long now) {
 		this.stands = !settings.has(Option.NEVER_STANDS);
 		this.needsPermit = settings.has(Option.NEEDS_PERMIT);
 		this.headStart = settings.timings().headStart();

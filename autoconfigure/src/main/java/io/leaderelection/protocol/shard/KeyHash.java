@@ -3,9 +3,9 @@ package io.leaderelection.protocol.shard;
 /**
  * Maps keys to shards. Replicas of different releases must agree, so this never changes.
  */
-public final class Keys {
+public final class KeyHash {
 
-	private Keys() {
+	private KeyHash() {
 	}
 
 	public static int shardOf(String key, int count) {

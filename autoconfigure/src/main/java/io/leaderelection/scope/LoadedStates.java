@@ -14,9 +14,9 @@ import org.slf4j.LoggerFactory;
  * The states of one term of a shard. They are loaded one after another, each by a task,
  * before other work is admitted. They are unloaded in reverse, once all of it has ended.
  */
-final class TermState {
+final class LoadedStates {
 
-	private static final Logger logger = LoggerFactory.getLogger(TermState.class);
+	private static final Logger logger = LoggerFactory.getLogger(LoadedStates.class);
 
 	private final Scope scope;
 
@@ -31,7 +31,7 @@ final class TermState {
 
 	private final Deque<Loaded<?>> latestFirst = new ConcurrentLinkedDeque<>();
 
-	TermState(Scope scope, TermWork work, TaskSupervisor supervisor, Executor serialThread) {
+	LoadedStates(Scope scope, TermWork work, TaskSupervisor supervisor, Executor serialThread) {
 		this.scope = scope;
 		this.work = work;
 		this.supervisor = supervisor;
