@@ -27,9 +27,7 @@ public interface Leadership {
 	 * For work that has a key, ask {@link Shards#leadershipOf the key's} view. The bean
 	 * gives a shard's term only if this thread is in no other shard's or leader's work.
 	 */
-	default Optional<Term> termOfCall() {
-		return currentTerm();
-	}
+	Optional<Term> termOfCall();
 
 	/**
 	 * The identity of the leader as last seen. It can be out of date: show it, but decide
@@ -43,9 +41,7 @@ public interface Leadership {
 	 * or the leader has published no well-formed address. It is this replica's own only
 	 * while {@link #isLeader()} is true.
 	 */
-	default Optional<URI> leaderAddress() {
-		return Optional.empty();
-	}
+	Optional<URI> leaderAddress();
 
 	/**
 	 * The name under which this process holds the Lease. It is drawn anew each time that

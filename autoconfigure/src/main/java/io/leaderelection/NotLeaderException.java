@@ -17,16 +17,7 @@ public final class NotLeaderException extends RuntimeException {
 
 	private final @Nullable String key;
 
-	private final boolean neverStarted;
-
-	/**
-	 * Creates the exception, for work without a key that may have started.
-	 * @param message names the work
-	 * @param cause what the work threw when it was stopped, if anything
-	 */
-	public NotLeaderException(String message, @Nullable Throwable cause) {
-		this(message, cause, null, true);
-	}
+	private final boolean workStarted;
 
 	/**
 	 * Creates the exception.
@@ -38,7 +29,7 @@ public final class NotLeaderException extends RuntimeException {
 	public NotLeaderException(String message, @Nullable Throwable cause, @Nullable String key, boolean workStarted) {
 		super(message, cause);
 		this.key = key;
-		this.neverStarted = !workStarted;
+		this.workStarted = workStarted;
 	}
 
 	/**
@@ -56,7 +47,7 @@ public final class NotLeaderException extends RuntimeException {
 	 * method.
 	 */
 	public boolean workStarted() {
-		return !this.neverStarted;
+		return this.workStarted;
 	}
 
 }

@@ -22,8 +22,6 @@ public interface Term {
 	 * Whether to start another piece of work: the condition for a task's loop. It is
 	 * false from the start of a drain, and from then on.
 	 */
-	default boolean shouldContinue() {
-		return isValid();
-	}
+	boolean shouldContinue();
 
 }

@@ -33,15 +33,11 @@ public interface TestLeadership {
 	 * {@link #grant(String)}. Other keys of the same shard go with it. It needs
 	 * {@code leader-election.shards}. The methods without a key move no shard.
 	 */
-	default void revoke(String key) {
-		throw new UnsupportedOperationException("This implementation has no shards");
-	}
+	void revoke(String key);
 
 	/**
 	 * Takes a key's shard back, in a new term.
 	 */
-	default void grant(String key) {
-		throw new UnsupportedOperationException("This implementation has no shards");
-	}
+	void grant(String key);
 
 }

@@ -67,13 +67,6 @@ class RefusalTests {
 	}
 
 	@Test
-	void withoutKnowledgeItIsAssumedToHaveStarted() {
-		NotLeaderException refusal = new NotLeaderException("work", null);
-		assertThat(refusal.workStarted()).isTrue();
-		assertThat(refusal.key()).isEmpty();
-	}
-
-	@Test
 	void aDrainingReplicaDoesNotGiveItsOwnAddress() {
 		Sharded.context()
 			.withPropertyValues("leader-election.address=http://me", Contexts.LONG_DRAIN)

@@ -61,7 +61,7 @@ class WebFluxHandlerTests extends HandlerContract {
 		@Bean
 		WebFilter filter() {
 			return (exchange, chain) -> exchange.getRequest().getPath().value().equals("/filtered")
-					? Mono.error(new NotLeaderException("filtered", null)) : chain.filter(exchange);
+					? Mono.error(new NotLeaderException("filtered", null, null, true)) : chain.filter(exchange);
 		}
 
 		@Override

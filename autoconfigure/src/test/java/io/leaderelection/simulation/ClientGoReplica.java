@@ -118,6 +118,11 @@ final class ClientGoReplica extends Replica {
 			return clock() < this.validUntil;
 		}
 
+		@Override
+		public boolean shouldContinue() {
+			return isValid();
+		}
+
 	}
 
 }

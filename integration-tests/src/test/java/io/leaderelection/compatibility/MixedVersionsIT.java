@@ -26,7 +26,6 @@ class MixedVersionsIT extends ArenaSuite {
 		Replica old = start(version, Build.of(version));
 		this.arena.ledger.awaitWork();
 		Replica current = start(version, Build.current());
-		current.awaitOutput("Own types: fake 7 lost");
 		current.awaitOutput("Told of the leader " + old.name());
 		this.arena.awaitRenewals(1);
 		assertThat(current.output()).doesNotContain("The job ran", "The task ran");

@@ -40,7 +40,6 @@ class RollingUpgradeIT extends ArenaSuite {
 		String cutShort = firstDue(oldLeader);
 
 		Replica newLeader = join(Build.current(), ADD_JOB);
-		newLeader.awaitOutput("Own shards: 0 of 1");
 		stop(oldMember);
 		stop(oldLeader);
 		assertThat(this.arena.ledger.awaitReign(2).name()).isEqualTo(newLeader.name());

@@ -57,7 +57,7 @@ public final class RetryAdvisor extends StaticMethodMatcherPointcutAdvisor {
 	private static @Nullable Object attempt(MethodInvocation invocation) throws Throwable {
 		if (TermWork.interruptThisThreadIfLost()) {
 			throw new NotLeaderException(ClassUtils.getQualifiedMethodName(invocation.getMethod())
-					+ "() was not tried again, because this replica no longer leads", null);
+					+ "() was not tried again, because this replica no longer leads", null, null, true);
 		}
 		return invocation.proceed();
 	}

@@ -60,7 +60,7 @@ public final class ServletRefusals implements HandlerExceptionResolver, Ordered 
 			// Thrown on, it makes the container break the connection. If it were handled,
 			// the client would take half a body for the whole.
 			throw (failure instanceof NotLeaderException refusal) ? refusal
-					: new NotLeaderException("The response was cut short", failure);
+					: new NotLeaderException("The response was cut short", failure, null, true);
 		}
 		if (isTakenOver(request, handler, failure)) {
 			// Stands if a filter commits the response on the way out.

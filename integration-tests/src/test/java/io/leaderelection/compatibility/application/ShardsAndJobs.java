@@ -1,9 +1,6 @@
 package io.leaderelection.compatibility.application;
 
 import java.time.Instant;
-import java.util.List;
-import java.util.SortedSet;
-import java.util.TreeSet;
 
 import org.springframework.boot.ApplicationRunner;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
@@ -12,15 +9,11 @@ import org.springframework.context.annotation.Configuration;
 
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.LeaderScheduled;
-import io.leaderelection.LeaderTask;
-import io.leaderelection.Leadership;
-import io.leaderelection.ShardGrantedEvent;
 import io.leaderelection.Shards;
 import io.leaderelection.Term;
 
 /**
- * What {@link ReleasedApplication} gains with 0.2.0: jobs, keyed work, and a
- * {@link Shards} of its own.
+ * What {@link ReleasedApplication} gains with 0.2.0: jobs and keyed work.
  */
 @Configuration(proxyBeanMethods = false)
 class ShardsAndJobs {
@@ -54,12 +47,7 @@ class ShardsAndJobs {
 	@Bean
 	@ConditionalOnProperty("leader-election.shards")
 	ApplicationRunner keyedWork(Shards shards, Tenants tenants) {
-		return (arguments) -> {
-			shards.run("acme", (term) -> tenants.sync("acme"));
-			Shards own = new OneShard();
-			ShardGrantedEvent event = new ShardGrantedEvent(own.shardOf("acme"), new ReleasedApplication.Fake());
-			System.out.println("Own shards: " + event.shard() + " of " + own.count());
-		};
+		return (arguments) -> shards.run("acme", (term) -> tenants.sync("acme"));
 	}
 
 	static class AddedJob {
@@ -76,36 +64,6 @@ class ShardsAndJobs {
 		@LeaderOnly(key = "#tenant")
 		void sync(String tenant) {
 			System.out.println("Synced " + tenant);
-		}
-
-	}
-
-	static class OneShard implements Shards {
-
-		@Override
-		public int count() {
-			return 1;
-		}
-
-		@Override
-		public int shardOf(String key) {
-			return 0;
-		}
-
-		@Override
-		public SortedSet<Integer> owned() {
-			return new TreeSet<>(List.of(0));
-		}
-
-		@Override
-		public Leadership leadershipOf(String key) {
-			return new ReleasedApplication.Fake();
-		}
-
-		@Override
-		public Registration run(String key, LeaderTask task) {
-			return () -> {
-			};
 		}
 
 	}

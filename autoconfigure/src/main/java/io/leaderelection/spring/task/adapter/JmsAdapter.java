@@ -68,7 +68,7 @@ record JmsAdapter(AbstractMessageListenerContainer container) implements Adapter
 		private NotLeaderException refuse() {
 			// Or the message would come straight back, until it is a dead letter.
 			this.container.stop();
-			return new NotLeaderException(this.calls.refusal(), null);
+			return new NotLeaderException(this.calls.refusal(), null, null, true);
 		}
 
 	}

@@ -41,7 +41,7 @@ record ProducerAdapter(MessageProducerSupport producer) implements Adapter {
 		@Override
 		public boolean send(Message<?> message, long timeout) {
 			try (CountedCall ignored = CountedCall.begin(this.calls,
-					() -> new NotLeaderException(this.calls.refusal(), null))) {
+					() -> new NotLeaderException(this.calls.refusal(), null, null, true))) {
 				return this.output.send(message, timeout);
 			}
 		}
