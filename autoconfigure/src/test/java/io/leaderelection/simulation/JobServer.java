@@ -51,7 +51,7 @@ final class JobServer {
 		}
 		LeaseRecord base = Objects.requireNonNullElse(stored, LeaseRecords.of("", 0, null, 0, 0, 0));
 		Signature signed = request.signature();
-		boolean release = request.kind() == Request.Kind.RELEASE;
+		boolean release = request.kind().leavesNoHolder();
 		long version = this.changes.size() + 1;
 		return put(place, new LeaseRecord(release ? "" : signed.identity(),
 				release ? 1 : JobReplica.TIMINGS.leaseDurationSeconds(),

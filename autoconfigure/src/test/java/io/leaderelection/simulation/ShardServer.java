@@ -42,6 +42,9 @@ final class ShardServer {
 
 	Reply execute(Replica writer, int place, Request request) {
 		Stored stored = this.leases.get(place);
+		if (request.kind().changesTheLease() && (place == Table.PLACE) != (request.kind() == Request.Kind.ANNOTATE)) {
+			this.world.fail("a write is of the wrong kind for its Lease: " + request);
+		}
 		if (request.kind() == Request.Kind.READ) {
 			return observe(stored);
 		}
@@ -51,7 +54,7 @@ final class ShardServer {
 		Map<String, String> notes = (request.notes().isEmpty() && stored != null) ? stored.notes() : request.notes();
 		return switch (request.kind()) {
 			case REHEARSE -> observe(stored);
-			case RELEASE -> put(writer, place, writer.release(), null, notes);
+			case RELEASE, ANNOTATE -> put(writer, place, writer.release(), null, notes);
 			default -> put(writer, place, writer.claim(request.signature().identity()), request.signature(), notes);
 		};
 	}

@@ -37,7 +37,7 @@ final class SimulatedLeaseStore implements LeaseStore {
 			case READ, REHEARSE -> this.server.read();
 			case ACQUIRE, RENEW ->
 				write(request, known, this.replica.claim(request.signature().identity()), sign(request.signature()));
-			case RELEASE -> write(request, known, this.replica.release(), null);
+			case RELEASE, ANNOTATE -> write(request, known, this.replica.release(), null);
 		});
 	}
 

@@ -210,7 +210,7 @@ final class StarterReplica extends Replica implements ElectionObserver {
 
 	void landed(Request request) {
 
-		if (this.simulation.shards != null && request.kind().compareTo(Request.Kind.ACQUIRE) >= 0) {
+		if (this.simulation.shards != null && request.kind().changesTheLease()) {
 			this.simulation.shards.referee.wroteLease(this);
 		}
 		if (this.worker != null) {

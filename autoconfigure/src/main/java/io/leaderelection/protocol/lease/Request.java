@@ -42,7 +42,21 @@ public record Request(Kind kind, @Nullable LeaseRecord base, Signature signature
 
 		RENEW,
 
-		RELEASE
+		RELEASE,
+
+		/**
+		 * Writes the notes of a Lease that nobody ever holds, such as the table of
+		 * shards.
+		 */
+		ANNOTATE;
+
+		public boolean changesTheLease() {
+			return this != READ && this != REHEARSE;
+		}
+
+		public boolean leavesNoHolder() {
+			return this == RELEASE || this == ANNOTATE;
+		}
 
 	}
 

@@ -71,20 +71,21 @@ final class TableWriter {
 				: planner.rebuild((last != null) ? last.count() : this.settings.count());
 		List<Member> dead = this.view.known().toEnd(now);
 		if (!next.equals(table)) {
-			send(Table.PLACE, ShardFormat.encode(next), version, now, effects);
+			send(Request.Kind.ANNOTATE, Table.PLACE, ShardFormat.encode(next), version, now, effects);
 		}
 		else if (!dead.isEmpty()) {
 			// In turn, so that one Lease that cannot be written holds back no other.
 			Member member = dead.get(Math.floorMod(this.writes, dead.size()));
-			send(member.seat(), ShardFormat.endOf(member), version, now, effects);
+			send(Request.Kind.RELEASE, member.seat(), ShardFormat.endOf(member), version, now, effects);
 		}
 		else {
 			this.problem = null;
 		}
 	}
 
-	private void send(int place, Map<String, String> notes, long version, long now, Consumer<ShardEffect> effects) {
-		Request request = new Request(Request.Kind.RELEASE, this.view.lease(place),
+	private void send(Request.Kind kind, int place, Map<String, String> notes, long version, long now,
+			Consumer<ShardEffect> effects) {
+		Request request = new Request(kind, this.view.lease(place),
 				new Signature(this.settings.election().identity(), ++this.writes, null), now,
 				now + this.timings.requestTimeout(), notes);
 		this.pending = new Pending(request, version);

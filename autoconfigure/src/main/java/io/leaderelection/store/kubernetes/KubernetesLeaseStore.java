@@ -67,7 +67,7 @@ public final class KubernetesLeaseStore implements LeaseStore {
 			return switch (request.kind()) {
 				case READ -> read(timeout);
 				case REHEARSE -> rehearse(request, timeout);
-				case ACQUIRE, RENEW, RELEASE -> write(request, timeout);
+				case ACQUIRE, RENEW, RELEASE, ANNOTATE -> write(request, timeout);
 			};
 		}
 		catch (ApiException ex) {

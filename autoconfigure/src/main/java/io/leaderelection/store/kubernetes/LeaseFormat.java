@@ -100,7 +100,7 @@ final class LeaseFormat implements StoredForm {
 		ObjectNode annotations = lease.withObjectProperty("metadata").withObjectProperty("annotations");
 		String time = MICRO_TIME.format(now);
 		spec.put("renewTime", time);
-		if (request.kind() == Request.Kind.RELEASE) {
+		if (request.kind().leavesNoHolder()) {
 			spec.put("holderIdentity", "").put("leaseDurationSeconds", LeaseRecord.RELEASED_DURATION_SECONDS);
 			annotations.remove(SIGNATURE);
 			encodeProgress(request, annotations);

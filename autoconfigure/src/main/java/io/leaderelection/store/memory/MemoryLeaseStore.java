@@ -86,9 +86,8 @@ public final class MemoryLeaseStore implements LeaseStore {
 		Map<String, String> notes = request.notes().isEmpty() ? notes() : request.notes();
 		this.sweeps = request.sweeps().isEmpty() ? this.sweeps : request.sweeps();
 		Observation written = new Observation(version,
-				(request.kind() == Request.Kind.RELEASE) ? released(notes, version)
-						: new LeaseRecord(signature.identity(), durationSeconds, signature, notes, this.orders,
-								this.sweeps, version, version, version));
+				request.kind().leavesNoHolder() ? released(notes, version) : new LeaseRecord(signature.identity(),
+						durationSeconds, signature, notes, this.orders, this.sweeps, version, version, version));
 		this.current = written;
 		this.watchers.forEach((watcher) -> watcher.accept(this.current));
 		return written;

@@ -62,6 +62,13 @@ class LeaseFormatTests {
 	}
 
 	@Test
+	void aTableIsStoredAsAReleasedLease() throws Exception {
+		JsonNode base = this.json.readTree(STORED);
+		assertThat(encode(Request.Kind.ANNOTATE, base, Instant.EPOCH))
+			.isEqualTo(encode(Request.Kind.RELEASE, base, Instant.EPOCH));
+	}
+
+	@Test
 	void aRenewalChangesTheFingerprintOnAStuckClockAndALabelDoesNot() throws Exception {
 		Object original = this.format.decode(this.json.readTree(STORED)).fingerprint();
 		assertThat(this.format.decode(this.json.readTree(STORED.replace("team", "squad"))).fingerprint())
