@@ -210,6 +210,14 @@ public final class ElectionPlan {
 		return this.properties.shards();
 	}
 
+	/**
+	 * Never empty, which is how a replica of 0.3.0 or earlier looks: an update from one
+	 * is then seen even without the variable. A label has 63 characters at most.
+	 */
+	public String revision() {
+		return setting("POD_REVISION").map("%.63s"::formatted).orElse("unknown");
+	}
+
 	public String role() {
 		return text(this.properties.role()).or(() -> springCloudSetting("leader.role")).orElse("leader");
 	}

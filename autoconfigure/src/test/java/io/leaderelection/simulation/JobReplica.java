@@ -109,7 +109,7 @@ final class JobReplica implements Platform, Platform.LoopControl {
 			observers.addAll(List.of(keyed, this.simulation.orders.scheduler(this)));
 		}
 		Sharding sharding = new Sharding(Math.max(1, this.shards), this.election);
-		ShardSetup setup = new ShardSetup(new ShardSettings(this.settings, this.shards, false),
+		ShardSetup setup = new ShardSetup(new ShardSettings(this.settings, this.shards, false, "1"),
 				this.hasJobs ? keyed.around(new Shards()) : new Shards(), new Calls(),
 				(shard) -> this.hasJobs ? List.of(keyed.shardsTask(shard, sharding.count())) : List.of(), List.of(),
 				WorkMonitor.NONE, (event) -> List.of(), "");

@@ -15,8 +15,6 @@ import io.leaderelection.protocol.lease.Timings;
  */
 final class Node {
 
-	private static final String SUFFIXES = "bcdfghjklmnpqrstvwxz";
-
 	final String name;
 
 	final Timings timings;
@@ -134,15 +132,9 @@ final class Node {
 		return !wallClock().truncatedTo(ChronoUnit.MILLIS).isAfter(this.latestExit);
 	}
 
-	/**
-	 * Returns the identity of the process.
-	 * @param revision its ReplicaSet's, or 0 for a name that Kubernetes has not generated
-	 */
-	String startContainer(int revision) {
-		String pod = (revision > 0)
-				? "app-" + revision + "-xxxx" + SUFFIXES.charAt(Integer.parseInt(this.name.substring("pod".length())))
-				: this.name;
-		this.container = pod + "#" + ++this.containers;
+	/** Returns the identity of the process. */
+	String startContainer() {
+		this.container = this.name + "#" + ++this.containers;
 		this.containerStartedAt = wallClock();
 		return this.container;
 	}

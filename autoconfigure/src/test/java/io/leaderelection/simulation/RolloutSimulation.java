@@ -41,7 +41,8 @@ final class RolloutSimulation {
 		this.dice = this.world.split();
 		this.watchesOwnPod = this.dice.chance(0.7);
 		this.shards.count = (int) this.dice.between(1, this.dice.chance(0.1) ? 64 : 12);
-		this.shards.revision = 1;
+		// Half of the first updates are from a release that reports no revision.
+		this.shards.revision = (int) this.dice.between(0, 1);
 		this.shards.hasState = simulation.fastFailover;
 		for (long i = this.dice.between(1, 4); i > 0; i--) {
 			addPod();

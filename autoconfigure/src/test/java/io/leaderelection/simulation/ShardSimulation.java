@@ -41,7 +41,7 @@ final class ShardSimulation {
 	/** What a replica that starts now is configured with, or 0 for no shards. */
 	int count;
 
-	/** That of a replica that starts now, or 0 if names do not tell. */
+	/** That of a replica that starts now, or 0 for a release that reports none. */
 	int revision;
 
 	int taskRuns;

@@ -41,6 +41,8 @@ final class ShardedReplica implements ShardStore {
 
 	final int wants;
 
+	private final String revision;
+
 	private final World world;
 
 	private final ShardSimulation simulation;
@@ -82,6 +84,7 @@ final class ShardedReplica implements ShardStore {
 		this.world = process.world;
 		this.simulation = process.simulation.shards;
 		this.wants = this.simulation.count;
+		this.revision = (this.simulation.revision > 0) ? Integer.toString(this.simulation.revision) : "";
 		this.sharding = new Sharding(this.wants, election);
 		this.workload = new Workload(process, () -> this.sharding.workOf(someKey()), this::workBegins);
 		this.state = new SimulatedState(this);
@@ -90,9 +93,10 @@ final class ShardedReplica implements ShardStore {
 
 	Driver<?> drive(Driver.Context context, ElectionDriver election) {
 		this.workload.schedule();
-		this.driver = this.sharding.drive(new ShardSetup(new ShardSettings(context.settings(), this.wants, false), this,
-				this.calls, this.tasks::ofShard, this.state.declared(), WorkMonitor.NONE,
-				(event) -> List.of(() -> hear(event)), ""), context, election);
+		this.driver = this.sharding
+			.drive(new ShardSetup(new ShardSettings(context.settings(), this.wants, false, this.revision), this,
+					this.calls, this.tasks::ofShard, this.state.declared(), WorkMonitor.NONE,
+					(event) -> List.of(() -> hear(event)), ""), context, election);
 		this.simulation.keys.forEach(this.tasks::register);
 		return this.driver;
 	}

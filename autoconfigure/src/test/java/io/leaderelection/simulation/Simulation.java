@@ -206,7 +206,7 @@ public final class Simulation {
 	}
 
 	void startContainer(Node node, long bootTime) {
-		String identity = node.startContainer((this.shards != null) ? this.shards.revision : 0);
+		String identity = node.startContainer();
 		reportStatus(node);
 		this.world.after(bootTime, () -> {
 			Optional.ofNullable(this.onNextStart).ifPresent(Runnable::run);

@@ -154,8 +154,9 @@ final class HeldShards {
 		return times.isEmpty() ? OptionalLong.empty() : OptionalLong.of(Collections.min(times.values()));
 	}
 
-	MemberReport report(Member self, int wants, Condition condition) {
-		return new MemberReport(self.id(), wants, this.seen, shards(), Set.copyOf(this.refusals.keySet()), condition);
+	MemberReport report(Member self, int wants, Condition condition, String revision) {
+		return new MemberReport(self.id(), wants, this.seen, shards(), Set.copyOf(this.refusals.keySet()), condition,
+				revision);
 	}
 
 	Set<Integer> shards() {

@@ -99,9 +99,7 @@ final class KnownMembers {
 		MemberReport report = (before != null && notes.equals(before.notes())) ? null : ShardFormat.decodeReport(notes);
 		if (report != null) {
 			this.highestSerial = Math.max(this.highestSerial, report.seen());
-			if (report.condition().rank() == Rank.ABLE) {
-				this.rollout.noteAble(member, now);
-			}
+			this.rollout.note(member, report, now);
 		}
 		if (before != null && seat == Seat.RELEASED && notes.equals(ShardFormat.endOf(member))) {
 			this.newcomers.died(member, before.changedAt(), now);

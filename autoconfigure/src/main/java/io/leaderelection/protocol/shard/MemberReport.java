@@ -12,9 +12,10 @@ import java.util.Set;
  * @param seen the serial of the latest table that it has followed
  * @param holds the shards whose work may be running
  * @param refuses the shards that it has stepped down from, and does not want for now
+ * @param revision as in {@link ShardSettings}, or empty if its release does not say
  */
-record MemberReport(String member, int wants, long seen, Set<Integer> holds, Set<Integer> refuses,
-		Condition condition) {
+record MemberReport(String member, int wants, long seen, Set<Integer> holds, Set<Integer> refuses, Condition condition,
+		String revision) {
 
 	/** Whether its member will still start a shard. */
 	boolean isWilling() {

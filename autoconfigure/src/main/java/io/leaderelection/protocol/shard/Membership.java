@@ -27,6 +27,8 @@ final class Membership {
 
 	private final int wants;
 
+	private final String revision;
+
 	private final Elector elector;
 
 	private final HeldShards held;
@@ -49,6 +51,7 @@ final class Membership {
 			LongSupplier clock, long now) {
 		this.member = member;
 		this.wants = settings.count();
+		this.revision = settings.revision();
 		this.elector = new Elector(settings.of(member), clock, now);
 		this.held = held;
 		this.effects = effects;
@@ -102,9 +105,9 @@ final class Membership {
 			return;
 		}
 		// A planner of 0.2.0 knows no ranks, but passes over a member that wants nothing.
-		MemberReport report = (leadingTerm() != null)
-				? this.held.report(this.member, (condition.rank() != Rank.TERMINATING) ? this.wants : 0, condition)
-				: this.held.report(this.member, 0, Condition.UNTOLD);
+		MemberReport report = (leadingTerm() != null) ? this.held.report(this.member,
+				(condition.rank() != Rank.TERMINATING) ? this.wants : 0, condition, this.revision)
+				: this.held.report(this.member, 0, Condition.UNTOLD, this.revision);
 		MemberReport before = this.published;
 		if (!report.equals(before)) {
 			boolean urgent = before == null || !report.refuses().equals(before.refuses())

@@ -6,8 +6,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 import io.leaderelection.protocol.lease.Timings;
@@ -22,31 +20,29 @@ final class Rollout {
 	/** For the readiness probe and the pre-stop wait, so not by the Lease's timings. */
 	private static final long LONGEST_WAIT = 30 * Timings.SECOND;
 
-	/**
-	 * A member's ID begins with its pod's name, and Kubernetes makes that of the
-	 * ReplicaSet's name and five of these characters.
-	 */
-	private static final Pattern GENERATED_NAME = Pattern.compile("([a-z0-9.-]+)[bcdfghjklmnpqrstvwxz2456789]{5}[_#]");
+	private final Map<Member, String> revisions = new HashMap<>();
 
 	/** When each member was first seen to be able. */
 	private final Map<Member, Long> ableSince = new HashMap<>();
 
-	void noteAble(Member member, long now) {
-		this.ableSince.putIfAbsent(member, now);
+	void note(Member member, MemberReport report, long now) {
+		this.revisions.put(member, report.revision());
+		if (report.condition().rank() == Rank.ABLE) {
+			this.ableSince.putIfAbsent(member, now);
+		}
 	}
 
 	void retain(Set<Member> known) {
+		this.revisions.keySet().retainAll(known);
 		this.ableSince.keySet().retainAll(known);
 	}
 
-	static boolean isUnderWay(Collection<Member> members) {
-		return members.stream().map(Rollout::revisionOf).distinct().count() > 1;
+	boolean isUnderWay(Collection<Member> members) {
+		return members.stream().map(this::revisionOf).distinct().count() > 1;
 	}
 
-	/** Empty for all whose names were not generated. */
-	private static String revisionOf(Member member) {
-		Matcher name = GENERATED_NAME.matcher(member.id());
-		return name.lookingAt() ? name.group(1) : "";
+	private String revisionOf(Member member) {
+		return this.revisions.getOrDefault(member, "");
 	}
 
 	/** Whether it may yet inherit its share from a member that leaves. */

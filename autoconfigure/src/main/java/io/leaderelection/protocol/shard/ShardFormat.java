@@ -44,7 +44,7 @@ final class ShardFormat {
 		Map.of("rank", (condition.rank() != Rank.ABLE) ? condition.rank().text() : "", "period",
 				millis(condition.period()), "failing", ShardSetFormat.format(condition.failing()), "proof",
 				millis(condition.proof()), "avoids", ShardSetFormat.format(condition.avoids()), "tries",
-				ShardSetFormat.format(condition.tries()))
+				ShardSetFormat.format(condition.tries()), "revision", report.revision())
 			.forEach((key, value) -> notes.compute(key, (same, absent) -> value.isEmpty() ? null : value));
 		return sealed(notes);
 	}
@@ -62,7 +62,7 @@ final class ShardFormat {
 				() -> new MemberReport(get(notes, MEMBER),
 						Objects.checkIndex(Integer.parseInt(get(notes, "wants")), Table.MOST_SHARDS + 1),
 						Long.parseLong(get(notes, "seen")), ShardSetFormat.parse(get(notes, "holds")),
-						ShardSetFormat.parse(get(notes, "refuses")), decodeCondition(notes)));
+						ShardSetFormat.parse(get(notes, "refuses")), decodeCondition(notes), get(notes, "revision")));
 	}
 
 	private static Condition decodeCondition(Map<String, String> notes) {

@@ -11,8 +11,9 @@ import io.leaderelection.protocol.lease.Timings;
  * @param election its settings in the election, whose timings a member Lease has too
  * @param count the count that it wants
  * @param alone whether the election is off, so that it plans whatever its role
+ * @param revision equal for pods of one template, which tells an update from a scale-up
  */
-public record ShardSettings(ElectionSettings election, int count, boolean alone) {
+public record ShardSettings(ElectionSettings election, int count, boolean alone, String revision) {
 
 	public Timings timings() {
 		return this.election.timings();

@@ -107,7 +107,7 @@ final class Spread {
 			}
 		}
 		List<Member> sharing = new ArrayList<>(this.takers.keySet());
-		if (Rollout.isUnderWay(sharing)) {
+		if (this.known.rollout().isUnderWay(sharing)) {
 			Set<Member> staying = this.known.rollout().ofNewestRevision(sharing);
 			free.forEach((shard) -> give(shard, heir(staying)));
 			free.clear();

@@ -50,7 +50,8 @@ public final class ShardHost {
 
 	BiFunction<Driver.Context, ElectionDriver, Driver<?>> drivers(ElectionPlan plan, Backend backend,
 			List<ApplicationContext> contexts, Optional<KeyedScheduler> keyed) {
-		ShardSettings settings = new ShardSettings(backend.settings(), plan.shards(), !plan.isEnabled());
+		ShardSettings settings = new ShardSettings(backend.settings(), plan.shards(), !plan.isEnabled(),
+				plan.revision());
 		ShardStore plain = backend.shards().orElse(this.memory);
 		ShardStore store = keyed.isPresent() ? keyed.get().around(plain) : plain;
 		WorkMonitor monitor = contexts.get(0).getBean(WorkMonitor.class);

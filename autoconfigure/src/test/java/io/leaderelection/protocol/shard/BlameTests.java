@@ -37,7 +37,7 @@ class BlameTests {
 		for (int second = 0; second <= seconds; second++) {
 			this.now += (second > 0) ? SECOND : 0;
 			MemberReport report = new MemberReport("b#1", 4, 1, this.heldThere, Set.of(),
-					new Condition(Rank.ABLE, 2 * SECOND, this.failingThere, 6 * SECOND, Set.of(), Set.of()));
+					new Condition(Rank.ABLE, 2 * SECOND, this.failingThere, 6 * SECOND, Set.of(), Set.of()), "");
 			this.blame.review(this.held, List.of(new KnownMembers.Heard(new Member(1, "b#1"), report, this.now)),
 					this.now);
 		}

@@ -73,7 +73,7 @@ class HeldShardsTests {
 		assertThat(grants()).extracting((grant) -> grant.term().isValid()).containsExactly(false, true);
 		assertThat(this.effects).endsWith(new ShardEffect.Interrupt(0, Urgency.OVERDUE));
 		assertThat(this.held.isOverdue()).isTrue();
-		assertThat(this.held.report(SELF, 4, Condition.UNTOLD).holds()).containsOnly(0, 1);
+		assertThat(this.held.report(SELF, 4, Condition.UNTOLD, "").holds()).containsOnly(0, 1);
 	}
 
 }

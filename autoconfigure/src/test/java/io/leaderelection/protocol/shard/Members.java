@@ -24,13 +24,13 @@ final class Members {
 
 	void renew(Member member, int wants, long seen, Set<Integer> holds, Integer... refuses) {
 		write(member.seat(), member.id(), 15, new Signature(member.id(), 1, null), ShardFormat
-			.encode(new MemberReport(member.id(), wants, seen, holds, Set.of(refuses), Condition.UNTOLD)));
+			.encode(new MemberReport(member.id(), wants, seen, holds, Set.of(refuses), Condition.UNTOLD, "")));
 	}
 
 	void renew(Member member, Table table, Rank rank, Set<Integer> avoids, Integer... tries) {
 		write(member.seat(), member.id(), 15, new Signature(member.id(), 1, null),
 				ShardFormat.encode(new MemberReport(member.id(), table.count(), table.serial(), kept(table, member),
-						Set.of(), new Condition(rank, 2 * SECOND, Set.of(), 0, avoids, Set.of(tries)))));
+						Set.of(), new Condition(rank, 2 * SECOND, Set.of(), 0, avoids, Set.of(tries)), "")));
 	}
 
 	void release(Member member) {

@@ -36,18 +36,18 @@ class ShardFormatTests {
 
 	@Test
 	void aReportHasOneStoredForm() {
-		MemberReport report = new MemberReport("b#1", 8, 40, Set.of(0, 1, 2, 7), Set.of(), Condition.UNTOLD);
+		MemberReport report = new MemberReport("b#1", 8, 40, Set.of(0, 1, 2, 7), Set.of(), Condition.UNTOLD, "");
 		assertThat(ShardFormat.encode(report)).isEqualTo(STORED_REPORT);
 		assertThat(ShardFormat.decodeReport(STORED_REPORT)).isEqualTo(report);
 	}
 
 	@Test
-	void aConditionAddsKeysToAReport() {
+	void aConditionAndARevisionAddKeysToAReport() {
 		MemberReport report = new MemberReport("b#1", 8, 40, Set.of(0, 1, 2, 7), Set.of(), new Condition(Rank.FAILING,
-				2 * Timings.SECOND, Set.of(1, 2), 6 * Timings.SECOND, Set.of(2, 5), Set.of(5)));
+				2 * Timings.SECOND, Set.of(1, 2), 6 * Timings.SECOND, Set.of(2, 5), Set.of(5)), "7d9f8b6c5d");
 		Map<String, String> stored = new HashMap<>(STORED_REPORT);
 		stored.putAll(Map.of("rank", "failing", "period", "2000", "failing", "1-2", "proof", "6000", "avoids", "2,5",
-				"tries", "5"));
+				"tries", "5", "revision", "7d9f8b6c5d"));
 		assertThat(ShardFormat.encode(report)).isEqualTo(ShardFormat.sealed(stored));
 		assertThat(ShardFormat.decodeReport(ShardFormat.sealed(stored))).isEqualTo(report);
 		assertThat(ShardFormat.decodeReport(ShardFormat.sealed(with(stored, "rank", "of a later release")))
