@@ -5,6 +5,7 @@ import java.util.Optional;
 
 import io.leaderelection.Leadership;
 import io.leaderelection.Term;
+import io.leaderelection.scope.TermWork;
 
 /**
  * The application's view of an {@link Election}. It is a bean apart, so that a test can
@@ -20,12 +21,13 @@ public class ElectionLeadership implements Leadership {
 
 	@Override
 	public boolean isLeader() {
-		return this.election.isLeader();
+		return this.election.isLeader() || currentTerm().isPresent();
 	}
 
 	@Override
 	public Optional<Term> currentTerm() {
-		return this.election.currentTerm();
+		TermWork work = this.election.work();
+		return (work != null) ? work.termIfOpen() : Optional.empty();
 	}
 
 	@Override

@@ -2,6 +2,7 @@ package io.leaderelection.scope;
 
 import java.util.function.Predicate;
 
+import io.leaderelection.Term;
 import io.leaderelection.protocol.lease.Urgency;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,9 @@ final class Interruptible {
 
 	/** Only the thread itself uses it. */
 	private @Nullable Interruptible outer = INNERMOST.get();
+
+	/** What the application is given as the term. Only the thread itself uses it. */
+	@Nullable Term shownTerm;
 
 	private Urgency stopsAt;
 

@@ -133,9 +133,33 @@ public final class TermWork {
 		return lost != null;
 	}
 
-	/** The term, if this thread is in work that it admitted. */
+	/**
+	 * The term as the application sees it, if this thread is in work that it admitted.
+	 */
 	public Optional<Term> termOfThisThread() {
-		return (onThisThread() != null) ? Optional.of(this.term) : Optional.empty();
+		return Optional.ofNullable(onThisThread())
+			.map((thread) -> Objects.requireNonNullElse(thread.shownTerm, this.term));
+	}
+
+	/** Until this thread's work ends, the application gets this in place of the term. */
+	public void showToThisThread(Term view) {
+		Interruptible thread = onThisThread();
+		if (thread != null) {
+			thread.shownTerm = view;
+		}
+	}
+
+	/**
+	 * The application's form of {@link #isOpen}, which the starter must not use. Work on
+	 * this thread gets the answer from its own view of the term, which may note it.
+	 */
+	public Optional<Term> termIfOpen() {
+		Term view = termOfThisThread().orElse(this.term);
+		if (isOpen()) {
+			return Optional.of(view);
+		}
+		view.shouldContinue();
+		return Optional.empty();
 	}
 
 	private @Nullable Interruptible onThisThread() {

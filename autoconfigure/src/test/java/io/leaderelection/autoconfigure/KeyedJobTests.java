@@ -78,7 +78,8 @@ class KeyedJobTests {
 			await().until(() -> terms.size() == 2);
 			Leadership owner = (shards > 0) ? context.getBean(Shards.class).leadershipOf("old")
 					: context.getBean(Leadership.class);
-			assertThat(terms.get("old")).isPresent().isEqualTo(owner.currentTerm());
+			assertThat(terms.get("old").orElseThrow().fencingToken())
+				.isEqualTo(owner.currentTerm().orElseThrow().fencingToken());
 			assertThat(this.billing.dues("cron").get(0).getNano()).isZero();
 
 			this.billing.keys.remove("old");

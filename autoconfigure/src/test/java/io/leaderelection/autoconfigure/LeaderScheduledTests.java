@@ -103,10 +103,15 @@ class LeaderScheduledTests {
 	}
 
 	@Test
-	void aRunThatEndsInADrainIsWaitedForAndNotRepeated() {
+	void aRunThatEndsInADrainIsWaitedForAndNotRepeatedAlthoughItMakesAGuardedCall() {
 		CountDownLatch drainBegun = new CountDownLatch(1);
-		this.report.first = (term) -> drainBegun.await();
-		off("delay=1d").run((context) -> {
+		CompletableFuture<Ledger> ledger = new CompletableFuture<>();
+		this.report.first = (term) -> {
+			drainBegun.await();
+			assertThat(ledger.join().post()).isEqualTo("posted");
+		};
+		off("delay=1d").withBean(Ledger.class).run((context) -> {
+			ledger.complete(context.getBean(Ledger.class));
 			await().until(() -> this.report.dues.size() == 1);
 			CompletableFuture<Void> revoked = CompletableFuture.runAsync(election(context)::revoke);
 			await().until(() -> !context.getBean(Leadership.class).isLeader());
@@ -120,8 +125,8 @@ class LeaderScheduledTests {
 	}
 
 	@ParameterizedTest
-	@ValueSource(
-			strings = { "parameter", "parameter on another thread", "termOfCall", "isLeader", "drain timeout", "loss" })
+	@ValueSource(strings = { "parameter", "parameter on another thread", "termOfCall", "isLeader", "currentTerm",
+			"drain timeout", "loss" })
 	void aRunThatIsCutShortIsRepeatedWithItsDueTime(String how) {
 		CompletableFuture<Leadership> leadership = new CompletableFuture<>();
 		this.report.first = (term) -> {
@@ -131,6 +136,7 @@ class LeaderScheduledTests {
 					.runAsync(() -> workWhile(term::shouldContinue), (task) -> new Thread(task).start())
 					.join();
 				case "termOfCall" -> workWhile(leadership.join().termOfCall().orElseThrow()::shouldContinue);
+				case "currentTerm" -> workWhile(leadership.join().currentTerm().orElseThrow()::shouldContinue);
 				case "isLeader" -> workWhile(leadership.join()::isLeader);
 				default -> workWhile(() -> !Thread.currentThread().isInterrupted());
 			}
@@ -150,6 +156,22 @@ class LeaderScheduledTests {
 				assertThat(this.report.dues).hasSize(2).containsOnly(this.report.dues.get(0));
 				assertThat(count("failures")).isZero();
 			});
+	}
+
+	@Test
+	void aRunThatThrowsAfterItWasToldToStopIsLoggedAndStaysOwed(CapturedOutput output) {
+		this.report.first = (term) -> {
+			workWhile(term::shouldContinue);
+			throw new IllegalStateException("no room for the checkpoint");
+		};
+		off("delay=1d").run((context) -> {
+			await().until(() -> this.report.dues.size() == 1);
+			election(context).revoke();
+			assertThat(output).contains("Job report was cut short", "no room for the checkpoint");
+			election(context).grant();
+			awaitEnd(context);
+			assertThat(this.report.dues).hasSize(2).containsOnly(this.report.dues.get(0));
+		});
 	}
 
 	@Test
@@ -322,6 +344,15 @@ class LeaderScheduledTests {
 		while (condition.getAsBoolean()) {
 			LockSupport.parkNanos(1_000_000);
 		}
+	}
+
+	static class Ledger {
+
+		@LeaderOnly
+		String post() {
+			return "posted";
+		}
+
 	}
 
 	static class Report {

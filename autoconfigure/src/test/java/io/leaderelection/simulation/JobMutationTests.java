@@ -45,17 +45,17 @@ class JobMutationTests {
 					without keys, progress stands still ~ Sweep ~ this.index != null && !this.pause.lasts() && this.index.earliest() > now ~ (this.index == null || this.index.earliest() > now) ~ a due time is lost ~ 1
 					a key that was busy is followed up ~ Sweep ~ due <= coveredAt(key.position()) ~ false ~ a due time is lost ~ 1
 					a key with a bad schedule keeps its place ~ Sweep ~ this.open.parked() < MOST_PARKED ~ 99 < MOST_PARKED ~ a due time is lost ~ 3
-					a run that was cut short is owed ~ KeyedRunner ~ sweep.cutShort(attempt); ~ sweep.succeeded(attempt, 1); ~ a due time is lost ~ 1
+					a run that was cut short is owed ~ KeyDispatcher ~ sweep.cutShort(this.start); ~ sweep.succeeded(this.start, 1); ~ a due time is lost ~ 1
 					a running key is not queued ~ OpenRuns ~ runnable && !hasBegun(run) ~ true ~ a key overlaps itself ~ 1
-					workers are limited ~ KeyedRunner ~ this.busy >= this.job.concurrency() ~ false ~ more keys run at once ~ 1
-					a failed run is retried ~ Sweep ~ !retries.allow(tries) ~ true ~ a due time is lost ~ 1
-					but not for ever ~ Sweep ~ !retries.allow(tries) ~ false ~ retried too often ~ 1
+					workers are limited ~ KeyDispatcher ~ this.busy >= this.job.concurrency() ~ false ~ more keys run at once ~ 1
+					a failed run is retried ~ Retries ~ tries.failures() <= this.count ~ false ~ a due time is lost ~ 1
+					but not for ever ~ Retries ~ tries.failures() <= this.count ~ true ~ retried too often ~ 1
 					a late run is skipped ~ Sweep ~ if (isLate(run, rules, now)) ~ if (false) ~ it is too late ~ 1
 					but not with the times after it ~ Sweep ~ Math.max(run.due(), oldestOnTime(rules, now) - 1) ~ now ~ a due time is lost ~ 1
 					after two crashes, starts are stored first ~ Sweep ~ this.crashes >= CRASHES_BEFORE_CARE ~ false ~ kills each owner ~ 10
-					a takeover is stored before any run ~ KeyedRunner ~ !this.book.waitsForAWrite(owned) ~ true ~ kills each owner ~ 10
+					a takeover is stored before any run ~ KeyDispatcher ~ !this.book.waitsForAWrite(owned) ~ true ~ kills each owner ~ 10
 					a last chance has no other suspect beside it ~ Sweep ~ return !mustBeAnnounced(run) ~ return true ~ for another's deaths ~ 10
-					a pause holds the keys ~ KeyedRunner ~ setPaused(this.paused, now) ~ setPaused(false, now) ~ a paused job runs ~ 2
+					a pause holds the keys ~ KeyDispatcher ~ setPaused(this.paused, now) ~ setPaused(false, now) ~ a paused job runs ~ 2
 					its times are not made up ~ Pause ~ due > this.from && ~ false && ~ in a pause is made up ~ 2
 					but earlier ones are ~ Pause ~ due > this.from && ~ true && ~ a due time is lost ~ 25
 					an order for a key counts once ~ Sweep ~ this.orders = status.orders(); ~ ; ~ an order for a key is carried out twice ~ 5

@@ -17,8 +17,8 @@ import java.util.function.LongPredicate;
 import io.leaderelection.driver.keyed.KeyedScheduler;
 import io.leaderelection.protocol.keyed.Key;
 import io.leaderelection.protocol.keyed.KeyOrder;
+import io.leaderelection.protocol.keyed.KeyRange;
 import io.leaderelection.protocol.keyed.KeyRules;
-import io.leaderelection.protocol.keyed.Range;
 import io.leaderelection.protocol.keyed.Sweep;
 import io.leaderelection.protocol.schedule.Orders;
 import io.leaderelection.protocol.schedule.Retries;
@@ -357,7 +357,7 @@ final class KeyAudit {
 
 		Tenant(String key, KeyRules rules, long countsFrom) {
 			this.key = key;
-			this.position = Range.positionOf(key);
+			this.position = KeyRange.positionOf(key);
 			this.rules = rules;
 			this.countsFrom = countsFrom;
 		}

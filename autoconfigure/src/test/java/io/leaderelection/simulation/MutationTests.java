@@ -1,6 +1,5 @@
 package io.leaderelection.simulation;
 
-import java.util.function.LongPredicate;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,6 +7,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.LongPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -107,7 +107,7 @@ class MutationTests {
 					and still takes the first one's answer ~ PendingRequests ~ this.requests.add(request); ~ this.requests.clear(); this.requests.add(request); ~ could renew
 					a successor reads the notes ~ LeaseNotes ~ !own && ~ false && ~ a recorded run is repeated
 					a release carries the notes ~ Elector ~ this.notebook.sendWith(kind) ~ (kind == Kind.RELEASE) ? Map.of() : this.notebook.sendWith(kind) ~ leaves a finished run unrecorded
-					a run ends after its end is noted ~ JobTerm ~ try (admitted) { ~ admitted.close(); this.worker.after(Duration.ofMillis(1), () -> ended(started, startedAt, term, thrown)); if (false) { ~ leaves a finished run unrecorded
+					a run ends after its end is noted ~ JobRunner ~ try (permit) { ~ permit.close(); this.workers.after(Duration.ofMillis(1), () -> end(attempt, term.wasCutShort(), thrown, ending)); if (false) { ~ leaves a finished run unrecorded
 					a missed time stays owed ~ JobRules ~ if (!now.isBefore(progress.next())) { ~ if (false) { ~ has had no run
 					a slow clock repeats nothing ~ JobRules ~ later(now, last.due()) ~ now ~ a recorded run is repeated
 					a run that was told to stop is not done ~ RunTerm ~ return this.toldToStop || ~ return ~ cut short is not repeated
@@ -116,8 +116,8 @@ class MutationTests {
 					a job goes on after a run ~ JobTerm ~ this.worker.after(Duration.ZERO, () -> look(done, now)); ~ ; ~ has stopped running
 					a failed run is tried again ~ Retries ~ tries.failures() <= this.count ~ tries.failures() < this.count ~ is not repeated
 					a term's first attempt is stored before it starts ~ JobTerm ~ else if (this.hasAttempted) ~ else if (true) ~ kill each leader uncounted
-					a handover is no death ~ JobTerm ~ record(this.rules.handOver(started), false); ~ ; ~ looks like a death
-					one death gives no run up ~ JobRules ~ tries.deaths() >= Retries.MOST_DEATHS ~ true ~ before its third death
+					a handover is no death ~ JobTerm ~ record(JobTerm.this.rules.handOver(started), false); ~ ; ~ looks like a death
+					one death gives no run up ~ Tries ~ this.deaths >= Retries.MOST_DEATHS ~ true ~ before its third death
 					""",
 			quoteCharacter = '`')
 	void theSimulationFailsWithout(String rule, String type, String code, String mutation, String violation)

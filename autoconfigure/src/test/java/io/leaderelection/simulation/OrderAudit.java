@@ -8,11 +8,13 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
+import io.leaderelection.Term;
+import io.leaderelection.driver.schedule.Attempt;
+import io.leaderelection.driver.schedule.FixedJob;
+import io.leaderelection.driver.schedule.FixedScheduler;
 import io.leaderelection.driver.schedule.JobListener;
-import io.leaderelection.driver.schedule.RunTerm;
-import io.leaderelection.driver.schedule.ScheduledJob;
-import io.leaderelection.driver.schedule.Scheduler;
-import io.leaderelection.driver.schedule.Worker;
+import io.leaderelection.driver.schedule.JobRunner;
+import io.leaderelection.driver.schedule.Workers;
 import io.leaderelection.protocol.lease.Urgency;
 import io.leaderelection.protocol.schedule.JobRules;
 import io.leaderelection.protocol.schedule.Orders;
@@ -53,16 +55,16 @@ final class OrderAudit {
 		this.world = simulation.world;
 	}
 
-	Scheduler scheduler(JobReplica replica) {
-		return new Scheduler(replica.election, Set.of(), Set.of(KeyAudit.JOB),
+	FixedScheduler scheduler(JobReplica replica) {
+		return new FixedScheduler(replica.election, Set.of(), Set.of(KeyAudit.JOB),
 				(onBreakdown) -> List.of(job(replica, MANUAL, (time) -> Instant.parse("2999-01-01T00:00:00Z")),
 						job(replica, PERIODIC, (time) -> Instant.ofEpochSecond((time.getEpochSecond() / 7 + 1) * 7))));
 	}
 
-	private ScheduledJob job(JobReplica replica, String name, UnaryOperator<Instant> times) {
+	private FixedJob job(JobReplica replica, String name, UnaryOperator<Instant> times) {
 		Code code = new Code(replica, name);
-		return new ScheduledJob(name, new JobRules(new Timetable.Calendar(times, null), Retries.NONE), null, true, code,
-				code);
+		return new FixedJob(new JobRunner(name, true, code, code),
+				new JobRules(new Timetable.Calendar(times, null), Retries.NONE), null);
 	}
 
 	void order() {
@@ -79,7 +81,7 @@ final class OrderAudit {
 		return this.orderedRuns.size();
 	}
 
-	private final class Code implements Worker, JobListener {
+	private final class Code implements Workers, JobListener {
 
 		private final JobReplica replica;
 
@@ -124,7 +126,8 @@ final class OrderAudit {
 		}
 
 		@Override
-		public void run(Instant due, RunTerm term, Consumer<Throwable> ended) {
+		public void run(Attempt attempt, Term term, Consumer<Throwable> ended) {
+			Instant due = attempt.due();
 			World world = this.replica.world;
 			long startedAt = world.now();
 			world.note(this.replica, "starts " + this.job, due);
@@ -143,7 +146,7 @@ final class OrderAudit {
 		}
 
 		@Override
-		public void givenUp(Instant due, Instant next) {
+		public void givenUp(String key, Instant due, Instant next) {
 			settle(this.replica.world.now());
 		}
 

@@ -8,10 +8,12 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 
-import io.leaderelection.driver.keyed.KeyedJobSetup;
-import io.leaderelection.driver.keyed.KeyedListener;
-import io.leaderelection.driver.keyed.KeyedWorkers;
-import io.leaderelection.driver.schedule.RunTerm;
+import io.leaderelection.Term;
+import io.leaderelection.driver.keyed.SweptJob;
+import io.leaderelection.driver.schedule.Attempt;
+import io.leaderelection.driver.schedule.JobListener;
+import io.leaderelection.driver.schedule.JobRunner;
+import io.leaderelection.driver.schedule.Workers;
 import io.leaderelection.protocol.keyed.Key;
 import io.leaderelection.protocol.lease.Urgency;
 import io.leaderelection.scope.TermWork;
@@ -21,7 +23,7 @@ import io.leaderelection.scope.WorkPermit;
  * One replica's keyed job. A run may be slow, throw, time out, give up in a drain, ignore
  * its interrupt, or kill its process.
  */
-final class SimulatedKeyedWorkers implements KeyedWorkers, KeyedListener {
+final class SimulatedKeyedWorkers implements Workers, SweptJob.KeySource, JobListener {
 
 	private final JobReplica replica;
 
@@ -44,13 +46,14 @@ final class SimulatedKeyedWorkers implements KeyedWorkers, KeyedListener {
 		this.audit = replica.simulation.keys;
 	}
 
-	KeyedJobSetup setUp() {
-		return new KeyedJobSetup(KeyAudit.JOB, this.audit.concurrency, Duration.ofSeconds(7), true, this, this);
+	SweptJob setUp() {
+		return new SweptJob(new JobRunner(KeyAudit.JOB, true, this, this), this.audit.concurrency,
+				Duration.ofSeconds(7), this);
 	}
 
 	@Override
-	public long now() {
-		return this.replica.wallMillis();
+	public Instant now() {
+		return Instant.ofEpochMilli(this.replica.wallMillis());
 	}
 
 	@Override
@@ -59,7 +62,7 @@ final class SimulatedKeyedWorkers implements KeyedWorkers, KeyedListener {
 	}
 
 	@Override
-	public void asideAfter(Duration delay, Runnable action) {
+	public void afterOnReader(Duration delay, Runnable action) {
 		this.replica.later(delay.toNanos() + this.world.between(0, 300 * World.MILLI), action);
 	}
 
@@ -68,7 +71,7 @@ final class SimulatedKeyedWorkers implements KeyedWorkers, KeyedListener {
 	}
 
 	@Override
-	public List<Key> readKeys(LongPredicate wanted, Consumer<Throwable> problems) {
+	public List<Key> read(LongPredicate wanted, Consumer<Throwable> problems) {
 		return this.audit.read(wanted);
 	}
 
@@ -98,10 +101,11 @@ final class SimulatedKeyedWorkers implements KeyedWorkers, KeyedListener {
 	}
 
 	@Override
-	public void run(String key, Instant due, RunTerm term, Consumer<Throwable> ended) {
+	public void run(Attempt attempt, Term term, Consumer<Throwable> ended) {
 		this.audit.require(++this.running <= this.audit.concurrency, "more keys run at once than the job allows");
 		this.audit.require(this.admittedTo.term().shouldContinue(), "a run starts outside a term");
-		KeyAudit.Run run = this.audit.started(this.replica, key, due.toEpochMilli(), this.admittedTo);
+		KeyAudit.Run run = this.audit.started(this.replica, attempt.key(), attempt.due().toEpochMilli(),
+				this.admittedTo);
 		if (this.audit.kills(run)) {
 			this.replica.kill();
 			return;
@@ -127,12 +131,12 @@ final class SimulatedKeyedWorkers implements KeyedWorkers, KeyedListener {
 	}
 
 	@Override
-	public void skipped(String key, Instant due) {
+	public void skipped(String key, Instant due, Instant next) {
 		this.audit.skipped(this.replica, key, due.toEpochMilli());
 	}
 
 	@Override
-	public void givenUp(String key, Instant due) {
+	public void givenUp(String key, Instant due, Instant next) {
 		this.audit.givenUp(key, due.toEpochMilli());
 	}
 

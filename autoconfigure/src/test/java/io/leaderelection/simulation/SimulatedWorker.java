@@ -9,22 +9,23 @@ import java.util.function.Consumer;
 
 import io.leaderelection.Term;
 import io.leaderelection.driver.Election;
+import io.leaderelection.driver.schedule.Attempt;
+import io.leaderelection.driver.schedule.FixedJob;
+import io.leaderelection.driver.schedule.FixedScheduler;
 import io.leaderelection.driver.schedule.JobListener;
-import io.leaderelection.driver.schedule.RunTerm;
-import io.leaderelection.driver.schedule.ScheduledJob;
-import io.leaderelection.driver.schedule.Scheduler;
-import io.leaderelection.driver.schedule.Worker;
+import io.leaderelection.driver.schedule.JobRunner;
+import io.leaderelection.driver.schedule.Workers;
 import io.leaderelection.protocol.lease.Timings;
 import io.leaderelection.protocol.lease.Urgency;
 import io.leaderelection.scope.TermWork;
 import io.leaderelection.scope.WorkPermit;
 
 /**
- * A replica's scheduled job under the production {@link Scheduler}. A run may throw, time
- * out, give up in a drain, or ignore its interrupt, and one that is interrupted returns
- * normally.
+ * A replica's scheduled job under the production {@link FixedScheduler}. A run may throw,
+ * time out, give up in a drain, or ignore its interrupt, and one that is interrupted
+ * returns normally.
  */
-final class SimulatedWorker implements Worker, JobListener {
+final class SimulatedWorker implements Workers, JobListener {
 
 	private final StarterReplica replica;
 
@@ -58,10 +59,11 @@ final class SimulatedWorker implements Worker, JobListener {
 		this.audit = audit;
 	}
 
-	Scheduler scheduler(Election election) {
+	FixedScheduler scheduler(Election election) {
 		this.election = election;
-		return new Scheduler(election, Set.of(), Set.of(), (onBreakdown) -> List
-			.of(new ScheduledJob(ScheduleAudit.JOB, this.audit.rules, this.audit.timeout, true, this, this)));
+		return new FixedScheduler(election, Set.of(), Set.of(),
+				(onBreakdown) -> List.of(new FixedJob(new JobRunner(ScheduleAudit.JOB, true, this, this),
+						this.audit.rules, this.audit.timeout)));
 	}
 
 	@Override
@@ -113,7 +115,8 @@ final class SimulatedWorker implements Worker, JobListener {
 	}
 
 	@Override
-	public void run(Instant due, RunTerm term, Consumer<Throwable> ended) {
+	public void run(Attempt attempt, Term term, Consumer<Throwable> ended) {
+		Instant due = attempt.due();
 		this.world.note(this.replica, "starts the run due at", due);
 		this.replica.simulation.referee.require(!this.running, "a job overlaps itself");
 		this.replica.workStarted(term);
@@ -134,7 +137,7 @@ final class SimulatedWorker implements Worker, JobListener {
 		later(this.world.chance(0.6) ? this.world.between(0, 200 * World.MILLI) : this.world.faultLength(), end);
 	}
 
-	private void end(Instant due, RunTerm term, Consumer<Throwable> ended) {
+	private void end(Instant due, Term term, Consumer<Throwable> ended) {
 		boolean gaveUp = this.interrupted || (!this.timedOut && this.world.chance(0.5) && !term.shouldContinue());
 		boolean throwing = this.world.chance(0.2);
 		this.world.note(this.replica, gaveUp ? "gives up the run due at" : "finishes the run due at", due);
@@ -157,7 +160,7 @@ final class SimulatedWorker implements Worker, JobListener {
 	}
 
 	@Override
-	public void givenUp(Instant due, Instant next) {
+	public void givenUp(String key, Instant due, Instant next) {
 		this.world.note(this.replica, "GIVES UP FOR GOOD the run due at", due);
 		this.audit.givenUp(due, now(), term());
 	}

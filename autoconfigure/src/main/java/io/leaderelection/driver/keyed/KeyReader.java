@@ -10,7 +10,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 
 import io.leaderelection.protocol.keyed.Key;
-import io.leaderelection.protocol.keyed.Range;
+import io.leaderelection.protocol.keyed.KeyRange;
 import io.leaderelection.protocol.lease.Timings;
 import org.jspecify.annotations.Nullable;
 
@@ -22,18 +22,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class KeyReader {
 
-	private final KeyedJobSetup job;
+	private final SweptJob job;
 
-	private final KeyedRunner runner;
+	private final KeyDispatcher dispatcher;
 
 	private final Timings timings;
 
 	/** Counts the readings that were planned. Only the latest takes place. */
 	private final AtomicLong plans = new AtomicLong();
 
-	KeyReader(KeyedJobSetup job, KeyedRunner runner, Timings timings) {
+	KeyReader(SweptJob job, KeyDispatcher dispatcher, Timings timings) {
 		this.job = job;
-		this.runner = runner;
+		this.dispatcher = dispatcher;
 		this.timings = timings;
 	}
 
@@ -42,7 +42,7 @@ final class KeyReader {
 	}
 
 	private void plan(long plan, Duration delay) {
-		this.job.workers().asideAfter(delay, () -> {
+		this.job.keys().afterOnReader(delay, () -> {
 			if (plan == this.plans.get()) {
 				read(plan);
 			}
@@ -50,13 +50,13 @@ final class KeyReader {
 	}
 
 	private void read(long plan) {
-		List<OwnedSweep> sweeps = this.runner.sweepsThatGoOn();
+		List<OwnedSweep> sweeps = this.dispatcher.sweepsThatGoOn();
 		if (sweeps.isEmpty()) {
 			return;
 		}
 		List<Key> keys = ask(sweeps);
 		if (keys != null) {
-			sweeps.forEach((owned) -> this.runner.setKeys(owned, keys));
+			sweeps.forEach((owned) -> this.dispatcher.setKeys(owned, keys));
 		}
 		Duration usual = this.job.refreshEvery();
 		plan(plan,
@@ -64,23 +64,24 @@ final class KeyReader {
 	}
 
 	private @Nullable List<Key> ask(List<OwnedSweep> sweeps) {
-		NavigableMap<Long, Range> ranges = new TreeMap<>();
+		NavigableMap<Long, KeyRange> ranges = new TreeMap<>();
 		sweeps.forEach((owned) -> ranges.put(owned.sweep.range().from(), owned.sweep.range()));
 		Duration limit = Collections
 			.max(List.of(this.job.refreshEvery(), Duration.ofNanos(this.timings.longestRequest())));
-		Runnable disarm = this.job.workers()
+		Runnable disarm = this.job.runner()
+			.workers()
 			.interruptAfter(limit,
-					() -> this.runner.report(new TimeoutException("schedules() is interrupted, since it has taken "
+					() -> this.dispatcher.report(new TimeoutException("schedules() is interrupted, since it has taken "
 							+ limit + ". If it needs longer, raise refreshEvery()")));
 		try {
-			return this.job.workers().readKeys((position) -> {
-				Map.Entry<Long, Range> range = ranges.floorEntry(position);
+			return this.job.keys().read((position) -> {
+				Map.Entry<Long, KeyRange> range = ranges.floorEntry(position);
 				return range != null && range.getValue().contains(position);
-			}, this.runner::report);
+			}, this.dispatcher::report);
 		}
 		catch (Throwable ex) {
 			if (sweeps.stream().anyMatch(OwnedSweep::goesOn)) {
-				this.runner.report(ex);
+				this.dispatcher.report(ex);
 			}
 			return null;
 		}

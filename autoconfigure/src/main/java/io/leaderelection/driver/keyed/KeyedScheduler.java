@@ -13,8 +13,8 @@ import java.util.function.UnaryOperator;
 
 import io.leaderelection.driver.Election;
 import io.leaderelection.driver.ElectionObserver;
+import io.leaderelection.protocol.keyed.KeyRange;
 import io.leaderelection.protocol.keyed.KeyedProgress;
-import io.leaderelection.protocol.keyed.Range;
 import io.leaderelection.protocol.keyed.SweepFormat;
 import io.leaderelection.protocol.lease.ElectionSettings;
 import io.leaderelection.protocol.lease.LeaseRecord;
@@ -56,52 +56,52 @@ public final class KeyedScheduler implements ElectionObserver {
 
 	private final Election election;
 
-	private final Function<Consumer<Throwable>, List<KeyedJobSetup>> source;
+	private final Function<Consumer<Throwable>, List<SweptJob>> source;
 
-	private volatile Map<String, KeyedRunner> runners = Map.of();
+	private volatile Map<String, KeyDispatcher> dispatchers = Map.of();
 
 	/**
 	 * Creates the scheduler for one start of the election.
 	 * @param source makes the jobs, given whom to tell if a thread of theirs breaks
 	 */
-	public KeyedScheduler(Election election, Function<Consumer<Throwable>, List<KeyedJobSetup>> source) {
+	public KeyedScheduler(Election election, Function<Consumer<Throwable>, List<SweptJob>> source) {
 		this.election = election;
 		this.source = source;
 	}
 
 	@Override
 	public void started(ElectionSettings settings, Inbox inbox) {
-		List<KeyedJobSetup> jobs = this.source.apply(inbox::fail);
-		Map<String, KeyedRunner> made = new LinkedHashMap<>();
+		List<SweptJob> jobs = this.source.apply(inbox::fail);
+		Map<String, KeyDispatcher> made = new LinkedHashMap<>();
 		jobs.forEach((job) -> made.put(job.name(),
-				new KeyedRunner(job, MOST_OPEN / jobs.size(), this.election, inbox, settings.timings())));
-		this.runners = made;
+				new KeyDispatcher(job, MOST_OPEN / jobs.size(), this.election, inbox, settings.timings())));
+		this.dispatchers = made;
 	}
 
 	@Override
 	public void leaseChanged() {
-		this.runners.values().forEach(KeyedRunner::review);
+		this.dispatchers.values().forEach(KeyDispatcher::review);
 	}
 
 	@Override
 	public void stopped() {
-		this.runners.values().forEach(KeyedRunner::rest);
+		this.dispatchers.values().forEach(KeyDispatcher::rest);
 	}
 
 	/** The task that sets the jobs going in a term of the leader, if shards are off. */
 	public NamedTask leadersTask() {
-		return task(Range.ALL);
+		return task(KeyRange.ALL);
 	}
 
 	public NamedTask shardsTask(int shard, int count) {
-		return task(Range.ofShard(shard, count));
+		return task(KeyRange.ofShard(shard, count));
 	}
 
 	/** It returns at once, so a shard costs no thread. */
-	private NamedTask task(Range range) {
+	private NamedTask task(KeyRange range) {
 		return new NamedTask("keyed-jobs", (term) -> {
 			TermWork work = Objects.requireNonNull(TermWork.ofThisThread());
-			this.runners.values().forEach((runner) -> runner.take(range, work));
+			this.dispatchers.values().forEach((dispatcher) -> dispatcher.take(range, work));
 		});
 	}
 
@@ -120,10 +120,10 @@ public final class KeyedScheduler implements ElectionObserver {
 			@Override
 			public Reply execute(Request request) {
 				if (!withShards) {
-					return write(request, store::execute, (runner, text) -> runner.seen());
+					return write(request, store::execute, (dispatcher, text) -> dispatcher.seen());
 				}
-				return see(store.execute(
-						carriesProgress(request) ? withProgress(request, (runner, text) -> runner.seen()) : request));
+				return see(store.execute(carriesProgress(request)
+						? withProgress(request, (dispatcher, text) -> dispatcher.seen()) : request));
 			}
 
 			@Override
@@ -150,7 +150,7 @@ public final class KeyedScheduler implements ElectionObserver {
 				if (request.signature().identity().equals(KeyedScheduler.this.election.identity())) {
 					return store.execute(place, request);
 				}
-				return write(request, (filled) -> store.execute(place, filled), (runner, text) -> parse(text));
+				return write(request, (filled) -> store.execute(place, filled), (dispatcher, text) -> parse(text));
 			}
 
 			@Override
@@ -168,16 +168,17 @@ public final class KeyedScheduler implements ElectionObserver {
 
 	/** Makes a request for the Lease that this replica's sweeps rest on. */
 	private Reply write(Request request, Function<Request, Reply> store, Basis basis) {
-		Map<KeyedRunner, Long> versions = new LinkedHashMap<>();
-		Reply reply = see(store.apply(!carriesProgress(request) ? request : withProgress(request, (runner, text) -> {
-			KeyedRunner.Draft draft = runner.draft(basis.of(runner, text));
-			versions.put(runner, draft.version());
-			return draft.progress();
-		})));
+		Map<KeyDispatcher, Long> versions = new LinkedHashMap<>();
+		Reply reply = see(
+				store.apply(!carriesProgress(request) ? request : withProgress(request, (dispatcher, text) -> {
+					KeyDispatcher.Draft draft = dispatcher.draft(basis.of(dispatcher, text));
+					versions.put(dispatcher, draft.version());
+					return draft.progress();
+				})));
 		if (reply instanceof Observation) {
-			versions.forEach(KeyedRunner::stored);
+			versions.forEach(KeyDispatcher::stored);
 			if (request.kind() == Request.Kind.ACQUIRE) {
-				this.runners.values().forEach(KeyedRunner::acquired);
+				this.dispatchers.values().forEach(KeyDispatcher::acquired);
 			}
 		}
 		return reply;
@@ -190,9 +191,10 @@ public final class KeyedScheduler implements ElectionObserver {
 	private Request withProgress(Request request, Basis progress) {
 		Map<String, String> sweeps = new HashMap<>((request.base() != null) ? request.base().sweeps() : Map.of());
 		try {
-			sweeps.entrySet().removeIf((job) -> !this.runners.containsKey(job.getKey()) && isAbandoned(job.getValue()));
-			this.runners.forEach(
-					(job, runner) -> sweeps.compute(job, (same, text) -> SweepFormat.text(progress.of(runner, text))));
+			sweeps.entrySet()
+				.removeIf((job) -> !this.dispatchers.containsKey(job.getKey()) && isAbandoned(job.getValue()));
+			this.dispatchers.forEach((job, dispatcher) -> sweeps.compute(job,
+					(same, text) -> SweepFormat.text(progress.of(dispatcher, text))));
 		}
 		catch (RuntimeException | OutOfMemoryError ex) {
 			// The Lease must be renewed all the same, and older progress loses no run.
@@ -202,7 +204,7 @@ public final class KeyedScheduler implements ElectionObserver {
 	}
 
 	private boolean isAbandoned(String text) {
-		long now = this.runners.values().iterator().next().now();
+		long now = this.dispatchers.values().iterator().next().now();
 		return parse(text).highestVersion() < now - KEPT_FOR;
 	}
 
@@ -229,7 +231,7 @@ public final class KeyedScheduler implements ElectionObserver {
 
 	private void see(@Nullable LeaseRecord lease) {
 		if (lease != null) {
-			this.runners.forEach((job, runner) -> runner.see(parse(lease.sweeps().get(job))));
+			this.dispatchers.forEach((job, dispatcher) -> dispatcher.see(parse(lease.sweeps().get(job))));
 		}
 	}
 
@@ -244,7 +246,7 @@ public final class KeyedScheduler implements ElectionObserver {
 	private interface Basis {
 
 		/** The progress that a write starts from, given the Lease's text for that job. */
-		KeyedProgress of(KeyedRunner runner, @Nullable String text);
+		KeyedProgress of(KeyDispatcher dispatcher, @Nullable String text);
 
 	}
 

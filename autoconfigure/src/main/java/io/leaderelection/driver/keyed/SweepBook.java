@@ -5,16 +5,16 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
+import io.leaderelection.protocol.keyed.KeyRange;
 import io.leaderelection.protocol.keyed.KeyedProgress;
-import io.leaderelection.protocol.keyed.Range;
 import io.leaderelection.protocol.keyed.Sweep;
 import io.leaderelection.protocol.schedule.Progress.History;
 import io.leaderelection.scope.TermWork;
 
 /**
  * One job's progress on this replica: what it has seen in Leases, what it is sweeping,
- * and what it has given up and must leave in its own Lease. The {@link KeyedRunner} locks
- * it.
+ * and what it has given up and must leave in its own Lease. The {@link KeyDispatcher}
+ * locks it.
  */
 final class SweepBook {
 
@@ -38,7 +38,7 @@ final class SweepBook {
 	}
 
 	/** Begins the job if nothing is known of a range, and says whether it did. */
-	boolean beginIfNew(Range range, long now) {
+	boolean beginIfNew(KeyRange range, long now) {
 		boolean isNew = !this.seen.merge(this.left).covers(range);
 		if (isNew) {
 			// For all ranges, so that one which no replica with the job owns yet loses
@@ -49,7 +49,7 @@ final class SweepBook {
 	}
 
 	/** Its last owner wrote its progress with the report that gave it back, or died. */
-	List<OwnedSweep> take(Range range, TermWork work, long now) {
+	List<OwnedSweep> take(KeyRange range, TermWork work, long now) {
 		List<OwnedSweep> taken = this.seen.merge(this.left)
 			.within(range)
 			.stream()

@@ -6,51 +6,61 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hears what is unusual in a job's life, on the job's thread.
+ * Hears what is unusual in a job's life. It is never called under a lock. A fixed job has
+ * no key, and a keyed one has no single next time.
  */
 public interface JobListener {
 
 	/** No progress is stored, or none that can be used. */
-	default void begins(Instant first, boolean discarded) {
+	default void begins(@Nullable Instant next, boolean discarded) {
 	}
 
 	/** A clock that was ahead has made the progress, and the job waits for it. */
-	default void waitsForClock(Instant next) {
+	default void waitsForClock(Instant until) {
 	}
 
 	default void paused() {
 	}
 
-	default void resumed(Instant next) {
+	default void resumed(@Nullable Instant next) {
 	}
 
 	default void ordered(Instant due) {
 	}
 
+	/** The keys could not be read, or some cannot be used, or an order names none. */
+	default void troubled(Throwable problem) {
+	}
+
+	/** So many runs are open that no further key begins. */
+	default void full(int open) {
+	}
+
 	/** A run starts for a time that came before this term. */
-	default void catchesUp(Instant due) {
+	default void catchesUp(Attempt attempt) {
 	}
 
 	/** It is too late for this due time, and for any others before the next. */
-	default void skipped(Instant due, Instant next) {
+	default void skipped(@Nullable String key, Instant due, @Nullable Instant next) {
 	}
 
-	/** Called on another thread, since the job's is still in the run. */
-	default void timedOut(Instant due, Duration timeout) {
+	/** Called on another thread than the attempt's. */
+	default void timedOut(Attempt attempt, Duration timeout) {
 	}
 
 	/**
 	 * An attempt threw or timed out.
 	 * @param retryAt {@code null} if it was the run's last
 	 */
-	default void failed(Instant due, int attempt, Throwable failure, @Nullable Instant retryAt) {
+	default void failed(Attempt attempt, Throwable failure, @Nullable Instant retryAt) {
 	}
 
-	default void cutShort(Instant due) {
+	/** The run stays owed, even if the attempt has failed too. */
+	default void cutShort(Attempt attempt, @Nullable Throwable failure) {
 	}
 
 	/** A run has died too often in a row. */
-	default void givenUp(Instant due, Instant next) {
+	default void givenUp(@Nullable String key, Instant due, @Nullable Instant next) {
 	}
 
 }

@@ -2,11 +2,14 @@ package io.leaderelection.driver.schedule;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 
 import io.leaderelection.protocol.lease.Timings;
 import io.leaderelection.protocol.lease.Urgency;
+import io.leaderelection.protocol.schedule.Fault;
 import io.leaderelection.protocol.schedule.JobRules;
 import io.leaderelection.protocol.schedule.Progress;
 import io.leaderelection.scope.TermWork;
@@ -23,12 +26,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class JobTerm {
 
-	/** A timer does not notice when the wall clock is set. */
-	private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
+	private final FixedJob job;
 
-	private final ScheduledJob job;
+	private final JobListener listener;
 
-	private final Worker worker;
+	private final Workers worker;
 
 	private final JobRules rules;
 
@@ -50,9 +52,10 @@ final class JobTerm {
 
 	private boolean toldOfClock;
 
-	JobTerm(ScheduledJob job, TermWork work, JobBook book, Timings timings) {
+	JobTerm(FixedJob job, TermWork work, JobBook book, Timings timings) {
 		this.job = job;
-		this.worker = job.worker();
+		this.listener = job.runner().listener();
+		this.worker = job.runner().workers();
 		this.rules = job.rules();
 		this.work = work;
 		this.book = book;
@@ -86,14 +89,14 @@ final class JobTerm {
 	// Recorded at once, or a crash before the first run would lose that run.
 	private Progress begin(Instant now, boolean discarded) {
 		Progress first = record(this.rules.begin(now), true);
-		this.job.listener().begins(first.next(), discarded);
+		this.listener.begins(first.next(), discarded);
 		return first;
 	}
 
 	private Progress died(Progress started) {
 		Progress next = record(this.rules.die(started, this.grantedAt), true);
 		if (next.unfinished() == null) {
-			this.job.listener().givenUp(started.next(), next.next());
+			this.listener.givenUp(null, started.next(), next.next());
 		}
 		return next;
 	}
@@ -111,7 +114,7 @@ final class JobTerm {
 		Progress progress = review(obeyPause(known, now), freeSince, now);
 		if (this.book.takeOrder()) {
 			Progress ordered = record(this.rules.order(progress, now), false);
-			this.job.listener().ordered(ordered.next());
+			this.listener.ordered(ordered.next());
 			announce(ordered, now);
 		}
 		else if (!this.rules.isDue(progress, now)) {
@@ -132,10 +135,10 @@ final class JobTerm {
 		}
 		Progress changed = record(paused ? known.withHeld(true) : this.rules.resume(known, now), true);
 		if (paused) {
-			this.job.listener().paused();
+			this.listener.paused();
 		}
 		else {
-			this.job.listener().resumed(changed.nextAttempt());
+			this.listener.resumed(changed.nextAttempt());
 		}
 		return changed;
 	}
@@ -146,7 +149,7 @@ final class JobTerm {
 		}
 		Optional<Progress> caughtUp = this.rules.skipLate(known, freeSince, now);
 		if (caughtUp.isPresent()) {
-			this.job.listener().skipped(known.next(), caughtUp.get().next());
+			this.listener.skipped(null, known.next(), caughtUp.get().next());
 			return record(caughtUp.get(), false);
 		}
 		Progress planned = this.rules.replan(known, now);
@@ -157,13 +160,13 @@ final class JobTerm {
 		Progress progress = until.progress();
 		boolean ahead = this.rules.isAhead(progress, now);
 		if (ahead && !this.toldOfClock) {
-			this.job.listener().waitsForClock(progress.nextAttempt());
+			this.listener.waitsForClock(progress.nextAttempt());
 		}
 		this.toldOfClock = ahead;
 		this.idle = until;
 		if (!progress.held()) {
 			Duration wait = Duration.between(now, progress.nextAttempt());
-			this.worker.after((wait.compareTo(LONGEST_WAIT) < 0) ? wait : LONGEST_WAIT, () -> wake(until));
+			this.worker.after(Collections.min(List.of(wait, JobRunner.LONGEST_WAIT)), () -> wake(until));
 		}
 	}
 
@@ -231,38 +234,36 @@ final class JobTerm {
 	}
 
 	private void run(Progress due, Progress started, WorkPermit admitted) {
+		Attempt attempt = new Attempt(null, due.next(), started.tries().count());
 		if (due.nextAttempt().isBefore(this.grantedAt)) {
-			this.job.listener().catchesUp(due.next());
+			this.listener.catchesUp(attempt);
 		}
 		this.hasAttempted = true;
 		Instant startedAt = this.worker.now();
-		RunTerm term = new RunTerm(this.work.term());
-		term.limit(this.job.timeout(), this.worker::interruptAfter,
-				(timeout) -> this.job.listener().timedOut(due.next(), timeout));
-		this.worker.run(due.next(), term, (thrown) -> {
-			// The end is noted while the run still counts, so that a release carries it.
-			try (admitted) {
-				ended(started, startedAt, term, thrown);
+		this.job.runner().run(attempt, this.job.timeout(), this.work, admitted, new JobRunner.Ending() {
+
+			@Override
+			public void succeeded(Instant now) {
+				goOn(JobTerm.this.rules.succeed(started, now), startedAt, now);
 			}
+
+			@Override
+			public @Nullable Instant failed(Fault fault) {
+				return goOn(JobTerm.this.rules.fail(started, fault), startedAt, fault.at()).tries().retryAt();
+			}
+
+			@Override
+			public void cutShort() {
+				record(JobTerm.this.rules.handOver(started), false);
+			}
+
 		});
 	}
 
-	private void ended(Progress started, Instant startedAt, RunTerm term, @Nullable Throwable thrown) {
-		Throwable failure = term.end(thrown);
-		if (term.wasCutShort()) {
-			// After a loss this is not written, and the attempt counts as a death.
-			record(this.rules.handOver(started), false);
-			this.job.listener().cutShort(started.next());
-			return;
-		}
-		Instant now = this.worker.now();
-		Progress done = (failure == null) ? this.rules.succeed(started, now)
-				: this.rules.fail(started, this.job.describe(failure), now);
+	private Progress goOn(Progress done, Instant startedAt, Instant now) {
 		record(done, isWorthAWrite(done, startedAt));
 		this.worker.after(Duration.ZERO, () -> look(done, now));
-		if (failure != null) {
-			this.job.listener().failed(started.next(), started.tries().count(), failure, done.tries().retryAt());
-		}
+		return done;
 	}
 
 	/** The progress of a job that runs more often than renewals just goes with those. */

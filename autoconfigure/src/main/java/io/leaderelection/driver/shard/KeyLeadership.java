@@ -18,13 +18,13 @@ record KeyLeadership(Sharding shards, String key) implements Leadership {
 	@Override
 	public boolean isLeader() {
 		TermWork work = this.shards.workOf(this.key);
-		return work != null && work.isOpen();
+		return work != null && (work.isOpen() || work.termIfOpen().isPresent());
 	}
 
 	@Override
 	public Optional<Term> currentTerm() {
 		TermWork work = this.shards.workOf(this.key);
-		return (work != null && work.isOpen()) ? Optional.of(work.term()) : Optional.empty();
+		return (work != null) ? work.termIfOpen() : Optional.empty();
 	}
 
 	@Override

@@ -74,7 +74,7 @@ public record KeyOrder(long serial, String key) {
 	}
 
 	private boolean isTakenIn(KeyedProgress stored) {
-		long position = Range.positionOf(this.key);
+		long position = KeyRange.positionOf(this.key);
 		return stored.spans()
 			.stream()
 			.anyMatch((span) -> span.range().contains(position) && span.status().orders() >= this.serial);

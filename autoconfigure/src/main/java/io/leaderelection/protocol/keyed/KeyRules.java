@@ -14,7 +14,7 @@ public record KeyRules(DueTimes times, Retries retries, @Nullable Duration timeo
 	/** Due once in each period, at a point of it that the key's position fixes. */
 	public static DueTimes every(long period) {
 		return (position, time) -> {
-			double part = Math.scalb((double) (position % (1L << Range.LOW_BITS)), -Range.LOW_BITS);
+			double part = Math.scalb((double) (position % (1L << KeyRange.LOW_BITS)), -KeyRange.LOW_BITS);
 			return time + period - Math.floorMod(time - (long) (part * period), period);
 		};
 	}

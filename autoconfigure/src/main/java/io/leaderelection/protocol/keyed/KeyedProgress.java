@@ -57,7 +57,7 @@ public record KeyedProgress(List<Span> spans, History history) {
 			long to = Math.min(nextEdge(own, from), nextEdge(others, from));
 			Span span = choice.apply(take(own, from, to), take(others, from, to));
 			if (span != null) {
-				Span part = span.cutTo(new Range(from, to));
+				Span part = span.cutTo(new KeyRange(from, to));
 				Optional<Span> joined = chosen.isEmpty() ? Optional.empty() : chosen.get(chosen.size() - 1).join(part);
 				joined.ifPresentOrElse((both) -> chosen.set(chosen.size() - 1, both), () -> chosen.add(part));
 			}
@@ -67,7 +67,7 @@ public record KeyedProgress(List<Span> spans, History history) {
 	}
 
 	private static long nextEdge(Deque<Span> spans, long position) {
-		Range range = spans.isEmpty() ? Range.ALL : spans.getFirst().range();
+		KeyRange range = spans.isEmpty() ? KeyRange.ALL : spans.getFirst().range();
 		return (range.from() > position) ? range.from() : range.to();
 	}
 
@@ -91,15 +91,15 @@ public record KeyedProgress(List<Span> spans, History history) {
 	}
 
 	/** The spans of a range, cut to it. */
-	public List<Span> within(Range range) {
+	public List<Span> within(KeyRange range) {
 		return this.spans.stream()
 			.filter((span) -> span.range().from() < range.to() && span.range().to() > range.from())
-			.map((span) -> span
-				.cutTo(new Range(Math.max(span.range().from(), range.from()), Math.min(span.range().to(), range.to()))))
+			.map((span) -> span.cutTo(
+					new KeyRange(Math.max(span.range().from(), range.from()), Math.min(span.range().to(), range.to()))))
 			.toList();
 	}
 
-	public boolean covers(Range range) {
+	public boolean covers(KeyRange range) {
 		return within(range).stream().mapToLong((span) -> span.range().to() - span.range().from()).sum() == range.to()
 				- range.from();
 	}

@@ -2,8 +2,8 @@ package io.leaderelection.protocol.keyed;
 
 import java.time.Instant;
 
+import io.leaderelection.protocol.schedule.AttemptCounts;
 import io.leaderelection.protocol.schedule.Retries;
-import io.leaderelection.protocol.schedule.Tries;
 
 /**
  * A run that a sweep has reached, and that has not ended. A key has at most one.
@@ -12,7 +12,7 @@ import io.leaderelection.protocol.schedule.Tries;
  * @param ordered whether an order asked for the attempt that is owed or running
  * @param again whether another order waits for the running attempt to end
  */
-record OpenRun(long position, long due, long covered, Tries tries, boolean ordered, boolean again) {
+record OpenRun(long position, long due, long covered, AttemptCounts tries, boolean ordered, boolean again) {
 
 	/**
 	 * In place of a due time: it only keeps the place of a key with no usable schedule.
@@ -20,10 +20,10 @@ record OpenRun(long position, long due, long covered, Tries tries, boolean order
 	static final long PARKED = 0;
 
 	static OpenRun of(long position, long due, long covered) {
-		return new OpenRun(position, due, covered, Tries.NONE, false, false);
+		return new OpenRun(position, due, covered, AttemptCounts.NONE, false, false);
 	}
 
-	OpenRun with(Tries changed) {
+	OpenRun with(AttemptCounts changed) {
 		return new OpenRun(this.position, this.due, this.covered, changed, this.ordered, this.again);
 	}
 
@@ -32,7 +32,7 @@ record OpenRun(long position, long due, long covered, Tries tries, boolean order
 	}
 
 	/** After an attempt with no result, whose repeat serves all orders. */
-	OpenRun owedAgain(Tries changed) {
+	OpenRun owedAgain(AttemptCounts changed) {
 		return with(changed).withOrders(this.ordered || this.again, false);
 	}
 

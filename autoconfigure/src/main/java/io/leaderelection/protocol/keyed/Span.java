@@ -12,18 +12,18 @@ import java.util.stream.Stream;
  * @param next no run that is owed or to come is due before this
  * @param runs by position
  */
-public record Span(Range range, long version, long covered, long next, Status status, List<OpenRun> runs) {
+public record Span(KeyRange range, long version, long covered, long next, Status status, List<OpenRun> runs) {
 
 	/** Says that nothing is owed yet. Any span of an owner's replaces it. */
 	static Span ofNewJob(long now) {
-		return new Span(Range.ALL, 0, now, now, new Status(Pause.NONE, 0, 0, false), List.of());
+		return new Span(KeyRange.ALL, 0, now, now, new Status(Pause.NONE, 0, 0, false), List.of());
 	}
 
 	boolean replaces(Span other) {
 		return (this.version != other.version) ? this.version > other.version : this.covered < other.covered;
 	}
 
-	Span cutTo(Range part) {
+	Span cutTo(KeyRange part) {
 		return part.equals(this.range) ? this : new Span(part, this.version, this.covered, this.next, this.status,
 				this.runs.stream().filter((run) -> part.contains(run.position())).toList());
 	}
@@ -34,7 +34,7 @@ public record Span(Range range, long version, long covered, long next, Status st
 				|| this.covered != following.covered || !this.status.equals(following.status)) {
 			return Optional.empty();
 		}
-		return Optional.of(new Span(new Range(this.range.from(), following.range.to()), this.version, this.covered,
+		return Optional.of(new Span(new KeyRange(this.range.from(), following.range.to()), this.version, this.covered,
 				Math.min(this.next, following.next), this.status, following.runs.isEmpty() ? this.runs
 						: Stream.concat(this.runs.stream(), following.runs.stream()).toList()));
 	}

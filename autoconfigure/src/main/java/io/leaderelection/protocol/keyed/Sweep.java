@@ -5,9 +5,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 
-import io.leaderelection.protocol.schedule.Retries;
-import io.leaderelection.protocol.schedule.Tries;
+import io.leaderelection.protocol.schedule.AttemptCounts;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,7 +79,7 @@ public final class Sweep {
 		inherited.runs().forEach((run) -> put(run.tries().running() ? run.owedAgain(run.tries().died()) : run));
 	}
 
-	public Range range() {
+	public KeyRange range() {
 		return this.inherited.range();
 	}
 
@@ -216,7 +216,7 @@ public final class Sweep {
 		this.pause = Pause.NONE;
 		reindex();
 		for (OpenRun run : this.open.all()) {
-			Tries tries = run.tries();
+			AttemptCounts tries = run.tries();
 			put(new OpenRun(run.position(), Math.min(run.due(), now), Math.min(run.covered(), now),
 					(tries.retryAt() != null) ? tries.waitingUntil(Instant.ofEpochMilli(now)) : tries, run.ordered(),
 					run.again()));
@@ -257,7 +257,7 @@ public final class Sweep {
 	 */
 	public boolean take(KeyOrder order, long now) {
 		this.orders = order.serial();
-		long position = Range.positionOf(order.key());
+		long position = KeyRange.positionOf(order.key());
 		if (!isRunnable(position)) {
 			return !range().contains(position);
 		}
@@ -302,7 +302,7 @@ public final class Sweep {
 		OpenRun run = Objects.requireNonNull(ready(suspects, now));
 		Key key = Objects.requireNonNull(key(run.position()));
 		KeyRules rules = Objects.requireNonNull(key.rules());
-		if (run.tries().deaths() >= Retries.MOST_DEATHS) {
+		if (run.tries().hasDiedTooOften()) {
 			finish(run, now);
 			return new Turn.GivenUp(key, run.due());
 		}
@@ -317,7 +317,7 @@ public final class Sweep {
 		}
 		OpenRun started = run.tries().running() ? run : run.with(run.tries().begun());
 		this.open.begin(started);
-		return new Turn.Attempt(key, rules, run.due(), started.tries().count());
+		return new Turn.Start(key, rules, run.due(), started.tries().count());
 	}
 
 	private static boolean isLate(OpenRun run, KeyRules rules, long now) {
@@ -338,7 +338,7 @@ public final class Sweep {
 	private void announce(Suspects suspects, long now) {
 		for (OpenRun run : List.copyOf(this.open.queue())) {
 			KeyRules rules = Objects.requireNonNull(Objects.requireNonNull(key(run.position())).rules());
-			if (run.readyAt() <= now && mustBeAnnounced(run) && run.tries().deaths() < Retries.MOST_DEATHS
+			if (run.readyAt() <= now && mustBeAnnounced(run) && !run.tries().hasDiedTooOften()
 					&& mayBegin(run, suspects.and(suspects())) && !isLate(run, rules, now)) {
 				this.open.announce(run.with(run.tries().begun()));
 			}
@@ -347,35 +347,33 @@ public final class Sweep {
 
 	/** Takes back the start of a run that has not begun. */
 	private static OpenRun unannounced(OpenRun run) {
-		Tries tries = run.tries();
-		return tries.running() ? run.with(new Tries(tries.count() - 1, tries.failures(), tries.deaths(), false, null))
-				: run;
+		AttemptCounts tries = run.tries();
+		return tries.running()
+				? run.with(new AttemptCounts(tries.count() - 1, tries.failures(), tries.deaths(), false, null)) : run;
 	}
 
 	public Suspects suspects() {
 		return this.open.suspects();
 	}
 
-	public void succeeded(Turn.Attempt attempt, long now) {
+	public void succeeded(Turn.Start attempt, long now) {
 		finish(this.open.end(attempt.key().position()), now);
 	}
 
 	/** Returns when the run is tried again, if it is. */
-	public @Nullable Instant failed(Turn.Attempt attempt, long now) {
+	public @Nullable Instant failed(Turn.Start attempt, long now) {
 		OpenRun run = this.open.end(attempt.key().position());
-		Tries tries = run.tries().failed();
-		Retries retries = attempt.rules().retries();
-		if (!retries.allow(tries) || key(run.position()) == null) {
+		Optional<AttemptCounts> retry = attempt.rules().retries().afterFailure(run.tries(), Instant.ofEpochMilli(now));
+		if (retry.isEmpty() || key(run.position()) == null) {
 			finish(run, now);
 			return null;
 		}
-		Instant retryAt = Instant.ofEpochMilli(now).plus(retries.delayAfter(tries));
-		put(run.with(tries.waitingUntil(retryAt)).withOrders(run.again(), false));
-		return retryAt;
+		put(run.with(retry.get()).withOrders(run.again(), false));
+		return retry.get().retryAt();
 	}
 
 	/** For an attempt that a handover stopped, which is not held against the run. */
-	public void cutShort(Turn.Attempt attempt) {
+	public void cutShort(Turn.Start attempt) {
 		OpenRun run = this.open.end(attempt.key().position());
 		put(run.owedAgain(run.tries().handedOver()));
 	}
@@ -446,11 +444,11 @@ public final class Sweep {
 		List<Span> spans = new ArrayList<>();
 		if (this.cursor > range().from()) {
 			spans.add(new Span(range(), version, this.until, next, status, runs)
-				.cutTo(new Range(range().from(), this.cursor)));
+				.cutTo(new KeyRange(range().from(), this.cursor)));
 		}
 		if (this.cursor < range().to()) {
 			spans.add(new Span(range(), version, this.covered, next, status, runs)
-				.cutTo(new Range(this.cursor, range().to())));
+				.cutTo(new KeyRange(this.cursor, range().to())));
 		}
 		return spans;
 	}

@@ -10,10 +10,10 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 
+import io.leaderelection.protocol.schedule.AttemptCounts;
 import io.leaderelection.protocol.schedule.Progress;
 import io.leaderelection.protocol.schedule.Progress.History;
 import io.leaderelection.protocol.schedule.ProgressFormat;
-import io.leaderelection.protocol.schedule.Tries;
 
 /**
  * The stored form of a {@link KeyedProgress}. Every later release must read it. Parts of
@@ -36,7 +36,7 @@ public final class SweepFormat {
 							flag(status.owned()), status.crashes(), status.orders(), status.pause().from(),
 							status.pause().until(), flag(status.pause().lasts())));
 			for (OpenRun run : span.runs()) {
-				Tries tries = run.tries();
+				AttemptCounts tries = run.tries();
 				text.add("run " + position(run.position())
 						+ numbers(run.due(), run.covered(), tries.count(), flag(tries.running()), tries.failures(),
 								(tries.retryAt() != null) ? run.nextAttempt() : 0, tries.deaths(), flag(run.ordered()),
@@ -84,7 +84,7 @@ public final class SweepFormat {
 		History history = History.NONE;
 		List<Span> spans = new ArrayList<>();
 		List<OpenRun> runs = new ArrayList<>();
-		Range range = new Range(0, 0);
+		KeyRange range = new KeyRange(0, 0);
 		for (String part : text.split(";", -1)) {
 			Fields fields = new Fields(part);
 			if (part.startsWith("history ")) {
@@ -92,8 +92,8 @@ public final class SweepFormat {
 			}
 			else if (part.startsWith("span ")) {
 				long end = range.to();
-				range = new Range(fields.position(), fields.position());
-				require(end <= range.from() && range.from() < range.to() && range.to() <= Range.ALL.to());
+				range = new KeyRange(fields.position(), fields.position());
+				require(end <= range.from() && range.from() < range.to() && range.to() <= KeyRange.ALL.to());
 				runs = new ArrayList<>();
 				spans.add(span(range, fields, Collections.unmodifiableList(runs)));
 			}
@@ -106,7 +106,7 @@ public final class SweepFormat {
 		return new KeyedProgress(List.copyOf(spans), history);
 	}
 
-	private static Span span(Range range, Fields fields, List<OpenRun> runs) {
+	private static Span span(KeyRange range, Fields fields, List<OpenRun> runs) {
 		long version = fields.number();
 		long covered = fields.number();
 		long next = fields.number();
@@ -127,7 +127,7 @@ public final class SweepFormat {
 		boolean running = fields.flag();
 		int failures = fields.count();
 		long retryAt = fields.number();
-		Tries tries = new Tries(count, failures, fields.count(), running,
+		AttemptCounts tries = new AttemptCounts(count, failures, fields.count(), running,
 				(retryAt > 0) ? Instant.ofEpochMilli(retryAt) : null);
 		return new OpenRun(position, due, covered, tries, fields.flag(), fields.flag());
 	}

@@ -6,7 +6,7 @@ package io.leaderelection.protocol.keyed;
 public sealed interface Turn {
 
 	/** Run the key, and tell the sweep how that ended. */
-	record Attempt(Key key, KeyRules rules, long due, int number) implements Turn {
+	record Start(Key key, KeyRules rules, long due, int number) implements Turn {
 	}
 
 	/** Have the progress written before the sweep's next turn. */

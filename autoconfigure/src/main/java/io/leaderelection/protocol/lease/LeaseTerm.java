@@ -1,7 +1,5 @@
 package io.leaderelection.protocol.lease;
 
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
 
@@ -22,9 +20,6 @@ public final class LeaseTerm implements Term {
 	private final AtomicReference<@Nullable Deadline> deadline;
 
 	private final boolean isPart;
-
-	/** The threads in {@link #tellsToStopDuring} that have not been told to. */
-	private final Set<Thread> untold = ConcurrentHashMap.newKeySet();
 
 	private volatile boolean draining;
 
@@ -60,18 +55,7 @@ public final class LeaseTerm implements Term {
 
 	@Override
 	public boolean shouldContinue() {
-		boolean answer = !this.draining && isValid();
-		if (!answer) {
-			this.untold.remove(Thread.currentThread());
-		}
-		return answer;
-	}
-
-	/** Runs work, and says whether {@link #shouldContinue} answered no to this thread. */
-	public boolean tellsToStopDuring(Runnable work) {
-		this.untold.add(Thread.currentThread());
-		work.run();
-		return !this.untold.remove(Thread.currentThread());
+		return !this.draining && isValid();
 	}
 
 	/** A term that ends with this one at the latest. */

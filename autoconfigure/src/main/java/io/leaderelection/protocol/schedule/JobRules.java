@@ -134,7 +134,8 @@ public record JobRules(Timetable timetable, Retries retries) {
 		}
 		Run last = progress.last();
 		Instant due = (last != null && !now.isAfter(last.due())) ? last.due().plusMillis(1) : now;
-		return (isDue(progress, now) ? progress : progress.movedTo(due)).with(new Unfinished(now, Tries.NONE, true));
+		return (isDue(progress, now) ? progress : progress.movedTo(due))
+			.with(new Unfinished(now, AttemptCounts.NONE, true));
 	}
 
 	// Attempts
@@ -144,8 +145,9 @@ public record JobRules(Timetable timetable, Retries retries) {
 	 * on no more, since the job may know its due time and do only what was left.
 	 */
 	public Progress start(Progress progress, Instant now) {
-		return progress.with(Objects.requireNonNullElse(progress.unfinished(), new Unfinished(now, Tries.NONE, false))
-			.with(progress.tries().begun()));
+		return progress
+			.with(Objects.requireNonNullElse(progress.unfinished(), new Unfinished(now, AttemptCounts.NONE, false))
+				.with(progress.tries().begun()));
 	}
 
 	public Progress succeed(Progress started, Instant now) {
@@ -154,11 +156,11 @@ public record JobRules(Timetable timetable, Retries retries) {
 	}
 
 	/** For an attempt that threw or timed out. The run ends, or awaits a retry. */
-	public Progress fail(Progress started, String error, Instant now) {
-		Progress noted = started.with(started.history().failed(new Fault(now, error)));
-		Tries tries = started.tries().failed();
-		return this.retries.allow(tries) ? noted.with(new Unfinished(run(started).startedAt(),
-				tries.waitingUntil(now.plus(this.retries.delayAfter(tries))), false)) : end(noted, now);
+	public Progress fail(Progress started, Fault fault) {
+		Progress noted = started.with(started.history().failed(fault));
+		return this.retries.afterFailure(started.tries(), fault.at())
+			.map((tries) -> noted.with(new Unfinished(run(started).startedAt(), tries, false)))
+			.orElseGet(() -> end(noted, fault.at()));
 	}
 
 	/** For an attempt that a handover cut short, which is not held against the run. */
@@ -170,12 +172,12 @@ public record JobRules(Timetable timetable, Retries retries) {
 	 * For an attempt that an earlier term left running. The run is repeated, or given up.
 	 */
 	public Progress die(Progress started, Instant now) {
-		Tries tries = started.tries().died();
+		AttemptCounts tries = started.tries().died();
 		Progress noted = started.with(run(started).with(tries))
 			.with(started.history()
 				.failed(new Fault(now, "The replica died or lost the Lease in the run, " + tries.deaths() + " of "
 						+ Retries.MOST_DEATHS + " times")));
-		if (tries.deaths() >= Retries.MOST_DEATHS) {
+		if (tries.hasDiedTooOften()) {
 			return end(noted.with(noted.history().givenUp(now)), now);
 		}
 		// A wait would make a run that is too late look like a retry that is on time.

@@ -40,8 +40,8 @@ public record Progress(Instant next, @Nullable Unfinished unfinished, boolean he
 		return (this.unfinished != null) ? this.unfinished.startedAt() : null;
 	}
 
-	public Tries tries() {
-		return (this.unfinished != null) ? this.unfinished.tries() : Tries.NONE;
+	public AttemptCounts tries() {
+		return (this.unfinished != null) ? this.unfinished.tries() : AttemptCounts.NONE;
 	}
 
 	boolean isOrdered() {
@@ -68,9 +68,9 @@ public record Progress(Instant next, @Nullable Unfinished unfinished, boolean he
 	 * @param startedAt it stands for every due time up to this
 	 * @param ordered whether an order asked for the attempt that is owed
 	 */
-	public record Unfinished(Instant startedAt, Tries tries, boolean ordered) {
+	public record Unfinished(Instant startedAt, AttemptCounts tries, boolean ordered) {
 
-		Unfinished with(Tries changed) {
+		Unfinished with(AttemptCounts changed) {
 			return new Unfinished(this.startedAt, changed, this.ordered);
 		}
 

@@ -33,7 +33,7 @@ public final class ProgressFormat {
 	public static String text(Progress progress) {
 		Run last = progress.last();
 		Fault fault = progress.history().fault();
-		Tries tries = progress.tries();
+		AttemptCounts tries = progress.tries();
 		Map<String, @Nullable Object> fields = new LinkedHashMap<>();
 		fields.put("next", progress.next());
 		fields.put("started", progress.startedAt());
@@ -77,7 +77,7 @@ public final class ProgressFormat {
 
 	private static @Nullable Unfinished unfinished(Map<String, String> fields) {
 		Instant startedAt = time(fields.get("started"));
-		Tries tries = new Tries(count(fields.get("attempts")), count(fields.get("failures")),
+		AttemptCounts tries = new AttemptCounts(count(fields.get("attempts")), count(fields.get("failures")),
 				count(fields.get("deaths")), Boolean.parseBoolean(fields.get("running")), time(fields.get("retry")));
 		return (startedAt != null) ? new Unfinished(startedAt, tries, Boolean.parseBoolean(fields.get("ordered")))
 				: null;

@@ -1,6 +1,8 @@
 package io.leaderelection.protocol.schedule;
 
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
 
 /**
  * Whether a run is tried again, and when.
@@ -16,12 +18,17 @@ public record Retries(int count, Duration firstDelay) {
 
 	private static final Duration LONGEST_DELAY = Duration.ofHours(1);
 
-	public boolean allow(Tries tries) {
-		return tries.failures() <= this.count;
+	/**
+	 * Counts a failure. Empty if that ends the run, and otherwise with a retry's time.
+	 */
+	public Optional<AttemptCounts> afterFailure(AttemptCounts running, Instant now) {
+		AttemptCounts tries = running.failed();
+		return (tries.failures() <= this.count) ? Optional.of(tries.waitingUntil(now.plus(delayAfter(tries))))
+				: Optional.empty();
 	}
 
 	/** One death is most often no fault of the run's, so its repeat does not wait. */
-	public Duration delayAfter(Tries tries) {
+	Duration delayAfter(AttemptCounts tries) {
 		if (tries.deaths() == 1) {
 			return Duration.ZERO;
 		}

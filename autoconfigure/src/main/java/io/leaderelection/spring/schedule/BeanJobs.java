@@ -7,12 +7,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
+import io.leaderelection.concurrent.Platform;
+import io.leaderelection.concurrent.WallTimer;
 import io.leaderelection.driver.Election;
-import io.leaderelection.driver.schedule.ScheduledJob;
-import io.leaderelection.driver.schedule.Scheduler;
-import io.leaderelection.driver.schedule.ThreadWorker;
+import io.leaderelection.driver.schedule.FixedJob;
+import io.leaderelection.driver.schedule.FixedScheduler;
+import io.leaderelection.driver.schedule.JobCode;
+import io.leaderelection.driver.schedule.JobRunner;
+import io.leaderelection.driver.schedule.ThreadWorkers;
+import io.leaderelection.driver.schedule.Workers;
 import io.leaderelection.scope.WorkMonitor;
 
 import org.springframework.context.ApplicationContext;
@@ -30,7 +36,7 @@ public final class BeanJobs {
 	 * Empty if there is nothing to schedule.
 	 * @param storesMessages whether an error is stored with its message
 	 */
-	public static Optional<Scheduler> scheduler(List<ApplicationContext> contexts, Election election,
+	public static Optional<FixedScheduler> scheduler(List<ApplicationContext> contexts, Election election,
 			boolean storesMessages) {
 		List<ScheduledMethod> methods = contexts.stream()
 			.flatMap((context) -> beans(context).methods().stream())
@@ -45,7 +51,7 @@ public final class BeanJobs {
 			return Optional.empty();
 		}
 		ScheduledMethod.checkTogether(methods);
-		return Optional.of(new Scheduler(election, turnedOff, keyed,
+		return Optional.of(new FixedScheduler(election, turnedOff, keyed,
 				(onBreakdown) -> contexts.stream()
 					.flatMap((context) -> jobs(context, election, storesMessages, onBreakdown).stream())
 					.toList()));
@@ -59,22 +65,28 @@ public final class BeanJobs {
 		return context.getBean(ScheduledBeans.class);
 	}
 
-	private static List<ScheduledJob> jobs(ApplicationContext context, Election election, boolean storesMessages,
+	private static List<FixedJob> jobs(ApplicationContext context, Election election, boolean storesMessages,
 			Consumer<Throwable> onBreakdown) {
-		List<ScheduledJob> jobs = new ArrayList<>();
+		List<FixedJob> jobs = new ArrayList<>();
 		// The schedules of one method share a thread, so that it never overlaps itself.
-		Map<BeanMethod, ThreadWorker> workers = new HashMap<>();
+		Map<BeanMethod, WallTimer> threads = new HashMap<>();
+		Platform platform = election.platform();
 		for (ScheduledMethod method : beans(context).methods()) {
-			JobMonitor monitor = new JobMonitor(method.name(), context.getBean(WorkMonitor.class), context);
-			ThreadWorker.Code code = new Decorated(monitor.observing(method.code()),
-					context.getBeanProvider(TaskDecorator.class).orderedStream().toList());
-			ThreadWorker worker = workers.compute(method.code(),
-					(same, former) -> (former != null) ? former.sharingThread(method.name(), code)
-							: new ThreadWorker(method.name(), code, election.platform(), onBreakdown));
-			jobs.add(
-					new ScheduledJob(method.name(), method.rules(), method.timeout(), storesMessages, worker, monitor));
+			WallTimer thread = threads.computeIfAbsent(method.code(),
+					(first) -> platform.wallTimer("job-" + method.name(), onBreakdown));
+			jobs.add(new FixedJob(
+					runner(method.name(), method.code(), context, platform, storesMessages,
+							(code) -> ThreadWorkers.on(thread, method.name(), code, platform)),
+					method.rules(), method.timeout()));
 		}
 		return jobs;
+	}
+
+	static JobRunner runner(String name, JobCode code, ApplicationContext context, Platform platform,
+			boolean storesMessages, Function<JobCode, Workers> workers) {
+		JobMonitor monitor = new JobMonitor(name, context.getBean(WorkMonitor.class), context, platform::now);
+		return new JobRunner(name, storesMessages, workers.apply(new Decorated(monitor.observing(code),
+				context.getBeanProvider(TaskDecorator.class).orderedStream().toList())), monitor);
 	}
 
 }

@@ -14,7 +14,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import io.leaderelection.Term;
-import io.leaderelection.driver.schedule.ThreadWorker;
+import io.leaderelection.driver.schedule.Attempt;
+import io.leaderelection.driver.schedule.JobCode;
 import io.leaderelection.spring.context.scan.AnnotatedMethods;
 import io.leaderelection.spring.guard.async.CoroutineTracker;
 
@@ -32,7 +33,7 @@ import org.springframework.util.ReflectionUtils;
  * Calls a scheduled method through its bean's proxy. It cannot be made for a method whose
  * return would not be the end of its work.
  */
-final class BeanMethod implements ThreadWorker.Code {
+final class BeanMethod implements JobCode {
 
 	private final String beanName;
 
@@ -105,11 +106,11 @@ final class BeanMethod implements ThreadWorker.Code {
 	}
 
 	@Override
-	public void run(Instant due, Term term) throws Throwable {
+	public void run(Attempt attempt, Term term) throws Throwable {
 		Object exposed = this.bean.get();
 		Method invocable = AopUtils.selectInvocableMethod(this.method, exposed.getClass());
 		ReflectionUtils.makeAccessible(invocable);
-		Object[] arguments = parameters().stream().map((type) -> (type == Term.class) ? term : due).toArray();
+		Object[] arguments = parameters().stream().map((type) -> (type == Term.class) ? term : attempt.due()).toArray();
 		if (KotlinDetector.isSuspendingFunction(this.method)) {
 			CoroutineTracker.runToEnd(invocable, exposed, arguments);
 			return;

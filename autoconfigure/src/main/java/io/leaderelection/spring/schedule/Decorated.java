@@ -1,12 +1,12 @@
 package io.leaderelection.spring.schedule;
 
-import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 
 import io.leaderelection.Term;
-import io.leaderelection.driver.schedule.ThreadWorker;
+import io.leaderelection.driver.schedule.Attempt;
+import io.leaderelection.driver.schedule.JobCode;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.core.task.TaskDecorator;
@@ -18,10 +18,10 @@ import org.springframework.util.ReflectionUtils;
  * cannot make a success of that, nor of a run that they left out or moved to a thread
  * that no drain would wait for.
  */
-record Decorated(ThreadWorker.Code code, List<TaskDecorator> decorators) implements ThreadWorker.Code {
+record Decorated(JobCode code, List<TaskDecorator> decorators) implements JobCode {
 
 	@Override
-	public void run(Instant due, Term term) throws Throwable {
+	public void run(Attempt attempt, Term term) throws Throwable {
 		Thread own = Thread.currentThread();
 		AtomicBoolean ran = new AtomicBoolean();
 		AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
@@ -29,7 +29,7 @@ record Decorated(ThreadWorker.Code code, List<TaskDecorator> decorators) impleme
 			Assert.state(own.equals(Thread.currentThread()), "A job runs only on its own thread");
 			ran.set(true);
 			try {
-				this.code.run(due, term);
+				this.code.run(attempt, term);
 			}
 			catch (Throwable ex) {
 				failure.set(ex);

@@ -14,10 +14,10 @@ import io.leaderelection.driver.Election;
 import io.leaderelection.driver.keyed.KeyedScheduler;
 import io.leaderelection.driver.schedule.OrderWriter;
 import io.leaderelection.protocol.keyed.KeyOrder;
+import io.leaderelection.protocol.schedule.AttemptCounts;
 import io.leaderelection.protocol.schedule.Fault;
 import io.leaderelection.protocol.schedule.Orders;
 import io.leaderelection.protocol.schedule.Progress;
-import io.leaderelection.protocol.schedule.Tries;
 import io.leaderelection.support.LogText;
 
 import org.springframework.util.Assert;
@@ -47,7 +47,7 @@ public final class ElectionJobs implements LeaderJobs {
 			Optional<Progress> progress = this.beans.progress(this.election, job);
 			Optional<Progress.Run> last = progress.map(Progress::last);
 			Optional<Fault> fault = progress.map((known) -> known.history().fault());
-			Tries tries = progress.map(Progress::tries).orElse(Tries.NONE);
+			AttemptCounts tries = progress.map(Progress::tries).orElse(AttemptCounts.NONE);
 			int attempts = progress.map(Progress::unfinished).isPresent() ? tries.count()
 					: last.map(Progress.Run::attempts).orElse(0);
 			return new JobStatus(job, state(tries, orders.pause(job)), orders.pause(job),
@@ -59,7 +59,7 @@ public final class ElectionJobs implements LeaderJobs {
 		}).toList();
 	}
 
-	private static State state(Tries tries, boolean paused) {
+	private static State state(AttemptCounts tries, boolean paused) {
 		if (tries.running()) {
 			return State.RUNNING;
 		}

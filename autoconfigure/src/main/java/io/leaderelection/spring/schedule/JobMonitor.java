@@ -2,27 +2,36 @@ package io.leaderelection.spring.schedule;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 
 import io.leaderelection.JobFailedEvent;
 import io.leaderelection.JobGivenUpEvent;
+import io.leaderelection.driver.schedule.Attempt;
+import io.leaderelection.driver.schedule.JobCode;
 import io.leaderelection.driver.schedule.JobListener;
-import io.leaderelection.driver.schedule.ThreadWorker;
 import io.leaderelection.protocol.schedule.Retries;
 import io.leaderelection.scope.WorkMonitor;
 import io.leaderelection.scope.WorkMonitor.Incident;
 import io.leaderelection.scope.WorkMonitor.Kind;
+import io.leaderelection.support.LogText;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+import org.slf4j.spi.LoggingEventBuilder;
 
 import org.springframework.context.ApplicationEventPublisher;
 
 /**
- * One job's logs, traces, counts and events.
+ * One job's logs, traces, counts and events. Any number of keys can fail together, so the
+ * log gets only the first few of each minute.
  */
 final class JobMonitor implements JobListener {
 
 	private static final Logger logger = LoggerFactory.getLogger(JobMonitor.class);
+
+	private static final int LINES_A_MINUTE = 20;
 
 	private final String name;
 
@@ -30,17 +39,24 @@ final class JobMonitor implements JobListener {
 
 	private final ApplicationEventPublisher events;
 
-	JobMonitor(String name, WorkMonitor monitor, ApplicationEventPublisher events) {
-		this.events = events;
+	private final LongSupplier nanoClock;
+
+	private long minute;
+
+	private int lines;
+
+	JobMonitor(String name, WorkMonitor monitor, ApplicationEventPublisher events, LongSupplier nanoClock) {
 		this.name = name;
 		this.monitor = monitor;
+		this.events = events;
+		this.nanoClock = nanoClock;
 	}
 
-	ThreadWorker.Code observing(ThreadWorker.Code code) {
-		return (due, term) -> {
+	JobCode observing(JobCode code) {
+		return (attempt, term) -> {
 			try (WorkMonitor.Run run = this.monitor.start(Kind.SCHEDULED, this.name)) {
 				try {
-					code.run(due, term);
+					code.run(attempt, term);
 				}
 				catch (Throwable ex) {
 					run.failed(ex);
@@ -51,20 +67,20 @@ final class JobMonitor implements JobListener {
 	}
 
 	@Override
-	public void begins(Instant first, boolean discarded) {
+	public void begins(@Nullable Instant next, boolean discarded) {
 		if (discarded) {
-			logger.warn("The stored progress of job {} is unreadable or lies in the future."
-					+ " It starts afresh, and is first due at {}", this.name, first);
+			logger.warn("The stored progress of job {} is unreadable or lies in the future, and starts afresh{}",
+					this.name, nextDue(next));
 		}
 		else {
-			logger.info("Job {} is new to this election, and is first due at {}", this.name, first);
+			logger.info("Job {} has no stored progress, so it counts from now{}", this.name, nextDue(next));
 		}
 	}
 
 	@Override
-	public void waitsForClock(Instant next) {
+	public void waitsForClock(Instant until) {
 		logger.warn("Job {} last ran by a clock that was ahead of this one. So as not to repeat a due time,"
-				+ " it waits until {}", this.name, next);
+				+ " it waits until {}", this.name, until);
 	}
 
 	@Override
@@ -73,8 +89,8 @@ final class JobMonitor implements JobListener {
 	}
 
 	@Override
-	public void resumed(Instant next) {
-		logger.info("Job {} is no longer paused or off, and is next due at {}", this.name, next);
+	public void resumed(@Nullable Instant next) {
+		logger.info("Job {} is no longer paused or off{}", this.name, nextDue(next));
 	}
 
 	@Override
@@ -83,41 +99,83 @@ final class JobMonitor implements JobListener {
 	}
 
 	@Override
-	public void catchesUp(Instant due) {
-		logger.info("Job {} is making up the run that was due at {}", this.name, due);
-		this.monitor.count(Incident.CATCH_UP, Kind.SCHEDULED, this.name);
+	public void troubled(Throwable problem) {
+		logger.error("Job {} cannot schedule some or all of its keys", this.name, problem);
+		count(Incident.FAILURE);
 	}
 
 	@Override
-	public void skipped(Instant due, Instant next) {
-		logger.warn("Job {} skips what was due from {}, which is longer ago than catchUpWithin. It is next due at {}",
-				this.name, due, next);
-		this.monitor.count(Incident.SKIP, Kind.SCHEDULED, this.name);
+	public void full(int open) {
+		logger.warn("Job {} has {} runs that are unfinished or await a retry,"
+				+ " and starts no further key here until one ends", this.name, open);
 	}
 
 	@Override
-	public void timedOut(Instant due, Duration timeout) {
-		logger.warn("Job {} is interrupted, since the run that was due at {} has taken {}."
-				+ " It does nothing else until that run returns", this.name, due, timeout);
+	public void catchesUp(Attempt attempt) {
+		// After a takeover, that is true of every key that was waiting.
+		if (attempt.key() == null) {
+			logger.info("Job {} is making up {}", this.name, runOf(attempt));
+		}
+		count(Incident.CATCH_UP);
 	}
 
 	@Override
-	public void failed(Instant due, int attempt, Throwable failure, @Nullable Instant retryAt) {
-		logger.error("Job {} failed in attempt {} at the run that was due at {}, which is {}", this.name, attempt, due,
-				(retryAt != null) ? "tried again at " + retryAt : "not repeated", failure);
-		this.monitor.count(Incident.FAILURE, Kind.SCHEDULED, this.name);
-		publish(new JobFailedEvent(this.name, null, due, attempt, failure, retryAt));
+	public void skipped(@Nullable String key, Instant due, @Nullable Instant next) {
+		line(Level.WARN, key).log("Job {} skips what was due from {}{}, which is longer ago than catchUpWithin{}",
+				this.name, due, forKey(key), nextDue(next));
+		count(Incident.SKIP);
 	}
 
 	@Override
-	public void givenUp(Instant due, Instant next) {
-		logger
-			.error("Job {} gives up the run that was due at {}, since {} leaders in a row died or lost the Lease in it."
-					+ " It is next due at {}", this.name, due, Retries.MOST_DEATHS, next);
-		publish(new JobGivenUpEvent(this.name, null, due));
+	public void timedOut(Attempt attempt, Duration timeout) {
+		line(Level.WARN, attempt.key()).log(
+				"Job {} is interrupted, since {} has taken {}. Its thread does nothing else until that run returns",
+				this.name, runOf(attempt), timeout);
 	}
 
-	void publish(Object event) {
+	@Override
+	public void failed(Attempt attempt, Throwable failure, @Nullable Instant retryAt) {
+		line(Level.ERROR, attempt.key()).setCause(failure)
+			.log("Job {} failed in attempt {} at {}, which is {}", this.name, attempt.number(), runOf(attempt),
+					(retryAt != null) ? "tried again at " + retryAt : "not repeated");
+		count(Incident.FAILURE);
+		publish(new JobFailedEvent(this.name, attempt.key(), attempt.due(), attempt.number(), failure, retryAt));
+	}
+
+	@Override
+	public void cutShort(Attempt attempt, @Nullable Throwable failure) {
+		// Not limited, since each thread has at most one in a handover.
+		logger.atLevel((failure != null) ? Level.WARN : Level.INFO)
+			.setCause(failure)
+			.log("Job {} was cut short, and leaves {} to the next {}", this.name, runOf(attempt),
+					(attempt.key() != null) ? "owner" : "leader");
+	}
+
+	@Override
+	public void givenUp(@Nullable String key, Instant due, @Nullable Instant next) {
+		logger.error(
+				"Job {} gives up the run that was due at {}{}, since {} replicas in a row died or lost the Lease in it{}",
+				this.name, due, forKey(key), Retries.MOST_DEATHS, nextDue(next));
+		publish(new JobGivenUpEvent(this.name, key, due));
+	}
+
+	private static String runOf(Attempt attempt) {
+		return "the run that was due at " + attempt.due() + forKey(attempt.key());
+	}
+
+	private static String forKey(@Nullable String key) {
+		return (key != null) ? " for the key '" + LogText.of(key) + "'" : "";
+	}
+
+	private static String nextDue(@Nullable Instant next) {
+		return (next != null) ? ". It is next due at " + next : "";
+	}
+
+	private void count(Incident incident) {
+		this.monitor.count(incident, Kind.SCHEDULED, this.name);
+	}
+
+	private void publish(Object event) {
 		try {
 			this.events.publishEvent(event);
 		}
@@ -126,9 +184,19 @@ final class JobMonitor implements JobListener {
 		}
 	}
 
-	@Override
-	public void cutShort(Instant due) {
-		logger.info("Job {} was cut short, and leaves the run that was due at {} to the next leader", this.name, due);
+	private LoggingEventBuilder line(Level usual, @Nullable String key) {
+		int line = (key != null) ? countLine() : 0;
+		if (line == LINES_A_MINUTE + 1) {
+			logger.warn("Job {} logs its further failed and skipped keys of this minute at the level DEBUG", this.name);
+		}
+		return logger.atLevel((line <= LINES_A_MINUTE) ? usual : Level.DEBUG);
+	}
+
+	private synchronized int countLine() {
+		long now = TimeUnit.NANOSECONDS.toMinutes(this.nanoClock.getAsLong());
+		this.lines = (now == this.minute) ? this.lines + 1 : 1;
+		this.minute = now;
+		return this.lines;
 	}
 
 }

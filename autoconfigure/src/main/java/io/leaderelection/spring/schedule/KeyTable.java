@@ -16,9 +16,9 @@ import java.util.function.Supplier;
 import io.leaderelection.KeyedJob;
 import io.leaderelection.Schedule;
 import io.leaderelection.protocol.keyed.Key;
+import io.leaderelection.protocol.keyed.KeyRange;
 import io.leaderelection.protocol.keyed.KeyRules;
 import io.leaderelection.protocol.keyed.KeyRules.DueTimes;
-import io.leaderelection.protocol.keyed.Range;
 import io.leaderelection.protocol.keyed.Sweep;
 import io.leaderelection.protocol.schedule.Retries;
 import io.leaderelection.support.LogText;
@@ -72,7 +72,7 @@ final class KeyTable {
 				refuse(() -> "schedules() gave a null key");
 				return;
 			}
-			long position = Range.positionOf(key);
+			long position = KeyRange.positionOf(key);
 			if (wanted.test(position)) {
 				this.keys.add(new Key(position, key, rulesFor(key, schedule)));
 			}

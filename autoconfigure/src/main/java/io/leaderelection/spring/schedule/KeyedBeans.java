@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
@@ -11,18 +12,17 @@ import java.util.function.Supplier;
 
 import io.leaderelection.KeyedJob;
 import io.leaderelection.concurrent.Platform;
+import io.leaderelection.concurrent.WallTimer;
 import io.leaderelection.driver.Election;
-import io.leaderelection.driver.keyed.KeyedJobSetup;
 import io.leaderelection.driver.keyed.KeyedScheduler;
-import io.leaderelection.driver.keyed.ThreadWorkers;
-import io.leaderelection.driver.schedule.ThreadWorker;
+import io.leaderelection.driver.keyed.SweptJob;
+import io.leaderelection.driver.schedule.JobRunner;
+import io.leaderelection.driver.schedule.ThreadWorkers;
 import io.leaderelection.protocol.keyed.Key;
 import io.leaderelection.protocol.schedule.JobNotes;
-import io.leaderelection.scope.WorkMonitor;
 import io.leaderelection.support.MisconfigurationException;
 
 import org.springframework.context.ApplicationContext;
-import org.springframework.core.task.TaskDecorator;
 
 /**
  * Turns the {@link KeyedJob} beans of an election's contexts into its keyed jobs. An
@@ -83,31 +83,33 @@ public final class KeyedBeans {
 			}
 		}
 
-		KeyedJobSetup setUp(Platform platform, boolean storesMessages, Consumer<Throwable> onBreakdown) {
-			WorkMonitor meters = this.context.getBean(WorkMonitor.class);
-			JobMonitor monitor = new JobMonitor(this.name, meters, this.context);
-			Code code = new Code(this.job, monitor,
-					this.context.getBeanProvider(TaskDecorator.class).orderedStream().toList(), new KeyTable());
+		SweptJob setUp(Platform platform, boolean storesMessages, Consumer<Throwable> onBreakdown) {
 			int concurrency = this.job.get().concurrency();
-			return new KeyedJobSetup(this.name, concurrency, this.job.get().refreshEvery(), storesMessages,
-					new ThreadWorkers(this.name, concurrency, code, platform, onBreakdown),
-					new KeyedMonitor(this.name, meters, monitor::publish, platform::now));
+			JobRunner runner = BeanJobs.runner(this.name,
+					(attempt, term) -> this.job.get().run(Objects.requireNonNull(attempt.key()), attempt.due(), term),
+					this.context, platform, storesMessages,
+					(code) -> ThreadWorkers.pooled(concurrency, this.name, code, platform, onBreakdown));
+			return new SweptJob(runner, concurrency, this.job.get().refreshEvery(),
+					new BeanKeys(this.job, new KeyTable(), platform.wallTimer("keys-" + this.name, onBreakdown)));
 		}
 
 	}
 
-	private record Code(Supplier<KeyedJob> job, JobMonitor monitor, List<TaskDecorator> decorators,
-			KeyTable table) implements ThreadWorkers.Code {
+	private record BeanKeys(Supplier<KeyedJob> job, KeyTable table, WallTimer reader) implements SweptJob.KeySource {
 
 		@Override
-		public List<Key> readKeys(LongPredicate wanted, Consumer<Throwable> problems) {
-			return this.table.read(this.job.get().schedules(), wanted, problems);
+		public void afterOnReader(Duration delay, Runnable action) {
+			this.reader.after(delay, action);
 		}
 
 		@Override
-		public ThreadWorker.Code forKey(String key) {
-			return new Decorated(this.monitor.observing((due, term) -> this.job.get().run(key, due, term)),
-					this.decorators);
+		public void rest() {
+			this.reader.clear();
+		}
+
+		@Override
+		public List<Key> read(LongPredicate wanted, Consumer<Throwable> problems) {
+			return this.table.read(this.job.get().schedules(), wanted, problems);
 		}
 
 	}

@@ -10,9 +10,9 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
+import io.leaderelection.protocol.schedule.AttemptCounts;
 import io.leaderelection.protocol.schedule.Progress.History;
 import io.leaderelection.protocol.schedule.Retries;
-import io.leaderelection.protocol.schedule.Tries;
 import io.leaderelection.protocol.shard.KeyHash;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,20 +38,21 @@ class SweepTests {
 	void aShardIsOneRangeOfPositions(int count) {
 		for (int i = 0; i < 5000; i++) {
 			String key = "tenant-" + i;
-			assertThat(Range.ofShard(KeyHash.shardOf(key, count), count).contains(Range.positionOf(key))).isTrue();
+			assertThat(KeyRange.ofShard(KeyHash.shardOf(key, count), count).contains(KeyRange.positionOf(key)))
+				.isTrue();
 		}
 		for (int shard = 0; shard < count; shard++) {
-			Range range = Range.ofShard(shard, count);
+			KeyRange range = KeyRange.ofShard(shard, count);
 			assertThat(LongStream.of(range.from(), range.to() - 1)
-				.map((edge) -> ((edge >>> Range.LOW_BITS) * count) >>> 32)).containsOnly((long) shard);
+				.map((edge) -> ((edge >>> KeyRange.LOW_BITS) * count) >>> 32)).containsOnly((long) shard);
 		}
 	}
 
 	@Test
 	void keysOfOneHashCodeHaveTheirOwnPositionsWhichNeverChange() {
-		assertThat(Stream.of("AaAa", "AaBB", "BBAa", "BBBB", "", "\0", "\0\0").map(Range::positionOf))
+		assertThat(Stream.of("AaAa", "AaBB", "BBAa", "BBBB", "", "\0", "\0\0").map(KeyRange::positionOf))
 			.doesNotHaveDuplicates();
-		assertThat(Range.positionOf("acme")).isEqualTo(0x197b344ca6d2f2dbL);
+		assertThat(KeyRange.positionOf("acme")).isEqualTo(0x197b344ca6d2f2dbL);
 	}
 
 	@Test
@@ -73,7 +74,7 @@ class SweepTests {
 			int count = 1 + round % 5;
 			int left = 1000;
 			for (int shard = 0; shard < count; shard++) {
-				for (Span span : progress.within(Range.ofShard(shard, count))) {
+				for (Span span : progress.within(KeyRange.ofShard(shard, count))) {
 					Sweep sweep = new Sweep(span, now);
 					sweep.setKeys(keys, now);
 					List<String> more = run(sweep, left, now);
@@ -116,11 +117,11 @@ class SweepTests {
 				+ "run 0abc mywpiwv0 mywpiww0 3 1 1 mywpiwy0 2 1 1;span 2 4 6 mywpiww0";
 		KeyedProgress progress = SweepFormat.parse(text).orElseThrow();
 		assertThat(progress.spans()).containsExactly(
-				new Span(Range.ofShard(0, 4), 5, START, START + 36,
+				new Span(KeyRange.ofShard(0, 4), 5, START, START + 36,
 						new Span.Status(new Pause(START + 1, START + 2, true), 7, 2, true),
 						List.of(new OpenRun(0xabcL << 48, START - 36, START,
-								new Tries(3, 1, 2, true, Instant.ofEpochMilli(START + 72)), true, true))),
-				new Span(Range.ofShard(1, 2), 6, START, Sweep.NEVER, new Span.Status(Pause.NONE, 0, 0, false),
+								new AttemptCounts(3, 1, 2, true, Instant.ofEpochMilli(START + 72)), true, true))),
+				new Span(KeyRange.ofShard(1, 2), 6, START, Sweep.NEVER, new Span.Status(Pause.NONE, 0, 0, false),
 						List.of()));
 		assertThat(SweepFormat.text(progress)).isEqualTo(text);
 		assertThat(SweepFormat.parse(text + " 0 0 0 0 0 0 0 later;unknown kind")).contains(progress);
@@ -158,7 +159,7 @@ class SweepTests {
 		List<String> ran = new ArrayList<>();
 		while (ran.size() < most && sweep.hasDueKey(now)) {
 			sweep.openRuns(1, now);
-			Turn.Attempt attempt = (Turn.Attempt) sweep.turn(Suspects.NONE, now);
+			Turn.Start attempt = (Turn.Start) sweep.turn(Suspects.NONE, now);
 			sweep.succeeded(attempt, now);
 			ran.add(attempt.key().text());
 		}
@@ -167,7 +168,7 @@ class SweepTests {
 
 	private static List<Key> keys(int count, KeyRules rules) {
 		return IntStream.range(0, count)
-			.mapToObj((i) -> new Key(Range.positionOf("tenant-" + i), "tenant-" + i, rules))
+			.mapToObj((i) -> new Key(KeyRange.positionOf("tenant-" + i), "tenant-" + i, rules))
 			.sorted(Comparator.comparingLong(Key::position))
 			.toList();
 	}

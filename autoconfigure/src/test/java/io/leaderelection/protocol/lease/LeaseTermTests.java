@@ -50,13 +50,6 @@ class LeaseTermTests {
 		assertThat(part.isValid()).isFalse();
 	}
 
-	@Test
-	void itKnowsWhetherWorkWasToldToStop() {
-		assertThat(this.term.tellsToStopDuring(this.term::shouldContinue)).isFalse();
-		assertThat(this.term.tellsToStopDuring(this.term::beginDrain)).isFalse();
-		assertThat(this.term.tellsToStopDuring(this.term::shouldContinue)).isTrue();
-	}
-
 	@ParameterizedTest
 	@CsvSource({ "10, 10, 2", "15, 10, 10", "15, 10, 0" })
 	void timingsWithNoMarginAreRefused(long lease, long deadline, long retry) {

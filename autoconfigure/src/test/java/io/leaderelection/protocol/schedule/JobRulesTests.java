@@ -85,8 +85,9 @@ class JobRulesTests {
 	@Test
 	void aFailureMovesOnAndIsNoSuccess() {
 		Progress done = run(this.rules, this.rules.begin(at(50)), 100, 101);
-		assertThat(this.rules.fail(this.rules.start(done, at(200)), "full", at(201))).isEqualTo(new Progress(at(300),
-				null, false, new History(new Run(at(200), at(201), 1), at(101), new Fault(at(201), "full"), null)));
+		assertThat(this.rules.fail(this.rules.start(done, at(200)), new Fault(at(201), "full")))
+			.isEqualTo(new Progress(at(300), null, false,
+					new History(new Run(at(200), at(201), 1), at(101), new Fault(at(201), "full"), null)));
 	}
 
 	@Test
@@ -116,23 +117,23 @@ class JobRulesTests {
 		Progress progress = retrying.begin(at(50));
 		long now = 100;
 		for (long wait : new long[] { 1000, 2000, 3600, 3600 }) {
-			progress = stored(retrying.fail(retrying.start(progress, at(now)), "down", at(now)));
+			progress = stored(retrying.fail(retrying.start(progress, at(now)), new Fault(at(now), "down")));
 			now += wait;
 			assertThat(progress.next()).isEqualTo(at(100));
 			assertThat(retrying.isDue(retrying.replan(progress, at(now - 1)), at(now - 1))).isFalse();
 			assertThat(retrying.isDue(progress, at(now))).isTrue();
 		}
-		progress = stored(retrying.fail(retrying.start(progress, at(now)), "down", at(now)));
+		progress = stored(retrying.fail(retrying.start(progress, at(now)), new Fault(at(now), "down")));
 		assertThat(progress.last()).isEqualTo(new Run(at(100), at(now), 5));
 		assertThat(progress.next()).isEqualTo(at(200));
-		assertThat(progress.tries()).isEqualTo(Tries.NONE);
+		assertThat(progress.tries()).isEqualTo(AttemptCounts.NONE);
 	}
 
 	@Test
 	void aRetryIsLateByItsOwnTimeAndWaitsNoLongerForAClockThatWasAhead() {
 		JobRules limited = new JobRules(every(100, Duration.ofSeconds(5)).timetable(),
 				new Retries(1, Duration.ofSeconds(10)));
-		Progress failed = limited.fail(limited.start(limited.begin(at(50)), at(100)), "down", at(150));
+		Progress failed = limited.fail(limited.start(limited.begin(at(50)), at(100)), new Fault(at(150), "down"));
 		assertThat(limited.skipLate(failed, at(165), at(165))).isEmpty();
 		assertThat(limited.skipLate(failed, at(166), at(166))).isPresent();
 		assertThat(limited.replan(failed, at(110)).nextAttempt()).isEqualTo(at(120));
@@ -156,7 +157,7 @@ class JobRulesTests {
 	void aHandoverIsNoAttemptAndEndsARowOfDeaths() {
 		Progress twice = die(die(this.rules.begin(at(50)), 110), 120);
 		Progress handedOver = this.rules.handOver(this.rules.start(twice, at(130)));
-		assertThat(handedOver.tries()).isEqualTo(new Tries(2, 0, 0, false, null));
+		assertThat(handedOver.tries()).isEqualTo(new AttemptCounts(2, 0, 0, false, null));
 		assertThat(die(handedOver, 140).next()).isEqualTo(at(100));
 	}
 
@@ -188,7 +189,7 @@ class JobRulesTests {
 		Progress ordered = die(retrying.order(retrying.begin(at(50)).withHeld(true), at(450)), 460);
 		assertThat(ordered.next()).isEqualTo(at(450));
 		assertThat(retrying.isDue(ordered, at(460))).isTrue();
-		Progress failed = retrying.fail(retrying.start(ordered, at(460)), "down", at(461));
+		Progress failed = retrying.fail(retrying.start(ordered, at(460)), new Fault(at(461), "down"));
 		assertThat(retrying.isDue(failed, at(999))).isFalse();
 		assertThat(retrying.isDue(retrying.order(failed, at(461)), at(461))).isTrue();
 	}
@@ -219,7 +220,7 @@ class JobRulesTests {
 	void progressHasAStoredFormat() {
 		String stored = "next=1970-01-01T00:00:04Z started=1970-01-01T00:00:05.250Z last=1970-01-01T00:00:02Z"
 				+ " ended=1970-01-01T00:00:03Z succeeded=1970-01-01T00:00:01Z";
-		Progress progress = new Progress(at(4), new Unfinished(at(5).plusMillis(250), Tries.NONE, false), false,
+		Progress progress = new Progress(at(4), new Unfinished(at(5).plusMillis(250), AttemptCounts.NONE, false), false,
 				new History(new Run(at(2), at(3), 1), at(1), null, null));
 		assertThat(ProgressFormat.text(progress)).isEqualTo(stored);
 		assertThat(JobNotes.read(Map.of("job/a", stored + " newer=field"), "a")).contains(progress);
@@ -228,7 +229,7 @@ class JobRulesTests {
 				+ " ordered=true held=true givenUp=1970-01-01T00:00:07Z failed=1970-01-01T00:00:08Z"
 				+ " error=no+next%3Dsoon%0A%C3%A9";
 		Progress troubled = new Progress(at(4),
-				new Unfinished(at(5).plusMillis(250), new Tries(5, 3, 1, true, at(6)), true), true,
+				new Unfinished(at(5).plusMillis(250), new AttemptCounts(5, 3, 1, true, at(6)), true), true,
 				new History(new Run(at(2), at(3), 2), at(1), new Fault(at(8), "no next=soon\né"), at(7)));
 		assertThat(ProgressFormat.text(troubled)).isEqualTo(full);
 		assertThat(ProgressFormat.parse(full)).contains(troubled);

@@ -10,8 +10,8 @@ import java.util.stream.LongStream;
 
 import io.leaderelection.Schedule;
 import io.leaderelection.protocol.keyed.Key;
+import io.leaderelection.protocol.keyed.KeyRange;
 import io.leaderelection.protocol.keyed.KeyRules;
-import io.leaderelection.protocol.keyed.Range;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -29,7 +29,7 @@ class KeyTableTests {
 		schedules.put("none", null);
 		schedules.put("sound", Schedule.cron("@daily", ZoneOffset.UTC));
 		schedules.put("another's", Schedule.cron("nonsense", ZoneOffset.UTC));
-		List<Key> keys = new KeyTable().read(schedules, (position) -> position != Range.positionOf("another's"),
+		List<Key> keys = new KeyTable().read(schedules, (position) -> position != KeyRange.positionOf("another's"),
 				this.problems::add);
 		assertThat(keys).extracting(Key::text, (key) -> key.rules() != null)
 			.containsExactlyInAnyOrder(tuple("never", false), tuple("none", false), tuple("sound", true));

@@ -4,37 +4,38 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Consumer;
 
+import io.leaderelection.Term;
 import io.leaderelection.scope.TermWork;
 import io.leaderelection.scope.WorkPermit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The clock, the thread and the code of one job. It does one thing at a time.
+ * The clock, the threads and the code of one job. A fixed job has one thread.
  */
-public interface Worker {
+public interface Workers {
 
 	/** The wall clock, in whole milliseconds. */
 	Instant now();
 
-	/** Does something later, on the job's thread. */
+	/** Does something later, on one of the job's threads. */
 	void after(Duration delay, Runnable action);
 
-	/** Drops what has not begun. */
+	/** Drops what waits for its time. */
 	void rest();
 
 	@Nullable WorkPermit admit(TermWork work);
 
 	/**
-	 * Interrupts the run that the job's thread is about to begin, if it takes so long.
+	 * Interrupts what the calling thread is about to begin, if that takes so long.
 	 * @param first is called before the interrupt
-	 * @return what to call on the job's thread once the run has ended
+	 * @return what to call on the same thread afterwards
 	 */
 	Runnable interruptAfter(Duration timeout, Runnable first);
 
 	/**
 	 * Runs the job's code.
-	 * @param ended is given what that threw, on the job's thread
+	 * @param ended is given what that threw, on the same thread
 	 */
-	void run(Instant due, RunTerm term, Consumer<@Nullable Throwable> ended);
+	void run(Attempt attempt, Term term, Consumer<@Nullable Throwable> ended);
 
 }

@@ -9,11 +9,14 @@ import java.util.Objects;
 
 import io.leaderelection.driver.Election;
 import io.leaderelection.driver.ElectionObserver.Inbox;
-import io.leaderelection.driver.schedule.RunTerm;
+import io.leaderelection.driver.schedule.Attempt;
+import io.leaderelection.driver.schedule.JobListener;
+import io.leaderelection.driver.schedule.JobRunner;
+import io.leaderelection.driver.schedule.Workers;
 import io.leaderelection.protocol.keyed.Key;
 import io.leaderelection.protocol.keyed.KeyOrder;
+import io.leaderelection.protocol.keyed.KeyRange;
 import io.leaderelection.protocol.keyed.KeyedProgress;
-import io.leaderelection.protocol.keyed.Range;
 import io.leaderelection.protocol.keyed.Suspects;
 import io.leaderelection.protocol.keyed.Sweep;
 import io.leaderelection.protocol.keyed.Turn;
@@ -33,19 +36,16 @@ import org.jspecify.annotations.Nullable;
  * Runs one keyed job's sweeps on its workers. One lock guards them, under which none of
  * the application's code runs. The election's loop never takes it.
  */
-final class KeyedRunner {
-
-	/** A timer does not notice when the wall clock is set. */
-	private static final long LONGEST_WAIT = 10_000;
+final class KeyDispatcher {
 
 	/** Clocks that differ by less than this are left alone. */
 	private static final long USUAL_SKEW = 60_000;
 
-	private final KeyedJobSetup job;
+	private final SweptJob job;
 
-	private final KeyedWorkers workers;
+	private final Workers workers;
 
-	private final KeyedListener listener;
+	private final JobListener listener;
 
 	private final Election election;
 
@@ -60,7 +60,7 @@ final class KeyedRunner {
 	private final SweepBook book = new SweepBook();
 
 	/** Ranges that have been granted, and wait for the election's Lease to be seen. */
-	private final Map<TermWork, Range> arrivals = new LinkedHashMap<>();
+	private final Map<TermWork, KeyRange> arrivals = new LinkedHashMap<>();
 
 	private @Nullable String ordersText;
 
@@ -86,10 +86,10 @@ final class KeyedRunner {
 	 * @param mostOpen how many open runs all replicas together may have, beyond their
 	 * workers
 	 */
-	KeyedRunner(KeyedJobSetup job, int mostOpen, Election election, Inbox inbox, Timings timings) {
+	KeyDispatcher(SweptJob job, int mostOpen, Election election, Inbox inbox, Timings timings) {
 		this.job = job;
-		this.workers = job.workers();
-		this.listener = job.listener();
+		this.workers = job.runner().workers();
+		this.listener = job.runner().listener();
 		this.mostOpen = mostOpen;
 		this.election = election;
 		this.inbox = inbox;
@@ -99,14 +99,14 @@ final class KeyedRunner {
 
 	// From the election
 
-	synchronized void take(Range range, TermWork work) {
+	synchronized void take(KeyRange range, TermWork work) {
 		this.arrivals.put(work, range);
 		review();
 	}
 
 	/** Goes by the election's Lease and the clock as they are now. */
 	synchronized void review() {
-		long now = this.workers.now();
+		long now = now();
 		this.book.close(now);
 		this.arrivals.keySet().removeIf(TermWork::hasStopped);
 		LeaseRecord lease = this.election.lease();
@@ -118,7 +118,7 @@ final class KeyedRunner {
 		long reached = 0;
 		for (OwnedSweep owned : this.book.sweeps()) {
 			if (owned.sweep.discardIfFromTheFuture(now)) {
-				tell(() -> this.listener.begins(true));
+				tell(() -> this.listener.begins(null, true));
 			}
 			owned.sweep.setPaused(this.paused, now);
 			reached = Math.max(reached, owned.sweep.reached());
@@ -133,7 +133,7 @@ final class KeyedRunner {
 		boolean pausedNow = new Orders(stored).pause(this.job.name());
 		if (pausedNow != this.paused) {
 			this.paused = pausedNow;
-			tell(() -> this.listener.paused(pausedNow));
+			tell(pausedNow ? this.listener::paused : () -> this.listener.resumed(null));
 		}
 		String text = stored.get(Orders.runKey(this.job.name()));
 		if (!Objects.equals(text, this.ordersText)) {
@@ -146,9 +146,9 @@ final class KeyedRunner {
 		}
 	}
 
-	private void inherit(Range range, TermWork work, long now) {
+	private void inherit(KeyRange range, TermWork work, long now) {
 		if (this.book.beginIfNew(range, now)) {
-			tell(() -> this.listener.begins(false));
+			tell(() -> this.listener.begins(null, false));
 		}
 		// Its next owner must be able to tell whether this one died.
 		this.book.take(range, work, now).forEach(this::awaitWrite);
@@ -183,7 +183,7 @@ final class KeyedRunner {
 
 	synchronized Draft draft(KeyedProgress inTheLease) {
 		review();
-		return new Draft(this.book.toWrite(inTheLease, this.workers.now()), this.book.version());
+		return new Draft(this.book.toWrite(inTheLease, now()), this.book.version());
 	}
 
 	synchronized void stored(long version) {
@@ -202,12 +202,12 @@ final class KeyedRunner {
 	}
 
 	synchronized void setKeys(OwnedSweep owned, List<Key> keys) {
-		owned.sweep.setKeys(keys, this.workers.now());
+		owned.sweep.setKeys(keys, now());
 		callWorker();
 	}
 
 	void report(Throwable problem) {
-		Fault fault = this.job.fault(null, problem, this.workers.now());
+		Fault fault = this.job.runner().fault(null, problem);
 		synchronized (this) {
 			this.book.note((history) -> history.failed(fault));
 		}
@@ -244,7 +244,7 @@ final class KeyedRunner {
 		if (this.busy >= this.job.concurrency()) {
 			return null;
 		}
-		long now = this.workers.now();
+		long now = now();
 		List<OwnedSweep> sweeps = this.book.sweeps();
 		double room = this.job.concurrency();
 		int open = 0;
@@ -268,7 +268,7 @@ final class KeyedRunner {
 				owned.sweep.openRuns((int) room - open, now);
 				// Or a sweep that never catches up would keep the workers to itself.
 				this.current += owned.sweep.isInAPass() ? 0 : 1;
-				return Objects.requireNonNullElse(turn(owned, suspects, now), KeyedRunner::nothing);
+				return Objects.requireNonNullElse(turn(owned, suspects, now), KeyDispatcher::nothing);
 			}
 		}
 		setAlarm(sweeps, now);
@@ -306,7 +306,7 @@ final class KeyedRunner {
 	}
 
 	private void setAlarm(List<OwnedSweep> sweeps, long now) {
-		long earliest = now + LONGEST_WAIT;
+		long earliest = now + JobRunner.LONGEST_WAIT.toMillis();
 		for (OwnedSweep owned : sweeps) {
 			earliest = Math.min(earliest, owned.sweep.wakeAt(now));
 		}
@@ -335,80 +335,93 @@ final class KeyedRunner {
 			return null;
 		}
 		Turn turn = owned.sweep.turn(suspects, now);
-		if (turn instanceof Turn.Attempt attempt) {
-			permit.setKey(attempt.key().text());
+		if (turn instanceof Turn.Start start) {
 			this.busy++;
 			callWorker();
-			return () -> run(owned, attempt, permit);
+			return () -> run(owned, start, permit);
 		}
 		permit.close();
 		if (turn instanceof Turn.Skipped skipped) {
-			return () -> this.listener.skipped(skipped.key().text(), Instant.ofEpochMilli(skipped.due()));
+			return () -> this.listener.skipped(skipped.key().text(), Instant.ofEpochMilli(skipped.due()), null);
 		}
 		if (turn instanceof Turn.GivenUp givenUp) {
-			Fault fault = this.job.fault(givenUp.key().text(), new IllegalStateException(
-					Retries.MOST_DEATHS + " replicas in a row died or lost the Lease in the run"), now);
+			Fault fault = this.job.runner()
+				.fault(givenUp.key().text(), new IllegalStateException(
+						Retries.MOST_DEATHS + " replicas in a row died or lost the Lease in the run"));
 			this.book.note((history) -> history.failed(fault).givenUp(fault.at()));
-			return () -> this.listener.givenUp(givenUp.key().text(), Instant.ofEpochMilli(givenUp.due()));
+			return () -> this.listener.givenUp(givenUp.key().text(), Instant.ofEpochMilli(givenUp.due()), null);
 		}
 		awaitWrite(owned);
-		return KeyedRunner::nothing;
+		return KeyDispatcher::nothing;
 	}
 
 	// An attempt
 
-	private void run(OwnedSweep owned, Turn.Attempt attempt, WorkPermit permit) {
-		String key = attempt.key().text();
-		Instant due = Instant.ofEpochMilli(attempt.due());
-		if (attempt.due() < owned.takenAt && attempt.number() == 1) {
-			this.listener.catchesUp();
+	private void run(OwnedSweep owned, Turn.Start start, WorkPermit permit) {
+		Attempt attempt = new Attempt(start.key().text(), Instant.ofEpochMilli(start.due()), start.number());
+		if (start.due() < owned.takenAt && start.number() == 1) {
+			this.listener.catchesUp(attempt);
 		}
-		RunTerm term = new RunTerm(owned.work.term());
-		term.limit(attempt.rules().timeout(), this.workers::interruptAfter,
-				(timeout) -> this.listener.timedOut(key, due, timeout));
-		this.workers.run(key, due, term, (thrown) -> {
-			// The end is noted while the run still counts, so that a handover carries it.
-			try (permit) {
-				Throwable failure = term.end(thrown);
-				boolean cutShort = term.wasCutShort();
-				Instant retryAt = ended(owned.sweep, attempt, cutShort,
-						(failure != null) ? this.job.fault(key, failure, this.workers.now()) : null);
-				if (failure != null && !cutShort) {
-					this.listener.failed(key, due, attempt.number(), failure, retryAt);
-				}
-			}
-		});
+		this.job.runner().run(attempt, start.rules().timeout(), owned.work, permit, new KeyEnding(owned.sweep, start));
 	}
 
-	/** Returns when the run is tried again, if it has failed and is. */
-	private synchronized @Nullable Instant ended(Sweep sweep, Turn.Attempt attempt, boolean cutShort,
-			@Nullable Fault fault) {
+	private void freeWorker() {
 		this.busy--;
 		callWorker();
-		if (cutShort) {
-			// After a loss this is not written, and the attempt counts as a death.
-			sweep.cutShort(attempt);
-			return null;
-		}
-		long now = this.workers.now();
-		Progress.Run last = new Progress.Run(Instant.ofEpochMilli(attempt.due()), Instant.ofEpochMilli(now),
-				attempt.number());
-		if (fault == null) {
-			sweep.succeeded(attempt, now);
-			this.book.note((history) -> history.ended(last).succeeded(last.endedAt()));
-			return null;
-		}
-		Instant retryAt = sweep.failed(attempt, now);
-		this.book.note((history) -> ((retryAt == null) ? history.ended(last) : history).failed(fault));
-		return retryAt;
 	}
 
 	long now() {
-		return this.workers.now();
+		return this.workers.now().toEpochMilli();
 	}
 
 	void rest() {
 		this.workers.rest();
+		this.job.keys().rest();
+	}
+
+	private final class KeyEnding implements JobRunner.Ending {
+
+		private final Sweep sweep;
+
+		private final Turn.Start start;
+
+		KeyEnding(Sweep sweep, Turn.Start start) {
+			this.sweep = sweep;
+			this.start = start;
+		}
+
+		@Override
+		public void succeeded(Instant now) {
+			synchronized (KeyDispatcher.this) {
+				freeWorker();
+				this.sweep.succeeded(this.start, now.toEpochMilli());
+				KeyDispatcher.this.book.note((history) -> history.ended(endedAt(now)).succeeded(now));
+			}
+		}
+
+		@Override
+		public @Nullable Instant failed(Fault fault) {
+			synchronized (KeyDispatcher.this) {
+				freeWorker();
+				Instant retryAt = this.sweep.failed(this.start, fault.at().toEpochMilli());
+				KeyDispatcher.this.book.note(
+						(history) -> ((retryAt == null) ? history.ended(endedAt(fault.at())) : history).failed(fault));
+				return retryAt;
+			}
+		}
+
+		@Override
+		public void cutShort() {
+			synchronized (KeyDispatcher.this) {
+				freeWorker();
+				this.sweep.cutShort(this.start);
+			}
+		}
+
+		private Progress.Run endedAt(Instant now) {
+			return new Progress.Run(Instant.ofEpochMilli(this.start.due()), now, this.start.number());
+		}
+
 	}
 
 	/** Progress for one write. */

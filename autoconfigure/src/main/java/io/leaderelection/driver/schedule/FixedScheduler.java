@@ -27,9 +27,9 @@ import org.slf4j.LoggerFactory;
  * Sets all the scheduled jobs of an election going in each term, and tells them when the
  * Lease has news for them.
  */
-public final class Scheduler implements ElectionObserver {
+public final class FixedScheduler implements ElectionObserver {
 
-	private static final Logger logger = LoggerFactory.getLogger(Scheduler.class);
+	private static final Logger logger = LoggerFactory.getLogger(FixedScheduler.class);
 
 	private final Election election;
 
@@ -37,11 +37,11 @@ public final class Scheduler implements ElectionObserver {
 
 	private final Set<String> keyed;
 
-	private final Function<Consumer<Throwable>, List<ScheduledJob>> source;
+	private final Function<Consumer<Throwable>, List<FixedJob>> source;
 
 	private volatile @Nullable Inbox inbox;
 
-	private volatile List<ScheduledJob> jobs = List.of();
+	private volatile List<FixedJob> jobs = List.of();
 
 	private List<JobTerm> terms = List.of();
 
@@ -53,8 +53,8 @@ public final class Scheduler implements ElectionObserver {
 	 * @param keyed the names of the jobs that others run, and take orders for
 	 * @param source makes the others, given whom to tell if a job's thread breaks
 	 */
-	public Scheduler(Election election, Set<String> turnedOff, Set<String> keyed,
-			Function<Consumer<Throwable>, List<ScheduledJob>> source) {
+	public FixedScheduler(Election election, Set<String> turnedOff, Set<String> keyed,
+			Function<Consumer<Throwable>, List<FixedJob>> source) {
 		this.election = election;
 		this.turnedOff = turnedOff;
 		this.keyed = keyed;
@@ -76,7 +76,7 @@ public final class Scheduler implements ElectionObserver {
 		Inbox inbox = Objects.requireNonNull(this.inbox);
 		Map<String, String> notes = this.election.notes();
 		Function<String, JobBook> books = (job) -> new JobBook(job, this.election, inbox, term, notes);
-		this.turnedOff.stream().filter((job) -> !names().contains(job)).map(books).forEach(Scheduler::hold);
+		this.turnedOff.stream().filter((job) -> !names().contains(job)).map(books).forEach(FixedScheduler::hold);
 		inbox.tell(new Input.Noted(term, Map.of(), outdated(notes), false));
 		this.terms = this.jobs.stream()
 			.map((job) -> new JobTerm(job, work, books.apply(job.name()), this.election.settings().timings()))
@@ -96,7 +96,7 @@ public final class Scheduler implements ElectionObserver {
 	private Set<String> outdated(Map<String, String> notes) {
 		Set<String> keys = new HashSet<>(new Orders(this.election.orders()).withdrawn(notes));
 		if (!this.jobs.isEmpty()) {
-			keys.addAll(JobNotes.abandoned(notes, names(), this.jobs.get(0).worker().now()));
+			keys.addAll(JobNotes.abandoned(notes, names(), this.jobs.get(0).runner().workers().now()));
 		}
 		return keys;
 	}
@@ -128,13 +128,13 @@ public final class Scheduler implements ElectionObserver {
 	}
 
 	private Set<String> names() {
-		return this.jobs.stream().map(ScheduledJob::name).collect(Collectors.toSet());
+		return this.jobs.stream().map(FixedJob::name).collect(Collectors.toSet());
 	}
 
 	@Override
 	public void revoked(Term term, Reason reason, String cause) {
 		this.terms = List.of();
-		this.jobs.forEach((job) -> job.worker().rest());
+		this.jobs.forEach((job) -> job.runner().workers().rest());
 	}
 
 }

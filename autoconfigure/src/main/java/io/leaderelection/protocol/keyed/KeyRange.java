@@ -6,15 +6,15 @@ import io.leaderelection.protocol.shard.KeyHash;
  * The positions from one up to, but without, another. Replicas of different releases must
  * agree on a key's position, so that never changes.
  */
-public record Range(long from, long to) {
+public record KeyRange(long from, long to) {
 
 	/** Below the bits that choose the shard, so many tell keys of one hash code apart. */
 	static final int LOW_BITS = 30;
 
-	public static final Range ALL = new Range(0, 1L << (32 + LOW_BITS));
+	public static final KeyRange ALL = new KeyRange(0, 1L << (32 + LOW_BITS));
 
-	public static Range ofShard(int shard, int count) {
-		return new Range(firstOf(shard, count), firstOf(shard + 1, count));
+	public static KeyRange ofShard(int shard, int count) {
+		return new KeyRange(firstOf(shard, count), firstOf(shard + 1, count));
 	}
 
 	private static long firstOf(long shard, int count) {
