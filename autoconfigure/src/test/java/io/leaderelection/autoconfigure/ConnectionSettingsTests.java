@@ -24,8 +24,8 @@ class ConnectionSettingsTests {
 			textBlock = """
 					https.proxy=http://me:hunter2 x@127.0.0.1:1 | is 'http://***@127.0.0.1:1' | NO_PROXY
 					https.proxy=http://me:hunter2#/@127.0.0.1:1 | The proxy from HTTPS_PROXY | percent-encoded
-					https.proxy=ftp://127.0.0.1:1 | a scheme out of [http, | NO_PROXY
-					https.proxy=socks5://me:hunter2@127.0.0.1:1 | SOCKS5 proxy 127.0.0.1:1 | kubernetes-httpclient-vertx
+					https.proxy=ftp://127.0.0.1:1 | a scheme out of [http] | NO_PROXY
+					https.proxy=socks5://me:hunter2@127.0.0.1:1 | socks5://***@127.0.0.1:1 | NO_PROXY
 					kubernetes.master=https://127.0.0.1:port | The API server's address | KUBERNETES_MASTER
 					kubernetes.certs.ca.file=DIR/missing | missing [NoSuchFileException] | PEM
 					kubernetes.certs.ca.file=DIR/text | The API server's CA certificate | PEM

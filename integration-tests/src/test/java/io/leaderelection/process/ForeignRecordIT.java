@@ -29,6 +29,8 @@ import io.leaderelection.protocol.lease.Timings;
 import io.leaderelection.store.kubernetes.KubernetesLeaseStore;
 import io.leaderelection.store.kubernetes.ObjectName;
 import io.leaderelection.store.kubernetes.http.ApiClient;
+import io.leaderelection.store.kubernetes.http.LentConfig;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -71,7 +73,7 @@ class ForeignRecordIT extends ArenaSuite {
 		assertThat(accepted).hasSizeGreaterThan(RECORDS / 2);
 		Set<String> outcomes = new TreeSet<>();
 		ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE);
-		try (ApiClient api = new ApiClient(this.arena.admin.getConfiguration())) {
+		try (ApiClient api = new ApiClient(LentConfig.of(KubernetesClient.class, this.arena.admin))) {
 			for (Future<String> outcome : threads.invokeAll(
 					accepted.stream().<Callable<String>>map((name) -> () -> elect(api, name, output)).toList())) {
 				outcomes.add(outcome.get());

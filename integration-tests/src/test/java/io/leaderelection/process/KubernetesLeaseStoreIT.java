@@ -7,6 +7,8 @@ import io.leaderelection.protocol.lease.Timings;
 import io.leaderelection.store.kubernetes.KubernetesLeaseStore;
 import io.leaderelection.store.kubernetes.ObjectName;
 import io.leaderelection.store.kubernetes.http.ApiClient;
+import io.leaderelection.store.kubernetes.http.LentConfig;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import org.junit.jupiter.api.AutoClose;
 
 class KubernetesLeaseStoreIT extends LeaseStoreContract {
@@ -20,7 +22,7 @@ class KubernetesLeaseStoreIT extends LeaseStoreContract {
 	@Override
 	protected LeaseStore newStore() {
 		this.arena = new Arena();
-		this.api = new ApiClient(this.arena.admin.getConfiguration());
+		this.api = new ApiClient(LentConfig.of(KubernetesClient.class, this.arena.admin));
 		return new KubernetesLeaseStore(this.api, new ObjectName(this.arena.namespace, Arena.LEASE),
 				new Timings(60 * Timings.SECOND, 40 * Timings.SECOND, Timings.SECOND, Timings.SECOND));
 	}

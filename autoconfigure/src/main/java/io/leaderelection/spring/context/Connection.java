@@ -1,14 +1,15 @@
 package io.leaderelection.spring.context;
 
 import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.utils.Utils;
 import io.leaderelection.store.kubernetes.http.ApiClient;
 import io.leaderelection.store.kubernetes.http.Connector;
 import io.leaderelection.store.kubernetes.http.Kubeconfig;
+import io.leaderelection.store.kubernetes.http.LentConfig;
 import io.leaderelection.store.kubernetes.http.UnusableConnectionException;
 
 import org.springframework.context.ApplicationContext;
+import org.springframework.util.ClassUtils;
 
 /**
  * How the starter reaches the API server.
@@ -29,10 +30,13 @@ public final class Connection {
 	 * @throws UnusableConnectionException if they cannot work
 	 */
 	static Connection of(ApplicationContext context) {
+		Class<?> type = ClassUtils.isPresent(LentConfig.CLIENT, context.getClassLoader())
+				? ClassUtils.resolveClassName(LentConfig.CLIENT, context.getClassLoader()) : null;
 		// With several clients and no primary this fails, rather than guess the cluster.
-		KubernetesClient client = context.getBeanProvider(KubernetesClient.class).getIfAvailable();
+		Object client = (type != null) ? context.getBeanProvider(type).getIfAvailable() : null;
 		try {
-			return new Connection((client != null) ? client.getConfiguration() : Config.autoConfigure(null));
+			return new Connection(
+					(type != null && client != null) ? LentConfig.of(type, client) : Config.autoConfigure(null));
 		}
 		catch (UnusableConnectionException ex) {
 			throw ex;

@@ -6,6 +6,7 @@ import java.util.stream.Stream;
 import io.leaderelection.config.ElectionPlan;
 import io.leaderelection.spring.guard.ResultTracker;
 import io.leaderelection.spring.guard.key.CallKey;
+import io.leaderelection.store.kubernetes.http.LentConfig;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
@@ -15,8 +16,7 @@ import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 
 /**
- * What the starter reaches by reflection or as a service, including fabric8's kubeconfig
- * model.
+ * What the starter reaches by reflection, including fabric8's kubeconfig model.
  */
 public class NativeImageHints implements RuntimeHintsRegistrar {
 
@@ -30,7 +30,8 @@ public class NativeImageHints implements RuntimeHintsRegistrar {
 		hints.reflection()
 			.registerType(java.net.http.HttpClient.class,
 					(type) -> type.withMethod("shutdownNow", List.of(), ExecutableMode.INVOKE));
-		hints.resources().registerPattern("META-INF/services/io.fabric8.kubernetes.client.http.HttpClient$Factory");
+		LentConfig.TYPES.forEach((type) -> hints.reflection()
+			.registerTypeIfPresent(classLoader, type, MemberCategory.INVOKE_PUBLIC_METHODS));
 		new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(),
 				io.fabric8.kubernetes.api.model.Config.class);
 	}

@@ -26,8 +26,8 @@ public final class AnnotatedMethods {
 			"org.springframework.web.", "org.springframework.aop.", "org.springframework.beans.",
 			"org.springframework.context.", "org.springframework.core.", "org.springframework.http.",
 			"org.springframework.scheduling.", "org.springframework.validation.", "org.springframework.format.",
-			"org.springframework.util.", "org.apache.catalina.", "io.micrometer.", "com.fasterxml.jackson.",
-			"tools.jackson.", "io.fabric8.kubernetes.");
+			"org.springframework.util.", "org.apache.catalina.", "io.micrometer.", "com.fasterxml.", "tools.jackson.",
+			"io.fabric8.");
 
 	private static final List<String> OWN_PACKAGES = List.of("io.leaderelection.actuate.",
 			"io.leaderelection.autoconfigure.", "io.leaderelection.config.", "io.leaderelection.driver.",

@@ -48,7 +48,7 @@ final class Answers {
 
 	private String reason(int code, String text) {
 		if (code == 407) {
-			return "the proxy wants credentials. Java sends a password for HTTPS only with -Djdk.http.auth.tunneling.disabledSchemes=\"\"";
+			return "the proxy wants credentials, or refuses those that it got. Put the user and password in its URL";
 		}
 		if (code == 404 && text.isBlank()) {
 			return "an API server would say what is missing, so this is something else, such as a mock. Test several replicas with TestCluster";

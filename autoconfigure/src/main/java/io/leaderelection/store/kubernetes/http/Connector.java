@@ -40,8 +40,6 @@ public final class Connector {
 
 	private final @Nullable SNIHostName serverName;
 
-	private final HttpClient.@Nullable Factory borrowedTransport;
-
 	private final AtomicBoolean stale = new AtomicBoolean();
 
 	private volatile HttpClient.@Nullable Builder loaded;
@@ -63,28 +61,21 @@ public final class Connector {
 			.filter(Utils::isNotNullOrEmpty)
 			.map(SNIHostName::new)
 			.orElse(null);
-		this.borrowedTransport = transportToBorrow();
+		checkNames();
 		Certificates.check(config);
 	}
 
-	/**
-	 * The application's transport, such as Vert.x, if a setting needs more than Java's
-	 * client can do: SOCKS, a proxy's password, or another or no check of the host name.
-	 */
-	private HttpClient.@Nullable Factory transportToBorrow() {
-		if (!this.route.isSocks() && this.route.proxyAuthorization() == null && this.serverName == null
-				&& (this.config.isTrustCerts() || !this.config.isDisableHostnameVerification())) {
-			return null;
+	/** Java's client checks the certificate, and against the host if that is a name. */
+	private void checkNames() {
+		if (this.config.isDisableHostnameVerification() && !this.config.isTrustCerts()) {
+			throw new UnusableConnectionException("The election cannot skip the check of the API server's host name.",
+					"Unset KUBERNETES_DISABLE_HOSTNAME_VERIFICATION, or the client's disableHostnameVerification, and address the server as its certificate does.");
 		}
-		HttpClient.Factory transport = HttpClientUtils.getHttpClientFactory();
-		if (!transport.getClass().getName().startsWith("io.fabric8.kubernetes.client.jdkhttp.")) {
-			return transport;
+		if (this.serverName != null && !this.route.allowsServerName(this.serverName.getAsciiName())) {
+			throw new UnusableConnectionException(
+					"The kubeconfig's tls-server-name cannot replace the host name in " + this.route + ".",
+					"Give the kubeconfig's server as an IP address, or remove tls-server-name.");
 		}
-		if (this.route.isSocks()) {
-			throw new UnusableConnectionException("Java's HTTP client cannot reach " + this.route + ".",
-					"Add the API server to NO_PROXY or use an HTTP proxy. Or exclude io.fabric8:kubernetes-httpclient-jdk from the starter, and add kubernetes-httpclient-vertx.");
-		}
-		return null;
 	}
 
 	/**
@@ -107,7 +98,7 @@ public final class Connector {
 					(name, source) -> new LastKnownToken(source, this.config));
 		}
 		String proxyAuthorization = this.route.proxyAuthorization();
-		if (proxyAuthorization != null && this.borrowedTransport == null) {
+		if (proxyAuthorization != null) {
 			interceptors.put("PROXY", new Interceptor() {
 
 				@Override
@@ -168,8 +159,7 @@ public final class Connector {
 
 	private HttpClient.Builder load(Config certificates) {
 		Certificates.check(certificates);
-		HttpClient.Builder builder = (this.borrowedTransport != null) ? this.borrowedTransport.newBuilder(this.config)
-				: new BlockingJdkBuilder(this.serverName);
+		HttpClient.Builder builder = new BlockingJdkBuilder(this.serverName);
 		try {
 			builder.sslContext(SSLUtils.keyManagers(certificates), SSLUtils.trustManagers(certificates));
 		}

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Route {
 
+	private static final String WITHHELD_SCHEMES = "jdk.http.auth.tunneling.disabledSchemes";
+
 	private final URI server;
 
 	private final @Nullable Via via;
@@ -28,6 +30,12 @@ final class Route {
 	private Route(URI server, @Nullable Via via) {
 		this.server = server;
 		this.via = via;
+		if (proxyAuthorization() != null && server.getScheme().equalsIgnoreCase("https")
+				&& System.getProperty(WITHHELD_SCHEMES, "Basic").toLowerCase(Locale.ROOT).contains("basic")) {
+			throw new UnusableConnectionException(
+					"Java would not send the proxy's password on the way to " + this + ".",
+					"Start the JVM with -D" + WITHHELD_SCHEMES + "=\"\", or add the API server to NO_PROXY.");
+		}
 	}
 
 	static Route of(Config config, @Nullable String kubeconfigProxy) {
@@ -68,8 +76,10 @@ final class Route {
 		return URI.create(this.server + "/" + path);
 	}
 
-	boolean isSocks() {
-		return this.via != null && this.via.type != ProxyType.HTTP;
+	/** Java's client presents another name only to a server that is given by address. */
+	boolean allowsServerName(String name) {
+		String host = this.server.getHost();
+		return host.equalsIgnoreCase(name) || host.matches("[\\d.]+|\\[.*]");
 	}
 
 	@Nullable String proxyAuthorization() {
@@ -77,7 +87,7 @@ final class Route {
 	}
 
 	void applyTo(HttpClient.Builder builder) {
-		builder.proxyType((this.via != null) ? this.via.type : ProxyType.DIRECT)
+		builder.proxyType((this.via != null) ? ProxyType.HTTP : ProxyType.DIRECT)
 			.proxyAddress((this.via != null) ? this.via.address : null)
 			.proxyAuthorization(proxyAuthorization());
 	}
@@ -88,21 +98,18 @@ final class Route {
 				+ ((this.via != null) ? " (through " + this.via + ")" : " (direct)");
 	}
 
-	private record Via(ProxyType type, InetSocketAddress address, @Nullable String authorization, String source) {
+	private record Via(InetSocketAddress address, @Nullable String authorization, String source) {
 
 		static Via of(String text, String source, Config config) {
-			// Java's client and fabric8's transports speak to a proxy in plain text only.
+			// Java's client speaks only plain HTTP to a proxy.
 			URI proxy = parse(text.contains("://") ? text : "http://" + text.strip(), "The proxy from " + source,
-					List.of("http", "socks4", "socks5"),
-					"Write it as http://host:port, with a password percent-encoded, or add the API server to NO_PROXY. TLS to a proxy is not supported.");
-			ProxyType type = ProxyType.valueOf(proxy.getScheme().toUpperCase(Locale.ROOT));
-			int usualPort = (type == ProxyType.HTTP) ? 80 : 1080;
+					List.of("http"),
+					"Write it as http://host:port, with a password percent-encoded, or add the API server to NO_PROXY. SOCKS and TLS to a proxy are not supported.");
 			String user = (config.getProxyUsername() != null)
 					? config.getProxyUsername() + ":" + config.getProxyPassword() : null;
 			String credentials = (proxy.getUserInfo() != null) ? proxy.getUserInfo() : user;
-			return new Via(type,
-					InetSocketAddress.createUnresolved(proxy.getHost(),
-							(proxy.getPort() != -1) ? proxy.getPort() : usualPort),
+			return new Via(
+					InetSocketAddress.createUnresolved(proxy.getHost(), (proxy.getPort() != -1) ? proxy.getPort() : 80),
 					(credentials != null) ? HttpClientUtils.basicCredentials(credentials) : null, source);
 		}
 
@@ -112,21 +119,16 @@ final class Route {
 				.select(server)
 				.stream()
 				.findFirst()
-				.filter((proxy) -> proxy.type() == Proxy.Type.HTTP && !isIgnoredByTheApplication())
-				.map((proxy) -> new Via(ProxyType.HTTP, (InetSocketAddress) proxy.address(), null,
+				.filter((proxy) -> proxy.type() == Proxy.Type.HTTP)
+				.map((proxy) -> new Via((InetSocketAddress) proxy.address(), null,
 						"the JVM's settings, such as https.proxyHost"))
 				.orElse(null);
 		}
 
-		/** Vert.x and Jetty ignore the JVM's proxy, so the election does too. */
-		private static boolean isIgnoredByTheApplication() {
-			return HttpClientUtils.getHttpClientFactory().getClass().getName().matches(".*(vertx|jetty).*");
-		}
-
 		@Override
 		public String toString() {
-			return "the " + this.type + " proxy " + this.address.getHostString() + ":" + this.address.getPort()
-					+ " from " + this.source;
+			return "the HTTP proxy " + this.address.getHostString() + ":" + this.address.getPort() + " from "
+					+ this.source;
 		}
 
 	}

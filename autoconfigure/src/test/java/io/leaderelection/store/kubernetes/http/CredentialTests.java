@@ -58,7 +58,7 @@ class CredentialTests {
 	void replacedCertificatesAreReadAgain(TestCertificate authority, TestCertificate own, boolean inline)
 			throws Exception {
 		StubApiServer first = new StubApiServer(0, TestCertificate.OLD.server(TestCertificate.OLD));
-		try (ApiClient api = new ApiClient(install(first.url(), TestCertificate.OLD, TestCertificate.OLD, inline))) {
+		try (ApiClient api = client(install(first.url(), TestCertificate.OLD, TestCertificate.OLD, inline))) {
 			try (first) {
 				api.get(LEASES, PATIENT);
 			}
@@ -73,7 +73,7 @@ class CredentialTests {
 	@Test
 	void anExpiredClientCertificateIsDroppedWithItsConnection() throws Exception {
 		try (StubApiServer server = new StubApiServer(0, TestCertificate.OLD.server(TestCertificate.OLD));
-				ApiClient api = new ApiClient(install(server.url(), TestCertificate.OLD, TestCertificate.OLD, false))) {
+				ApiClient api = client(install(server.url(), TestCertificate.OLD, TestCertificate.OLD, false))) {
 			server.answerAll(401);
 			assertThatThrownBy(() -> api.get(LEASES, PATIENT)).hasMessageStartingWith("HTTP 401");
 			server.heal();
@@ -86,7 +86,7 @@ class CredentialTests {
 	@Test
 	void theOldCertificatesStayInUseWhileTheNewAreUnreadable() throws Exception {
 		try (StubApiServer server = new StubApiServer(0, TestCertificate.OLD.server(TestCertificate.OLD));
-				ApiClient api = new ApiClient(install(server.url(), TestCertificate.OLD, TestCertificate.OLD, false))) {
+				ApiClient api = client(install(server.url(), TestCertificate.OLD, TestCertificate.OLD, false))) {
 			server.answerAll(401);
 			assertThatThrownBy(() -> api.get(LEASES, PATIENT)).hasMessageStartingWith("HTTP 401");
 			server.heal();
@@ -98,7 +98,7 @@ class CredentialTests {
 	@Test
 	void aReplacedTokenCostsNoRequest() throws Exception {
 		try (StubApiServer server = accepting("new");
-				ApiClient api = new ApiClient(kubeconfig("server: " + server.url(), "token: old"))) {
+				ApiClient api = client(kubeconfig("server: " + server.url(), "token: old"))) {
 			kubeconfig("server: " + server.url(), "token: new");
 			assertThat(api.get(LEASES, PATIENT).has("items")).isTrue();
 			assertThat(this.tokens).containsExactly("Bearer old", "Bearer new");
@@ -109,7 +109,7 @@ class CredentialTests {
 	void aTokenProviderThatTheApplicationBlocksDelaysNothing() throws Exception {
 		Object applicationLock = new Object();
 		try (StubApiServer server = accepting("mine");
-				ApiClient api = new ApiClient(Clients.to(server.url()).withOauthTokenProvider(() -> {
+				ApiClient api = client(Clients.to(server.url()).withOauthTokenProvider(() -> {
 					synchronized (applicationLock) {
 						return "mine";
 					}
@@ -150,7 +150,7 @@ class CredentialTests {
 	void aTokenProviderIsAskedForEveryRequest() throws Exception {
 		AtomicReference<String> provided = new AtomicReference<>("first");
 		try (StubApiServer server = new StubApiServer();
-				ApiClient api = new ApiClient(Clients.to(server.url()).withOauthTokenProvider(provided::get).build())) {
+				ApiClient api = client(Clients.to(server.url()).withOauthTokenProvider(provided::get).build())) {
 			server.inject((exchange) -> !this.tokens.add(exchange.getRequestHeaders().getFirst("Authorization")));
 			api.get(LEASES, PATIENT);
 			provided.set("second");
@@ -168,7 +168,7 @@ class CredentialTests {
 							: "{\"token_endpoint\":\"" + provider.url() + "/token\"}"));
 			// fabric8 decodes this twice.
 			String authority = base64(base64(TestCertificate.OLD.certificate()));
-			try (ApiClient api = new ApiClient(kubeconfig("server: " + server.url(), """
+			try (ApiClient api = client(kubeconfig("server: " + server.url(), """
 					auth-provider: {name: oidc, config: {id-token: expired, refresh-token: r1, client-id: app,
 					  idp-issuer-url: "%s", idp-certificate-authority-data: %s}}""".formatted(provider.url(),
 					authority)))) {
@@ -180,8 +180,8 @@ class CredentialTests {
 	@Test
 	void aTokenMayEndInALineBreakAndABadOneIsNotShown() throws Exception {
 		try (StubApiServer server = accepting("mine");
-				ApiClient padded = new ApiClient(Clients.to(server.url()).withOauthToken("mine\n").build());
-				ApiClient broken = new ApiClient(Clients.to(server.url()).withOauthToken("se\ncret").build())) {
+				ApiClient padded = client(Clients.to(server.url()).withOauthToken("mine\n").build());
+				ApiClient broken = client(Clients.to(server.url()).withOauthToken("se\ncret").build())) {
 			assertThat(padded.get(LEASES, PATIENT).has("items")).isTrue();
 			assertThatThrownBy(() -> broken.get(LEASES, PATIENT)).hasMessageContaining("the header Authorization")
 				.hasMessageNotContaining("cret");
@@ -195,8 +195,8 @@ class CredentialTests {
 				RawServer proxy = RawServer.tunnelTo(server.port(), tunnels)) {
 			String cluster = "server: %s, proxy-url: http://%s, certificate-authority-data: %s".formatted(server.url(),
 					proxy.address(), base64(TestCertificate.NAMED.certificate()));
-			try (ApiClient named = new ApiClient(kubeconfig(cluster + ", tls-server-name: api.internal", "token: t"));
-					ApiClient unnamed = new ApiClient(kubeconfig(cluster, "token: t"))) {
+			try (ApiClient named = client(kubeconfig(cluster + ", tls-server-name: api.internal", "token: t"));
+					ApiClient unnamed = client(kubeconfig(cluster, "token: t"))) {
 				assertThat(named.get(LEASES, PATIENT).has("items")).isTrue();
 				assertThat(tunnels).singleElement().asString().startsWith("CONNECT 127.0.0.1:" + server.port());
 				assertThatThrownBy(() -> unnamed.get(LEASES, PATIENT))
@@ -205,7 +205,19 @@ class CredentialTests {
 		}
 	}
 
-	private StubApiServer accepting(String token) {
+	@Test
+	void aServerNameThatJavaWouldIgnoreIsRefused() throws Exception {
+		Config other = kubeconfig("server: 'https://localhost:1', tls-server-name: api.internal", "token: t");
+		assertThatThrownBy(() -> client(other)).isInstanceOf(UnusableConnectionException.class)
+			.hasMessageContaining("as an IP address");
+		client(kubeconfig("server: 'https://localhost:1', tls-server-name: localhost", "token: t")).close();
+	}
+
+	ApiClient client(Config config) {
+		return new ApiClient(config);
+	}
+
+	StubApiServer accepting(String token) {
 		StubApiServer server = new StubApiServer();
 		server.inject((exchange) -> {
 			String sent = exchange.getRequestHeaders().getFirst("Authorization");

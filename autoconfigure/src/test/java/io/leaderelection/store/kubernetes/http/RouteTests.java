@@ -48,11 +48,12 @@ class RouteTests {
 	}
 
 	@ParameterizedTest
-	@ValueSource(strings = { "https://proxy.example", "HTTPS://me:hunter2@proxy.example:3128" })
-	void aProxyThatWantsTlsIsRefusedUnlessTheServerIsExempt(String proxy) {
+	@ValueSource(strings = { "https://proxy.example", "HTTPS://me:hunter2@proxy.example:3128",
+			"socks5://me:hunter2@proxy.example" })
+	void aProxyThatWantsTlsOrSocksIsRefusedUnlessTheServerIsExempt(String proxy) {
 		ConfigBuilder config = Clients.to("https://127.0.0.1:1").withHttpsProxy(proxy);
 		assertThatExceptionOfType(UnusableConnectionException.class).isThrownBy(() -> new Connector(config.build()))
-			.withMessageContaining("TLS to a proxy is not supported")
+			.withMessageContaining("SOCKS and TLS to a proxy are not supported")
 			.withMessageNotContaining("hunter2");
 		assertThatExceptionOfType(UnusableConnectionException.class)
 			.isThrownBy(() -> Route.of(Clients.to("https://127.0.0.1:1").build(), proxy))
@@ -76,11 +77,25 @@ class RouteTests {
 	@Test
 	void aProxyThatWantsAPasswordIsExplained() throws Exception {
 		try (RawServer proxy = answering("407 Who\r\nProxy-Authenticate: Basic realm=\"corp\"")) {
-			assertThat(failureOf(
-					Clients.to("https://127.0.0.1:1").withHttpsProxy("http://me:hunter2@" + proxy.address()).build()))
-				.contains("407", "disabledSchemes", proxy.address())
-				.doesNotContain("hunter2");
+			assertThat(failureOf(Clients.to("https://127.0.0.1:1").withHttpsProxy("http://" + proxy.address()).build()))
+				.contains("407", "password in its URL", proxy.address());
 		}
+	}
+
+	@Test
+	void aPasswordThatJavaWouldWithholdIsRefused() {
+		Config config = Clients.to("https://127.0.0.1:1").withHttpsProxy("http://me:hunter2@127.0.0.1:2").build();
+		assertThatExceptionOfType(UnusableConnectionException.class).isThrownBy(() -> new Connector(config))
+			.withMessageContaining("-Djdk.http.auth.tunneling.disabledSchemes=\"\"")
+			.withMessageNotContaining("hunter2");
+	}
+
+	@Test
+	void theHostNameGoesUncheckedOnlyWithTheCertificate() {
+		ConfigBuilder config = Clients.to("https://127.0.0.1:1").withDisableHostnameVerification(true);
+		assertThatExceptionOfType(UnusableConnectionException.class).isThrownBy(() -> new Connector(config.build()))
+			.withMessageContaining("KUBERNETES_DISABLE_HOSTNAME_VERIFICATION");
+		assertThat(new Connector(config.withTrustCerts(true).build()).describeRoute()).endsWith("(direct)");
 	}
 
 	@Test
