@@ -17,6 +17,14 @@
 		<forkCount>3</forkCount>
 		<!-- Kept from the tests, whose applications would auto-configure them. -->
 		<compiled.only>org.springframework.boot:spring-boot-health,org.springframework.kafka:spring-kafka,org.springframework.amqp:spring-rabbit,org.springframework:spring-jms,org.quartz-scheduler:quartz,org.springframework.cloud:spring-cloud-stream</compiled.only>
+		<!-- With fabric8.version, the versions of the libraries inside the jar. -->
+		<jackson.version>2.21.4</jackson.version>
+		<jackson-annotations.version>2.21</jackson-annotations.version>
+		<snakeyaml.version>2.4</snakeyaml.version>
+		<snakeyaml-engine.version>3.0.1</snakeyaml-engine.version>
+		<!-- For the bill of materials, where the sign itself would begin a placeholder. -->
+		<at>@</at>
+		<shaded>io.leaderelection.shaded</shaded>
 	</properties>
 
 	<dependencies>
@@ -25,17 +33,8 @@
 			<artifactId>spring-boot-autoconfigure</artifactId>
 		</dependency>
 		<dependency>
-			<groupId>com.fasterxml.jackson.core</groupId>
-			<artifactId>jackson-databind</artifactId>
-		</dependency>
-		<!-- After Jackson, so that its two dozen jars are not searched for each of Jackson's classes. -->
-		<dependency>
-			<groupId>io.fabric8</groupId>
-			<artifactId>kubernetes-client-api</artifactId>
-		</dependency>
-		<dependency>
-			<groupId>org.jspecify</groupId>
-			<artifactId>jspecify</artifactId>
+			<groupId>org.slf4j</groupId>
+			<artifactId>slf4j-api</artifactId>
 		</dependency>
 
 		<dependency>
@@ -55,11 +54,6 @@
 					<artifactId>*</artifactId>
 				</exclusion>
 			</exclusions>
-		</dependency>
-		<dependency>
-			<groupId>io.fabric8</groupId>
-			<artifactId>kubernetes-httpclient-jdk</artifactId>
-			<optional>true</optional>
 		</dependency>
 		<dependency>
 			<groupId>io.projectreactor</groupId>
@@ -168,6 +162,12 @@
 			<artifactId>spring-boot-starter-webflux</artifactId>
 			<scope>test</scope>
 		</dependency>
+		<!-- For the tests' applications that have a client of their own. -->
+		<dependency>
+			<groupId>io.fabric8</groupId>
+			<artifactId>kubernetes-httpclient-jdk</artifactId>
+			<scope>test</scope>
+		</dependency>
 		<dependency>
 			<groupId>io.reactivex.rxjava3</groupId>
 			<artifactId>rxjava</artifactId>
@@ -187,6 +187,15 @@
 	</dependencies>
 
 	<build>
+		<resources>
+			<resource>
+				<directory>src/main/resources</directory>
+			</resource>
+			<resource>
+				<directory>src/bundle</directory>
+				<filtering>true</filtering>
+			</resource>
+		</resources>
 		<plugins>
 			<plugin>
 				<artifactId>maven-surefire-plugin</artifactId>
@@ -194,16 +203,97 @@
 					<classpathDependencyExcludes>${compiled.only}</classpathDependencyExcludes>
 				</configuration>
 			</plugin>
-			<!-- For the store that needs a real API server. -->
 			<plugin>
 				<artifactId>maven-jar-plugin</artifactId>
 				<executions>
+					<!-- Or a second build would shade the shaded jar. -->
+					<execution>
+						<id>default-jar</id>
+						<configuration>
+							<forceCreation>true</forceCreation>
+						</configuration>
+					</execution>
+					<!-- For the store that needs a real API server. -->
 					<execution>
 						<goals>
 							<goal>test-jar</goal>
 						</goals>
 						<configuration>
 							<includes>**/LeaseStoreContract*</includes>
+						</configuration>
+					</execution>
+				</executions>
+			</plugin>
+			<!-- Spring and Hibernate change their behaviour when they find these libraries, so the jar has a private copy. -->
+			<plugin>
+				<artifactId>maven-shade-plugin</artifactId>
+				<version>3.6.2</version>
+				<executions>
+					<execution>
+						<goals>
+							<goal>shade</goal>
+						</goals>
+						<configuration>
+							<createDependencyReducedPom>false</createDependencyReducedPom>
+							<artifactSet>
+								<includes>
+									<include>io.fabric8:kubernetes-client-api</include>
+									<include>io.fabric8:kubernetes-model-common</include>
+									<include>io.fabric8:kubernetes-model-core</include>
+									<include>com.fasterxml.jackson.core:jackson-annotations</include>
+									<include>com.fasterxml.jackson.core:jackson-core</include>
+									<include>com.fasterxml.jackson.core:jackson-databind</include>
+									<include>com.fasterxml.jackson.dataformat:jackson-dataformat-yaml</include>
+									<include>com.fasterxml.jackson.datatype:jackson-datatype-jsr310</include>
+									<include>org.snakeyaml:snakeyaml-engine</include>
+									<include>org.yaml:snakeyaml</include>
+								</includes>
+							</artifactSet>
+							<relocations>
+								<relocation>
+									<pattern>io.fabric8.kubernetes</pattern>
+									<shadedPattern>${shaded}.fabric8</shadedPattern>
+								</relocation>
+								<relocation>
+									<pattern>com.fasterxml.jackson</pattern>
+									<shadedPattern>${shaded}.jackson</shadedPattern>
+								</relocation>
+								<relocation>
+									<pattern>org.snakeyaml.engine</pattern>
+									<shadedPattern>${shaded}.yamlengine</shadedPattern>
+								</relocation>
+								<relocation>
+									<pattern>org.yaml.snakeyaml</pattern>
+									<shadedPattern>${shaded}.yaml</shadedPattern>
+								</relocation>
+								<!-- Scanners find these by name. A library that looks up its own version must not. -->
+								<relocation>
+									<pattern>META-INF/maven/</pattern>
+									<shadedPattern>META-INF/maven/shaded/</shadedPattern>
+									<excludes>
+										<exclude>META-INF/maven/*leaderelection/**</exclude>
+									</excludes>
+								</relocation>
+							</relocations>
+							<filters>
+								<filter>
+									<artifact>*:*</artifact>
+									<excludes>
+										<exclude>module-info.class</exclude>
+										<exclude>META-INF/LICENSE</exclude>
+										<exclude>META-INF/versions/**</exclude>
+										<exclude>META-INF/jandex.idx</exclude>
+										<exclude>META-INF/services/com.fasterxml.*</exclude>
+										<exclude>META-INF/services/io.fabric8.*</exclude>
+									</excludes>
+								</filter>
+							</filters>
+							<transformers>
+								<transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer"/>
+								<transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+									<resource>META-INF/NOTICE</resource>
+								</transformer>
+							</transformers>
 						</configuration>
 					</execution>
 				</executions>
@@ -221,11 +311,71 @@
 			<plugin>
 				<groupId>org.codehaus.mojo</groupId>
 				<artifactId>flatten-maven-plugin</artifactId>
+				<configuration>
+					<pomElements>
+						<profiles>remove</profiles>
+					</pomElements>
+				</configuration>
 			</plugin>
 		</plugins>
 	</build>
 
 	<profiles>
+		<!-- Always active. The published POM has no profiles, so users get none of these. This build's
+		     other modules do, as they must where they run on target/classes: in an IDE, or with "mvn test". -->
+		<profile>
+			<id>unpublished-dependencies</id>
+			<activation>
+				<property>
+					<name>!never</name>
+				</property>
+			</activation>
+			<dependencies>
+				<dependency>
+					<groupId>com.fasterxml.jackson.core</groupId>
+					<artifactId>jackson-annotations</artifactId>
+					<version>${jackson-annotations.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>com.fasterxml.jackson.core</groupId>
+					<artifactId>jackson-core</artifactId>
+					<version>${jackson.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>com.fasterxml.jackson.core</groupId>
+					<artifactId>jackson-databind</artifactId>
+					<version>${jackson.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>com.fasterxml.jackson.dataformat</groupId>
+					<artifactId>jackson-dataformat-yaml</artifactId>
+					<version>${jackson.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>com.fasterxml.jackson.datatype</groupId>
+					<artifactId>jackson-datatype-jsr310</artifactId>
+					<version>${jackson.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>org.snakeyaml</groupId>
+					<artifactId>snakeyaml-engine</artifactId>
+					<version>${snakeyaml-engine.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>org.yaml</groupId>
+					<artifactId>snakeyaml</artifactId>
+					<version>${snakeyaml.version}</version>
+				</dependency>
+				<dependency>
+					<groupId>io.fabric8</groupId>
+					<artifactId>kubernetes-client-api</artifactId>
+				</dependency>
+				<dependency>
+					<groupId>org.jspecify</groupId>
+					<artifactId>jspecify</artifactId>
+				</dependency>
+			</dependencies>
+		</profile>
 		<!-- Mutation testing, which takes too long for CI. See docs/checks.md. -->
 		<profile>
 			<id>pit</id>

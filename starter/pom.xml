@@ -15,7 +15,7 @@
 		<module.name>io.leaderelection.starter</module.name>
 	</properties>
 
-	<!-- Spring before fabric8: the JVM looks for each class in every jar that comes before its own. -->
+	<!-- Spring first: the JVM looks for each class in every jar that comes before its own. -->
 	<dependencies>
 		<dependency>
 			<groupId>org.springframework</groupId>
@@ -33,25 +33,6 @@
 			<groupId>io.leaderelection</groupId>
 			<artifactId>leader-election-spring-boot-autoconfigure</artifactId>
 			<version>${project.version}</version>
-		</dependency>
-		<dependency>
-			<groupId>io.fabric8</groupId>
-			<artifactId>kubernetes-client</artifactId>
-			<exclusions>
-				<exclusion>
-					<groupId>io.fabric8</groupId>
-					<artifactId>kubernetes-httpclient-vertx</artifactId>
-				</exclusion>
-				<!-- The default transport of fabric8 8, which an application may choose. -->
-				<exclusion>
-					<groupId>io.fabric8</groupId>
-					<artifactId>kubernetes-httpclient-vertx-5</artifactId>
-				</exclusion>
-			</exclusions>
-		</dependency>
-		<dependency>
-			<groupId>io.fabric8</groupId>
-			<artifactId>kubernetes-httpclient-jdk</artifactId>
 		</dependency>
 	</dependencies>
 

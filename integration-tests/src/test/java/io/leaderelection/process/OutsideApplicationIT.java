@@ -1,8 +1,10 @@
 package io.leaderelection.process;
 
 import java.io.File;
-import java.time.Instant;
-import java.util.HashMap;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -10,16 +12,16 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import io.leaderelection.apps.consumer.ConsumerApplication;
+import io.leaderelection.apps.plain.PlainApplication;
 import io.leaderelection.harness.Application;
+import io.leaderelection.harness.Arena;
 import io.leaderelection.harness.ArenaSuite;
-import io.leaderelection.harness.FaultProxy;
-import io.leaderelection.harness.Ledger;
 import io.leaderelection.harness.Replica;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 class OutsideApplicationIT extends ArenaSuite {
 
@@ -73,56 +75,45 @@ class OutsideApplicationIT extends ArenaSuite {
 			.noneMatch((line) -> line.contains("WARN") || line.contains("ERROR"));
 	}
 
-	@ParameterizedTest(name = "Boot {0} with {1}")
-	@CsvSource(delimiter = '|', textBlock = """
-			3.5.16 | starter-on-vertx | kubernetes-httpclient-vertx-7.9.0.jar
-			4.2.0 | starter,fabric8-bom | kubernetes-httpclient-jdk-8.0.0.jar
-			""")
-	void anotherTransportOrClientSurvivesDeadConnectionsAndHandsOver(String boot, String profiles, String transport) {
-		Application application = Application.outside(ConsumerApplication.class, boot, profiles)
-			.with(Application.RECORDERS);
-		if (transport.contains("vertx")) {
-			// Vert.x ignores this proxy, so an application on it may well have one.
-			application = application.withJvmOptions("-Dhttps.proxyHost=127.0.0.1", "-Dhttps.proxyPort=1",
-					"-Dhttp.nonProxyHosts=");
-		}
-		assertThat(application.classpath().split(File.pathSeparator))
-			.filteredOn((jar) -> jar.contains("kubernetes-httpclient-"))
-			.singleElement(STRING)
-			.endsWith(transport);
-		this.arena.startAll(2, application);
-		Replica leader = this.arena.leader();
-		Replica follower = this.arena.others(leader).get(0);
-
-		leader.proxy().silenceConnections();
-		leader.awaitOutput("works again");
-		assertThat(this.arena.ledger.reigns()).singleElement().returns(null, Ledger.Reign::reason);
-
-		leader.terminate();
-		assertThat(this.arena.ledger.awaitReign(2).name()).isEqualTo(follower.name());
-		assertThat(leader.awaitExit()).isEqualTo(143);
+	@ParameterizedTest
+	@ValueSource(strings = { "3.5.16", "4.2.0" })
+	void theStarterAddsOnlyItsOwnJarsToActuators(String boot) {
+		List<String> added = new ArrayList<>(jars(Application.outside(PlainApplication.class, boot, "starter")));
+		added.removeAll(jars(Application.outside(PlainApplication.class, boot, "actuator")));
+		assertThat(added).hasSize(2).allMatch((jar) -> jar.startsWith("leader-election-spring-boot-"));
 	}
 
+	private static List<String> jars(Application application) {
+		return Stream.of(application.classpath().split(File.pathSeparator))
+			.map((entry) -> new File(entry).getName())
+			.filter((name) -> name.endsWith(".jar"))
+			.toList();
+	}
+
+	/** Minikube writes such extensions, which fabric8 reads by their kind. */
 	@Test
-	void vertxCarriesTheElectionThroughASocksProxy() {
-		FaultProxy socks = FaultProxy.socks(this.arena.server.port());
-		Map<String, String> environment = new HashMap<>(this.arena.environment("socks", null));
-		// Nothing listens there, so only the proxy leads to the API server.
-		environment.put("KUBERNETES_MASTER", "https://127.0.0.1:1");
-		environment.put("HTTPS_PROXY", "socks5://127.0.0.1:" + socks.port());
-		Replica leader = this.arena.start("socks",
-				Application.outside(ConsumerApplication.class, "3.5.16", "starter-on-vertx")
+	void itElectsThroughAKubeconfigWithACredentialPlugin() throws IOException {
+		Path kubeconfig = this.arena.kubeconfig(null);
+		Path credential = Files.writeString(kubeconfig.resolveSibling("credential"),
+				"{\"apiVersion\": \"client.authentication.k8s.io/v1\", \"status\": {\"token\": \"%s\"}}"
+					.formatted(this.arena.issueToken(null)));
+		Files.writeString(kubeconfig,
+				Files.readString(kubeconfig)
+					.replaceFirst("users: .*",
+							"""
+									users: [{name: u, user: {exec: {apiVersion: client.authentication.k8s.io/v1, command: /bin/cat, args: ["%s"]}}}]
+									extensions: [{name: a, extension: {provider: minikube}}, {name: b, extension: {apiVersion: v1, kind: Status}}]
+									"""
+								.formatted(credential)));
+		Replica replica = this.arena.start("laptop",
+				Application.outside(ConsumerApplication.class, "4.2.0", "starter")
 					.with(Application.RECORDERS)
-					.process(environment),
-				socks);
-		this.arena.ledger.awaitReign(1);
-		socks.silenceConnections();
-		this.arena.awaitRenewals(2);
-		assertThat(this.arena.ledger.reigns()).singleElement().returns(null, Ledger.Reign::reason);
-		assertThat(this.arena.server.requests(this.arena.namespace, Instant.EPOCH, Instant.now()))
-			.anyMatch((request) -> request.path("verb").asText().equals("watch"));
-		leader.terminate();
-		leader.awaitExit();
+					.process(Map.of("KUBECONFIG", kubeconfig.toString(), "PATH", "/usr/bin:/bin", "HOSTNAME", "laptop",
+							"KUBERNETES_MASTER", this.arena.environment("laptop", null).get("KUBERNETES_MASTER"),
+							"LEADERELECTION_ENABLED", "true", "SPRING_APPLICATION_NAME", Arena.LEASE)),
+				null);
+		replica.awaitOutput("The job ran");
+		assertThat(this.arena.holder()).startsWith("laptop");
 	}
 
 }
