@@ -23,6 +23,7 @@ import io.leaderelection.protocol.lease.LeaseRecord;
 import io.leaderelection.protocol.lease.LeaseStore;
 import io.leaderelection.protocol.lease.LeaseTerm;
 import io.leaderelection.protocol.lease.Reply;
+import io.leaderelection.protocol.lease.Request;
 import io.leaderelection.protocol.lease.Step;
 import io.leaderelection.protocol.lease.Timings;
 import io.leaderelection.protocol.lease.Urgency;
@@ -30,6 +31,8 @@ import io.leaderelection.scope.EventQueue;
 import io.leaderelection.scope.Scope;
 import io.leaderelection.scope.TermWork;
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.integration.leader.Context;
 
 /**
  * Drives an {@link Elector}, and starts and stops the driver of shards along with it.
@@ -48,6 +51,8 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 
 	private final Observers observers;
 
+	private final NoteSources noteSources;
+
 	private final Scope leader;
 
 	private final Optional<Driver<?>> companion;
@@ -63,6 +68,9 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 
 	private volatile long lastStepAt;
 
+	/** The term that writes belong to: from its grant until this replica stands again. */
+	private @Nullable Term writingFor;
+
 	ElectionDriver(ElectionSetup setup, Context context, EventQueue events) {
 		super(context);
 		Platform platform = context.platform();
@@ -70,6 +78,7 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 		this.events = events;
 		this.observers = new Observers(Stream.concat(setup.observers().stream(), Stream.of(context.history())).toList(),
 				context.observerThread());
+		this.noteSources = new NoteSources(setup.observers());
 		this.leader = new Scope(Scope.LEADER, this, context.listeners(), events,
 				new TermWork.Stoppers(platform.pool("interrupt", STOPPING_THREADS),
 						platform.pool("cancel", STOPPING_THREADS)),
@@ -129,15 +138,21 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 	private void perform(Effect effect) {
 		LeaseStore store = this.setup.store();
 		if (effect instanceof Effect.Send send) {
+			Term term = (send.request().kind() == Request.Kind.ACQUIRE) ? null : this.writingFor;
+			this.writingFor = term;
 			this.setup.calls()
-				.execute(send.request(), store::execute, (reply) -> post(new Input.Replied(send.request(), reply)));
+				.execute(send.request(),
+						(request) -> this.noteSources.execute(NoteSource.Role.LEADER, term, request, store::execute),
+						(reply) -> post(new Input.Replied(send.request(), reply)));
 		}
 		else if (effect instanceof Effect.Watch watch) {
 			Consumer<Reply> listener = (report) -> post(new Input.Watched(watch.watchId(), report));
 			this.setup.calls()
-				.replaceWatch((watcher) -> store.watch(watch.afterVersion(), watcher), listener, listener);
+				.replaceWatch((watcher) -> store.watch(watch.afterVersion(),
+						(report) -> watcher.accept(this.noteSources.show(report))), listener, listener);
 		}
 		else if (effect instanceof Effect.Grant grant) {
+			this.writingFor = grant.term();
 			TermWork work = this.leader.grant(grant.term());
 			this.observers.tell((observer) -> observer.granted(grant.term()));
 			this.setup.tasks().forEach((task) -> this.leader.start(task, work));
@@ -209,7 +224,10 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 	@Override
 	public void tell(Input.Finding finding) {
 		post(finding);
-		this.companion.ifPresent((driver) -> driver.tell(finding));
+		TermWork work = this.leader.work();
+		if (work == null || !finding.equals(new Input.WriteNow(work.term()))) {
+			this.companion.ifPresent((driver) -> driver.tell(finding));
+		}
 	}
 
 	@Override
@@ -238,6 +256,10 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 		List<Scope> all = new ArrayList<>(scopes());
 		this.companion.ifPresent((driver) -> all.addAll(driver.scopes()));
 		return all;
+	}
+
+	public NoteSources noteSources() {
+		return this.noteSources;
 	}
 
 	public Scope leader() {

@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -20,12 +19,12 @@ import io.leaderelection.TestLeadership;
 import io.leaderelection.actuate.LeaderElectionEndpoint;
 import io.leaderelection.actuate.ScheduleMetrics;
 import io.leaderelection.driver.Election;
-import io.leaderelection.driver.ElectionObserver;
-import io.leaderelection.protocol.lease.ElectionSettings;
-import io.leaderelection.protocol.lease.Input;
-import io.leaderelection.protocol.schedule.JobNotes;
+import io.leaderelection.protocol.lease.Request;
+import io.leaderelection.protocol.lease.Signature;
 import io.leaderelection.protocol.schedule.Progress;
+import io.leaderelection.spring.schedule.ScheduledBeans;
 import io.leaderelection.store.kubernetes.StubApiServer;
+import io.leaderelection.store.memory.MemoryLeasePreparer;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.observation.DefaultMeterObservationHandler;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -245,28 +244,18 @@ class LeaderScheduledTests {
 	@ValueSource(
 			strings = { "next=soon", "next=3000-01-02T00:00:00Z last=3000-01-01T00:00:00Z ended=3000-01-01T00:00:00Z" })
 	void uselessProgressIsDiscardedAndThatOfAnAbandonedJobDropped(String stored, CapturedOutput output) {
-		CompletableFuture<ElectionObserver.Inbox> inbox = new CompletableFuture<>();
-		off("delay=1d").withBean(ElectionObserver.class, () -> new ElectionObserver() {
-
-			@Override
-			public void started(ElectionSettings settings, Inbox given) {
-				inbox.complete(given);
-			}
-
-		}).run((context) -> {
-			awaitEnd(context);
-			inbox.join()
-				.tell(new Input.Noted(
-						context.getBean(Leadership.class).currentTerm().orElseThrow(), Map.of("job/report", stored,
-								"job/abandoned", "next=2001-01-01T00:00:00Z", "job/removed", "next=" + Instant.now()),
-						Set.of(), false));
-			election(context).revoke();
-			election(context).grant();
-			await().until(() -> this.report.dues.size() == 2);
-			assertThat(output).contains("The stored progress of job report is unreadable or lies in the future");
-			await().untilAsserted(() -> assertThat(context.getBean(Election.class).notes())
-				.containsOnlyKeys("job/report", "job/other.run", "job/removed"));
-		});
+		Map<String, String> notes = Map.of("job/report", stored, "job/abandoned", "next=2001-01-01T00:00:00Z",
+				"job/removed", "next=" + Instant.now());
+		off("delay=1d")
+			.withBean(MemoryLeasePreparer.class,
+					() -> (store) -> store.execute(new Request(Request.Kind.RELEASE, null,
+							new Signature("former", 1, null, null), 0, 0, notes)))
+			.run((context) -> {
+				await().until(() -> this.report.dues.size() == 1);
+				assertThat(output).contains("The stored progress of job report is unreadable or lies in the future");
+				await().untilAsserted(() -> assertThat(context.getBean(Election.class).notes())
+					.containsOnlyKeys("job/report", "job/other.run", "job/removed"));
+			});
 	}
 
 	@Test
@@ -325,7 +314,7 @@ class LeaderScheduledTests {
 	}
 
 	private Progress progress(ApplicationContext context) {
-		return JobNotes.read(context.getBean(Election.class).notes(), "report").orElse(null);
+		return context.getBean(ScheduledBeans.class).progress(context.getBean(Election.class), "report").orElse(null);
 	}
 
 	private double count(String name) {

@@ -33,12 +33,12 @@ class JobMutationTests {
 	@ParameterizedTest(name = "{0}")
 	@CsvSource(delimiter = '~', quoteCharacter = '`',
 			textBlock = """
-					an owner reads the member Leases ~ KeyedScheduler ~ see(changed.observation().lease()); ~ ; ~ a stored run is repeated ~ 1
-					a release carries progress ~ KeyedScheduler ~ || request.kind() == Request.Kind.RELEASE ~ || false ~ a stored run is repeated ~ 4
+					an owner reads the member Leases ~ ShardDriver ~ this.election.noteSources().show(changed.observation().lease()); ~ ; ~ a stored run is repeated ~ 1
+					a release carries progress ~ NoteSources ~ || request.kind() == Request.Kind.RELEASE ~ || false ~ a stored run is repeated ~ 4
 					so does the report that gives a shard back ~ SweepBook ~ this.left = this.left.merge(progressOf(over, false, now)); ~ ; ~ a stored run is repeated ~ 1
 					a Lease keeps its former holder's spans ~ SweepBook ~ inTheLease.merge(this.left) ~ this.left ~ a stored run is repeated ~ 78
 					the later span counts ~ Span ~ this.version > other.version ~ this.version < other.version ~ a stored run is repeated ~ 1
-					the leader keeps a copy ~ KeyedScheduler ~ carriesProgress(request) ? withProgress(request, (runner, text) -> runner.seen()) ~ false ? null ~ the job never began ~ 47
+					the leader keeps a copy ~ KeyedScheduler ~ ? dispatcher.seen() ~ ? ((this.owner == Role.LEADER) ? dispatcher.seen() : KeyedProgress.NONE) ~ the job never began ~ 47
 					a job begins for all shards at once ~ SweepBook ~ KeyedProgress.ofNewJob(now) ~ new KeyedProgress(KeyedProgress.ofNewJob(now).within(range), History.NONE) ~ a due time is lost ~ 6
 					open runs are inherited ~ Sweep ~ inherited.runs() ~ List.<OpenRun>of() ~ a due time is lost ~ 1
 					so is the cursor ~ Sweep ~ this.cursor = position + 1; ~ ; ~ a stored run is repeated ~ 30
@@ -62,7 +62,7 @@ class JobMutationTests {
 					and waits for a run in progress ~ Sweep ~ run.withOrders(run.ordered(), true) ~ run ~ an order for a key is lost ~ 117
 					a pause holds a fixed job ~ JobTerm ~ paused == known.held() ~ true ~ a paused job runs ~ 27
 					whose times are not made up ~ JobTerm ~ this.rules.resume(known, now) ~ known.withHeld(false) ~ in a pause is made up ~ 28
-					an order to run it counts once ~ JobBook ~ new HashMap<>(this.taken) ~ new HashMap<>() ~ an order is carried out twice ~ 2
+					an order to run it counts once ~ JobBook ~ all.putAll(this.taken); ~ ; ~ an order is carried out twice ~ 2
 					even in a pause ~ JobTerm ~ if (this.book.takeOrder()) ~ if (this.book.takeOrder() && !progress.held()) ~ an order is lost ~ 3
 					""")
 	void theSimulationFailsWithout(String rule, String type, String code, String mutation, String violation, long first)

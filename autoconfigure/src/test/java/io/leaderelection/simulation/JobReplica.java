@@ -90,7 +90,7 @@ final class JobReplica implements Platform, Platform.LoopControl {
 	}
 
 	void start() {
-		KeyedScheduler keyed = new KeyedScheduler(this.election,
+		KeyedScheduler keyed = new KeyedScheduler(this.election, this.shards > 0,
 				(onBreakdown) -> List.of(new SimulatedKeyedWorkers(this).setUp()));
 		List<ElectionObserver> observers = new ArrayList<>(List.of(new ElectionObserver() {
 
@@ -109,12 +109,10 @@ final class JobReplica implements Platform, Platform.LoopControl {
 			observers.addAll(List.of(keyed, this.simulation.orders.scheduler(this)));
 		}
 		Sharding sharding = new Sharding(Math.max(1, this.shards), this.election);
-		ShardSetup setup = new ShardSetup(new ShardSettings(this.settings, this.shards, false, "1"),
-				this.hasJobs ? keyed.around(new Shards()) : new Shards(), new Calls(),
-				(shard) -> this.hasJobs ? List.of(keyed.shardsTask(shard, sharding.count())) : List.of(), List.of(),
-				WorkMonitor.NONE, (event) -> List.of(), "");
-		this.election.start(() -> new ElectionSetup(this.settings,
-				this.hasJobs ? keyed.around(new Lease(), this.shards > 0) : new Lease(), new Calls(),
+		ShardSetup setup = new ShardSetup(new ShardSettings(this.settings, this.shards, false, "1"), new Shards(),
+				new Calls(), (shard) -> this.hasJobs ? List.of(keyed.shardsTask(shard, sharding.count())) : List.of(),
+				List.of(), WorkMonitor.NONE, (event) -> List.of(), "");
+		this.election.start(() -> new ElectionSetup(this.settings, new Lease(), new Calls(),
 				(this.hasJobs && this.shards == 0) ? List.of(keyed.leadersTask()) : List.of(), (event) -> List.of(),
 				observers, (this.shards > 0) ? Optional.of((context, driver) -> sharding.drive(setup, context, driver))
 						: Optional.empty()));

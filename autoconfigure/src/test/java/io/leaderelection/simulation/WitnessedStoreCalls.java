@@ -10,6 +10,7 @@ import io.leaderelection.protocol.lease.LeaseStore;
 import io.leaderelection.protocol.lease.Observation;
 import io.leaderelection.protocol.lease.Reply;
 import io.leaderelection.protocol.lease.Request;
+import io.leaderelection.protocol.lease.Signature;
 
 /**
  * The election's calls, with a record of what the replica knew when it made each.
@@ -18,7 +19,8 @@ final class WitnessedStoreCalls extends SimulatedStoreCalls {
 
 	private final StarterReplica replica;
 
-	private final Map<Request, ApiServer.Knowledge> knownAtSend = new IdentityHashMap<>();
+	/** By signature, which stays when a request gets its notes. */
+	private final Map<Signature, ApiServer.Knowledge> knownAtSend = new IdentityHashMap<>();
 
 	private final LeaseStore store;
 
@@ -29,7 +31,8 @@ final class WitnessedStoreCalls extends SimulatedStoreCalls {
 	WitnessedStoreCalls(StarterReplica replica) {
 		super(replica);
 		this.replica = replica;
-		this.store = new SimulatedLeaseStore(replica.simulation.server, replica, this.knownAtSend::remove);
+		this.store = new SimulatedLeaseStore(replica.simulation.server, replica,
+				(request) -> this.knownAtSend.remove(request.signature()));
 	}
 
 	@Override
@@ -39,7 +42,7 @@ final class WitnessedStoreCalls extends SimulatedStoreCalls {
 		}
 		this.replica.simulation.referee.require(request.kind() != Request.Kind.RELEASE || !this.replica.isWorking(),
 				"a replica releases while its work runs");
-		this.knownAtSend.put(request, this.witness.known());
+		this.knownAtSend.put(request.signature(), this.witness.known());
 		int writesAtSend = this.writesAnswered;
 		super.execute(request, store.andThen((reply) -> noteLanding(request, reply)), (reply) -> {
 			if (reply instanceof Failure failure) {

@@ -9,6 +9,7 @@ import java.util.Objects;
 
 import io.leaderelection.driver.Election;
 import io.leaderelection.driver.ElectionObserver.Inbox;
+import io.leaderelection.driver.NextWrite;
 import io.leaderelection.driver.schedule.Attempt;
 import io.leaderelection.driver.schedule.JobListener;
 import io.leaderelection.driver.schedule.JobRunner;
@@ -166,12 +167,12 @@ final class KeyDispatcher {
 	private void awaitWrite(OwnedSweep owned) {
 		long version = this.book.version();
 		owned.waitsForVersionAbove = version;
-		this.inbox.tell(Input.Noted.askingForAWrite(owned.work.term()));
+		this.inbox.tell(new Input.WriteNow(owned.work.term()));
 		// An outage that a long term outlasts must not stop the job.
 		this.workers.after(Duration.ofNanos(this.timings.longestRequest()), () -> stored(version + 1));
 	}
 
-	// From the stores
+	// From the writes and the watches
 
 	synchronized void see(KeyedProgress stored) {
 		this.book.see(stored);
@@ -181,12 +182,15 @@ final class KeyDispatcher {
 		return this.book.seen();
 	}
 
-	synchronized Draft draft(KeyedProgress inTheLease) {
+	synchronized KeyedProgress addTo(KeyedProgress inTheLease, NextWrite write) {
 		review();
-		return new Draft(this.book.toWrite(inTheLease, now()), this.book.version());
+		KeyedProgress progress = this.book.toWrite(inTheLease, now());
+		long version = this.book.version();
+		write.whenStored((lease) -> stored(version));
+		return progress;
 	}
 
-	synchronized void stored(long version) {
+	private synchronized void stored(long version) {
 		this.book.countAsStored(version);
 		review();
 	}
@@ -422,10 +426,6 @@ final class KeyDispatcher {
 			return new Progress.Run(Instant.ofEpochMilli(this.start.due()), now, this.start.number());
 		}
 
-	}
-
-	/** Progress for one write. */
-	record Draft(KeyedProgress progress, long version) {
 	}
 
 }

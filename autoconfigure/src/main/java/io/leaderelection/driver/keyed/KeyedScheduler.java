@@ -1,7 +1,6 @@
 package io.leaderelection.driver.keyed;
 
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,37 +8,31 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 
 import io.leaderelection.driver.Election;
-import io.leaderelection.driver.ElectionObserver;
+import io.leaderelection.driver.NextWrite;
+import io.leaderelection.driver.NoteSource;
 import io.leaderelection.protocol.keyed.KeyRange;
 import io.leaderelection.protocol.keyed.KeyedProgress;
 import io.leaderelection.protocol.keyed.SweepFormat;
 import io.leaderelection.protocol.lease.ElectionSettings;
 import io.leaderelection.protocol.lease.LeaseRecord;
-import io.leaderelection.protocol.lease.LeaseStore;
-import io.leaderelection.protocol.lease.Observation;
-import io.leaderelection.protocol.lease.Reply;
-import io.leaderelection.protocol.lease.Request;
-import io.leaderelection.protocol.shard.ShardStore;
-import io.leaderelection.protocol.shard.ShardUpdate;
 import io.leaderelection.scope.NamedTask;
 import io.leaderelection.scope.TermWork;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+
+import org.springframework.context.annotation.Role;
 
 /**
- * All keyed jobs of one start of an election. It stands between the election and its
- * stores, where it adds their progress to each write and reads that of others.
+ * All keyed jobs of one start of an election. It adds their progress to the annex of each
+ * write, and reads that of others.
  * <p>
  * An owner writes its progress to its member Lease, with the very report that gives a
  * shard back. One watch brings all member Leases and the table in order, so the next
  * owner has seen that progress before it sees its grant. The leader keeps a copy of it
  * all in the election's Lease, which without shards is the only one.
  */
-public final class KeyedScheduler implements ElectionObserver {
+public final class KeyedScheduler implements NoteSource {
 
 	public static final int MOST_JOBS = 16;
 
@@ -52,9 +45,10 @@ public final class KeyedScheduler implements ElectionObserver {
 	/** A job that this replica lacks may be back after a rollout or a rollback. */
 	private static final long KEPT_FOR = Duration.ofDays(30).toMillis();
 
-	private static final Logger logger = LoggerFactory.getLogger(KeyedScheduler.class);
-
 	private final Election election;
+
+	/** Whose Lease this replica's sweeps rest on. */
+	private final Role owner;
 
 	private final Function<Consumer<Throwable>, List<SweptJob>> source;
 
@@ -64,8 +58,9 @@ public final class KeyedScheduler implements ElectionObserver {
 	 * Creates the scheduler for one start of the election.
 	 * @param source makes the jobs, given whom to tell if a thread of theirs breaks
 	 */
-	public KeyedScheduler(Election election, Function<Consumer<Throwable>, List<SweptJob>> source) {
+	public KeyedScheduler(Election election, boolean withShards, Function<Consumer<Throwable>, List<SweptJob>> source) {
 		this.election = election;
+		this.owner = withShards ? Role.MEMBER : Role.LEADER;
 		this.source = source;
 	}
 
@@ -105,102 +100,29 @@ public final class KeyedScheduler implements ElectionObserver {
 		});
 	}
 
-	/**
-	 * The election's store, with the progress.
-	 * @param withShards whether the leader only keeps the copy
-	 */
-	public LeaseStore around(LeaseStore store, boolean withShards) {
-		return new LeaseStore() {
-
-			@Override
-			public void open() {
-				store.open();
-			}
-
-			@Override
-			public Reply execute(Request request) {
-				if (!withShards) {
-					return write(request, store::execute, (dispatcher, text) -> dispatcher.seen());
-				}
-				return see(store.execute(carriesProgress(request)
-						? withProgress(request, (dispatcher, text) -> dispatcher.seen()) : request));
-			}
-
-			@Override
-			public Reply order(String key, UnaryOperator<@Nullable String> change, Duration timeout) {
-				return store.order(key, change, timeout);
-			}
-
-			@Override
-			public Watch watch(long afterVersion, Consumer<Reply> listener) {
-				return store.watch(afterVersion, (report) -> listener.accept(see(report)));
-			}
-
-		};
+	@Override
+	public void addTo(NextWrite write) {
+		write.annex()
+			.entrySet()
+			.removeIf((job) -> !this.dispatchers.containsKey(job.getKey()) && isAbandoned(job.getValue()));
+		this.dispatchers.forEach((job, dispatcher) -> {
+			KeyedProgress progress = (write.role() == Role.LEADER) ? dispatcher.seen() : parse(write.annex().get(job));
+			write.annex()
+				.put(job,
+						SweepFormat.text((write.role() == this.owner) ? dispatcher.addTo(progress, write) : progress));
+		});
 	}
 
-	/** The store of shards, with the progress. */
-	public ShardStore around(ShardStore store) {
-		return new ShardStore() {
-
-			@Override
-			public Reply execute(int place, Request request) {
-				// The leader signs the table, and the releases of the dead, with its own
-				// name.
-				if (request.signature().identity().equals(KeyedScheduler.this.election.identity())) {
-					return store.execute(place, request);
-				}
-				return write(request, (filled) -> store.execute(place, filled), (dispatcher, text) -> parse(text));
-			}
-
-			@Override
-			public ShardUpdate list() {
-				return see(store.list());
-			}
-
-			@Override
-			public LeaseStore.Watch watch(long afterVersion, Consumer<ShardUpdate> listener) {
-				return store.watch(afterVersion, (update) -> listener.accept(see(update)));
-			}
-
-		};
-	}
-
-	/** Makes a request for the Lease that this replica's sweeps rest on. */
-	private Reply write(Request request, Function<Request, Reply> store, Basis basis) {
-		Map<KeyDispatcher, Long> versions = new LinkedHashMap<>();
-		Reply reply = see(
-				store.apply(!carriesProgress(request) ? request : withProgress(request, (dispatcher, text) -> {
-					KeyDispatcher.Draft draft = dispatcher.draft(basis.of(dispatcher, text));
-					versions.put(dispatcher, draft.version());
-					return draft.progress();
-				})));
-		if (reply instanceof Observation) {
-			versions.forEach(KeyDispatcher::stored);
-			if (request.kind() == Request.Kind.ACQUIRE) {
-				this.dispatchers.values().forEach(KeyDispatcher::acquired);
-			}
+	@Override
+	public void acquired(Role role) {
+		if (role == this.owner) {
+			this.dispatchers.values().forEach(KeyDispatcher::acquired);
 		}
-		return reply;
 	}
 
-	private static boolean carriesProgress(Request request) {
-		return request.kind() == Request.Kind.RENEW || request.kind() == Request.Kind.RELEASE;
-	}
-
-	private Request withProgress(Request request, Basis progress) {
-		Map<String, String> sweeps = new HashMap<>((request.base() != null) ? request.base().sweeps() : Map.of());
-		try {
-			sweeps.entrySet()
-				.removeIf((job) -> !this.dispatchers.containsKey(job.getKey()) && isAbandoned(job.getValue()));
-			this.dispatchers.forEach((job, dispatcher) -> sweeps.compute(job,
-					(same, text) -> SweepFormat.text(progress.of(dispatcher, text))));
-		}
-		catch (RuntimeException | OutOfMemoryError ex) {
-			// The Lease must be renewed all the same, and older progress loses no run.
-			logger.error("The progress of keyed jobs is left out of one write", ex);
-		}
-		return request.withSweeps(sweeps);
+	@Override
+	public void saw(LeaseRecord lease) {
+		this.dispatchers.forEach((job, dispatcher) -> dispatcher.see(progressIn(lease, job)));
 	}
 
 	private boolean isAbandoned(String text) {
@@ -212,42 +134,11 @@ public final class KeyedScheduler implements ElectionObserver {
 		return Optional.ofNullable(text).flatMap(SweepFormat::parse).orElse(KeyedProgress.NONE);
 	}
 
-	private Reply see(Reply reply) {
-		if (reply instanceof Observation seen) {
-			see(seen.lease());
-		}
-		return reply;
-	}
-
-	private ShardUpdate see(ShardUpdate update) {
-		if (update instanceof ShardUpdate.Listed listed) {
-			listed.leases().values().forEach(this::see);
-		}
-		else if (update instanceof ShardUpdate.Changed changed) {
-			see(changed.observation().lease());
-		}
-		return update;
-	}
-
-	private void see(@Nullable LeaseRecord lease) {
-		if (lease != null) {
-			this.dispatchers.forEach((job, dispatcher) -> dispatcher.see(parse(lease.sweeps().get(job))));
-		}
-	}
-
 	/**
 	 * A job's progress as the leader has last written it, which every replica can see.
 	 */
 	public static KeyedProgress progressIn(@Nullable LeaseRecord lease, String job) {
 		return parse((lease != null) ? lease.sweeps().get(job) : null);
-	}
-
-	@FunctionalInterface
-	private interface Basis {
-
-		/** The progress that a write starts from, given the Lease's text for that job. */
-		KeyedProgress of(KeyDispatcher dispatcher, @Nullable String text);
-
 	}
 
 }

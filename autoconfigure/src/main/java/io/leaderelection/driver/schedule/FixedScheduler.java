@@ -12,9 +12,9 @@ import java.util.stream.Collectors;
 import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.Term;
 import io.leaderelection.driver.Election;
-import io.leaderelection.driver.ElectionObserver;
+import io.leaderelection.driver.NextWrite;
+import io.leaderelection.driver.NoteSource;
 import io.leaderelection.protocol.lease.ElectionSettings;
-import io.leaderelection.protocol.lease.Input;
 import io.leaderelection.protocol.schedule.JobNotes;
 import io.leaderelection.protocol.schedule.Orders;
 import io.leaderelection.scope.TermWork;
@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
  * Sets all the scheduled jobs of an election going in each term, and tells them when the
  * Lease has news for them.
  */
-public final class FixedScheduler implements ElectionObserver {
+public final class FixedScheduler implements NoteSource {
 
 	private static final Logger logger = LoggerFactory.getLogger(FixedScheduler.class);
 
@@ -38,6 +38,8 @@ public final class FixedScheduler implements ElectionObserver {
 	private final Set<String> keyed;
 
 	private final Function<Consumer<Throwable>, List<FixedJob>> source;
+
+	private final LeaderNotes notes = new LeaderNotes();
 
 	private volatile @Nullable Inbox inbox;
 
@@ -74,10 +76,11 @@ public final class FixedScheduler implements ElectionObserver {
 			return;
 		}
 		Inbox inbox = Objects.requireNonNull(this.inbox);
-		Map<String, String> notes = this.election.notes();
-		Function<String, JobBook> books = (job) -> new JobBook(job, this.election, inbox, term, notes);
+		Map<String, String> inherited = this.notes.open(term, this.election.notes());
+		Function<String, JobBook> books = (job) -> new JobBook(job, this.election, inbox, this.notes, term, inherited);
 		this.turnedOff.stream().filter((job) -> !names().contains(job)).map(books).forEach(FixedScheduler::hold);
-		inbox.tell(new Input.Noted(term, Map.of(), outdated(notes), false));
+		Set<String> outdated = outdated(inherited);
+		this.notes.change(term, (all) -> all.keySet().removeAll(outdated));
 		this.terms = this.jobs.stream()
 			.map((job) -> new JobTerm(job, work, books.apply(job.name()), this.election.settings().timings()))
 			.toList();
@@ -99,6 +102,16 @@ public final class FixedScheduler implements ElectionObserver {
 			keys.addAll(JobNotes.abandoned(notes, names(), this.jobs.get(0).runner().workers().now()));
 		}
 		return keys;
+	}
+
+	@Override
+	public void addTo(NextWrite write) {
+		this.notes.addTo(write);
+	}
+
+	/** As {@link Election#notes()}, with those that this replica has yet to write. */
+	public Map<String, String> latestNotes() {
+		return this.notes.latest(this.election.notes());
 	}
 
 	@Override

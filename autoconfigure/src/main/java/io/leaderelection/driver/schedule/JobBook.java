@@ -1,9 +1,7 @@
 package io.leaderelection.driver.schedule;
 
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 import io.leaderelection.Term;
 import io.leaderelection.driver.Election;
@@ -26,6 +24,8 @@ final class JobBook {
 
 	private final Inbox inbox;
 
+	private final LeaderNotes notes;
+
 	private final Term term;
 
 	private final Map<String, String> inherited;
@@ -33,10 +33,11 @@ final class JobBook {
 	/** The note on the last order to run that this term took. */
 	private volatile Map<String, String> taken = Map.of();
 
-	JobBook(String job, Election election, Inbox inbox, Term term, Map<String, String> inherited) {
+	JobBook(String job, Election election, Inbox inbox, LeaderNotes notes, Term term, Map<String, String> inherited) {
 		this.job = job;
 		this.election = election;
 		this.inbox = inbox;
+		this.notes = notes;
 		this.term = term;
 		this.inherited = inherited;
 	}
@@ -66,9 +67,13 @@ final class JobBook {
 	 * @param urgent whether to write now
 	 */
 	void record(Progress progress, boolean urgent) {
-		Map<String, String> notes = new HashMap<>(this.taken);
-		notes.put(JobNotes.key(this.job), ProgressFormat.text(progress));
-		this.inbox.tell(new Input.Noted(this.term, notes, Set.of(), urgent));
+		this.notes.change(this.term, (all) -> {
+			all.putAll(this.taken);
+			all.put(JobNotes.key(this.job), ProgressFormat.text(progress));
+		});
+		if (urgent) {
+			this.inbox.tell(new Input.WriteNow(this.term));
+		}
 	}
 
 	boolean isStored(Progress progress) {

@@ -7,15 +7,19 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 import io.leaderelection.concurrent.SerialExecutor;
 import io.leaderelection.driver.Driver;
 import io.leaderelection.driver.ElectionDriver;
+import io.leaderelection.driver.NoteSource;
 import io.leaderelection.driver.StoreCalls;
 import io.leaderelection.protocol.lease.ElectionStatus;
 import io.leaderelection.protocol.lease.Failure;
 import io.leaderelection.protocol.lease.Input;
 import io.leaderelection.protocol.lease.LeaseTerm;
+import io.leaderelection.protocol.lease.Reply;
+import io.leaderelection.protocol.lease.Request;
 import io.leaderelection.protocol.lease.State;
 import io.leaderelection.protocol.lease.Urgency;
 import io.leaderelection.protocol.shard.Rank;
@@ -31,6 +35,8 @@ import io.leaderelection.scope.Scope;
 import io.leaderelection.scope.TermWork;
 import io.leaderelection.scope.WorkMonitor;
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.integration.leader.Context;
 
 /**
  * Drives a {@link Sharder}, on the election's loop.
@@ -132,15 +138,15 @@ final class ShardDriver extends Driver<ShardInput> {
 		ShardStore store = this.setup.store();
 		StoreCalls calls = this.setup.calls();
 		if (effect instanceof ShardEffect.Send send) {
-			calls.execute(send.request(), (request) -> store.execute(send.place(), request),
+			calls.execute(send.request(), (request) -> execute(send.place(), request),
 					(reply) -> post(new ShardInput.Replied(send.request(), reply)));
 		}
 		else if (effect instanceof ShardEffect.ListAll list) {
-			calls.call(store::list, feed(list.feedId()), feedFailure(list.feedId()));
+			calls.call(() -> show(store.list()), feed(list.feedId()), feedFailure(list.feedId()));
 		}
 		else if (effect instanceof ShardEffect.Watch watch) {
-			calls.replaceWatch((watcher) -> store.watch(watch.afterVersion(), watcher), feed(watch.feedId()),
-					feedFailure(watch.feedId()));
+			calls.replaceWatch((watcher) -> store.watch(watch.afterVersion(), (update) -> watcher.accept(show(update))),
+					feed(watch.feedId()), feedFailure(watch.feedId()));
 		}
 		else if (effect instanceof ShardEffect.Grant grant) {
 			grant(grant.shard(), grant.term());
@@ -158,6 +164,23 @@ final class ShardDriver extends Driver<ShardInput> {
 		else {
 			halt();
 		}
+	}
+
+	private Reply execute(int place, Request request) {
+		Function<Request, Reply> store = (filled) -> this.setup.store().execute(place, filled);
+		// The leader signs the table, and the releases of the dead, with its own name.
+		return request.signature().identity().equals(this.context.settings().identity()) ? store.apply(request)
+				: this.election.noteSources().execute(NoteSource.Role.MEMBER, null, request, store);
+	}
+
+	private ShardUpdate show(ShardUpdate update) {
+		if (update instanceof ShardUpdate.Listed listed) {
+			listed.leases().values().forEach(this.election.noteSources()::show);
+		}
+		else if (update instanceof ShardUpdate.Changed changed) {
+			this.election.noteSources().show(changed.observation().lease());
+		}
+		return update;
 	}
 
 	private Consumer<ShardUpdate> feed(long feedId) {

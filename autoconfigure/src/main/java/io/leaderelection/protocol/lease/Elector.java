@@ -8,6 +8,7 @@ import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 
 import io.leaderelection.LeadershipRevokedEvent.Reason;
+import io.leaderelection.Term;
 import io.leaderelection.protocol.lease.ElectionStatus.Access;
 import io.leaderelection.protocol.lease.Request.Kind;
 import io.leaderelection.protocol.lease.State.Draining;
@@ -147,13 +148,22 @@ public final class Elector {
 			this.eligibility.runsIn(runsIn.container(), now);
 		}
 		else if (input instanceof Input.Noted noted) {
-			if (this.state instanceof Holding holding && holding.term().equals(noted.term())) {
+			if (holds(noted.term())) {
 				this.notebook.take(noted);
+			}
+		}
+		else if (input instanceof Input.WriteNow wanted) {
+			if (holds(wanted.term())) {
+				this.notebook.hurry();
 			}
 		}
 		else {
 			this.view.noteExits(((Input.ContainersExited) input).exits());
 		}
+	}
+
+	private boolean holds(Term term) {
+		return this.state instanceof Holding holding && holding.term().equals(term);
 	}
 
 	// The ends of a term

@@ -2,7 +2,6 @@ package io.leaderelection.protocol.lease;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 import io.leaderelection.Term;
 import org.jspecify.annotations.Nullable;
@@ -75,26 +74,17 @@ public sealed interface Input {
 	record ContainersExited(List<ContainerExit> exits) implements Finding {
 	}
 
+	/** Has the Lease that a term rests on renewed now, unless that term is over. */
+	record WriteNow(Term term) implements Finding {
+	}
+
 	/**
-	 * Changes the notes for later leaders, unless that term is over. They go out with its
-	 * next renewal or its release.
+	 * Replaces the notes with a member's report, unless that term is over. It goes out
+	 * with the next renewal or the release.
 	 *
-	 * @param dropped the keys of notes to remove
 	 * @param urgent whether to renew now
 	 */
-	record Noted(Term term, Map<String, String> notes, Set<String> dropped, boolean urgent) implements Finding {
-
-		/**
-		 * Has the Lease that this term rests on renewed now, for the sweeps that go with
-		 * it.
-		 */
-		public static Noted askingForAWrite(Term term) {
-			return new Noted(term, Map.of(), Set.of(), true);
-		}
-
-		public boolean asksOnlyForAWrite() {
-			return equals(askingForAWrite(this.term));
-		}
+	record Noted(Term term, Map<String, String> notes, boolean urgent) implements Input {
 	}
 
 }

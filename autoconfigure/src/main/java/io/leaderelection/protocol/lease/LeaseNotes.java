@@ -1,6 +1,5 @@
 package io.leaderelection.protocol.lease;
 
-import java.util.HashMap;
 import java.util.Map;
 
 import org.jspecify.annotations.Nullable;
@@ -15,29 +14,33 @@ final class LeaseNotes {
 
 	private Map<String, String> lastSeen = Map.of();
 
+	private boolean hasTakenAny;
+
 	private boolean urgent;
 
 	/**
 	 * Takes over a record's notes if somebody else has changed them. A record with none
 	 * was deleted or made anew, and this replica's next write puts them back.
-	 * @param own whether this replica's notes are at least as new as the record's
+	 * @param own whether the record is this replica's, and so not newer than what it took
 	 */
 	void observe(@Nullable LeaseRecord lease, boolean own) {
 		if (lease == null || lease.notes().isEmpty()) {
 			return;
 		}
-		if (!own && !lease.notes().equals(this.lastSeen)) {
+		if (!(own && this.hasTakenAny) && !lease.notes().equals(this.lastSeen)) {
 			this.notes = lease.notes();
 		}
 		this.lastSeen = lease.notes();
 	}
 
 	void take(Input.Noted noted) {
-		Map<String, String> changed = new HashMap<>(this.notes);
-		changed.keySet().removeAll(noted.dropped());
-		changed.putAll(noted.notes());
-		this.notes = Map.copyOf(changed);
+		this.notes = Map.copyOf(noted.notes());
+		this.hasTakenAny = true;
 		this.urgent |= noted.urgent();
+	}
+
+	void hurry() {
+		this.urgent = true;
 	}
 
 	/** Whether to renew before it is time. If that fails, the next renewal has to do. */

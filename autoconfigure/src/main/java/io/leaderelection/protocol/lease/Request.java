@@ -23,8 +23,8 @@ public record Request(Kind kind, @Nullable LeaseRecord base, Signature signature
 		this(kind, base, signature, sentAt, deadline, Map.of());
 	}
 
-	public Request withSweeps(Map<String, String> changed) {
-		return new Request(this.kind, this.base, this.signature, this.sentAt, this.deadline, this.notes, changed);
+	public Request with(Map<String, String> otherNotes, Map<String, String> otherAnnex) {
+		return new Request(this.kind, this.base, this.signature, this.sentAt, this.deadline, otherNotes, otherAnnex);
 	}
 
 	public enum Kind {

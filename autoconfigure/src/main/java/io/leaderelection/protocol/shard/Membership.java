@@ -63,7 +63,7 @@ final class Membership {
 
 	void renewNow() {
 		if (this.term != null) {
-			tell(Input.Noted.askingForAWrite(this.term));
+			tell(new Input.WriteNow(this.term));
 		}
 	}
 
@@ -113,7 +113,7 @@ final class Membership {
 			boolean urgent = before == null || !report.refuses().equals(before.refuses())
 					|| (report.isWilling() && report.condition().isUrgentAfter(before.condition()))
 					|| (table != null && isAwaited(report, table));
-			tell(new Input.Noted(this.term, ShardFormat.encode(report), this.elector.notes().keySet(), urgent));
+			tell(new Input.Noted(this.term, ShardFormat.encode(report), urgent));
 			this.published = report;
 		}
 		if (this.awaitsWork && this.held.isEmpty()) {

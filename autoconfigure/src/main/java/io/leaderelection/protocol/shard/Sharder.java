@@ -190,7 +190,7 @@ public final class Sharder {
 		else if (finding instanceof Input.ContainersExited exited) {
 			this.view.known().noteExits(exited.exits());
 		}
-		else if (finding instanceof Input.Noted noted && noted.asksOnlyForAWrite() && this.membership != null) {
+		else if (finding instanceof Input.WriteNow && this.membership != null) {
 			this.membership.renewNow();
 		}
 		else if (finding instanceof Input.Readiness readiness) {

@@ -15,12 +15,10 @@ import io.leaderelection.driver.ElectionObserver;
 import io.leaderelection.driver.ElectionSetup;
 import io.leaderelection.driver.Shutdown;
 import io.leaderelection.driver.ThreadedStoreCalls;
-import io.leaderelection.driver.keyed.KeyedScheduler;
 import io.leaderelection.protocol.lease.ElectionSettings;
-import io.leaderelection.protocol.lease.LeaseStore;
 import io.leaderelection.scope.NamedTask;
 import io.leaderelection.spring.schedule.BeanJobs;
-import io.leaderelection.spring.schedule.KeyedBeans;
+import io.leaderelection.spring.schedule.JobParts;
 import io.leaderelection.store.memory.MemoryLeasePreparer;
 import io.leaderelection.store.memory.MemoryLeaseStore;
 import org.slf4j.Logger;
@@ -127,15 +125,9 @@ public final class ElectionHost {
 		contexts.forEach((context) -> tasks.addAll(TaskBeans.of(context)));
 		List<ElectionObserver> observers = new ArrayList<>();
 		contexts.forEach((context) -> observers.addAll(context.getBeansOfType(ElectionObserver.class).values()));
-		BeanJobs.scheduler(contexts, this.election, plan.properties().storeErrorMessages()).ifPresent(observers::add);
-		// Spring loads every class in a bean's signatures, so no lambda takes this one.
-		Optional<KeyedScheduler> keyed = BeanJobs.areAnyKeyed(contexts) ? Optional
-			.of(KeyedBeans.scheduler(contexts, this.election, plan.shards(), plan.properties().storeErrorMessages()))
-				: Optional.empty();
-		if (keyed.isPresent()) {
-			observers.add(keyed.get());
-			tasks.addAll(this.shards.isPresent() ? List.of() : List.of(keyed.get().leadersTask()));
-		}
+		JobParts jobs = BeanJobs.setUp(contexts, this.election, plan.shards(), plan.properties().storeErrorMessages());
+		observers.addAll(jobs.observers());
+		tasks.addAll(jobs.leaderTasks());
 		this.off = !plan.isEnabled();
 		if (!this.off) {
 			first.getBeanProvider(ApplicationAvailability.class)
@@ -144,11 +136,10 @@ public final class ElectionHost {
 		}
 		Backend backend = backend(plan, contexts);
 		observers.addAll(backend.observers());
-		LeaseStore store = keyed.isPresent() ? keyed.get().around(backend.leases(), this.shards.isPresent())
-				: backend.leases();
-		return new ElectionSetup(backend.settings(), store, new ThreadedStoreCalls(backend.io()), tasks,
+
+		return new ElectionSetup(backend.settings(), backend.leases(), new ThreadedStoreCalls(backend.io()), tasks,
 				new ContextListeners(contexts), observers,
-				this.shards.map((host) -> host.drivers(plan, backend, contexts, keyed)));
+				this.shards.map((host) -> host.drivers(plan, backend, contexts, jobs.shardTasks())));
 	}
 
 	private Backend backend(ElectionPlan plan, List<ApplicationContext> contexts) {

@@ -3,7 +3,6 @@ package io.leaderelection.spring.context;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -18,7 +17,6 @@ import io.leaderelection.driver.Driver;
 import io.leaderelection.driver.Election;
 import io.leaderelection.driver.ElectionDriver;
 import io.leaderelection.driver.ThreadedStoreCalls;
-import io.leaderelection.driver.keyed.KeyedScheduler;
 import io.leaderelection.driver.shard.ShardSetup;
 import io.leaderelection.driver.shard.Sharding;
 import io.leaderelection.protocol.shard.ShardSettings;
@@ -48,21 +46,24 @@ public final class ShardHost {
 		this.sharding = new Sharding(count, election);
 	}
 
+	/**
+	 * Makes the driver for one start.
+	 * @param moreTasks gives those that are no beans, from a shard and the count in force
+	 */
 	BiFunction<Driver.Context, ElectionDriver, Driver<?>> drivers(ElectionPlan plan, Backend backend,
-			List<ApplicationContext> contexts, Optional<KeyedScheduler> keyed) {
+			List<ApplicationContext> contexts, BiFunction<Integer, Integer, List<NamedTask>> moreTasks) {
 		ShardSettings settings = new ShardSettings(backend.settings(), plan.shards(), !plan.isEnabled(),
 				plan.revision());
-		ShardStore plain = backend.shards().orElse(this.memory);
-		ShardStore store = keyed.isPresent() ? keyed.get().around(plain) : plain;
+		ShardStore store = backend.shards().orElse(this.memory);
 		WorkMonitor monitor = contexts.get(0).getBean(WorkMonitor.class);
 		return (context,
 				election) -> this.sharding.drive(new ShardSetup(settings, store, new ThreadedStoreCalls(backend.io()),
-						tasks(contexts, keyed, monitor), states(contexts, monitor), monitor,
+						tasks(contexts, moreTasks, monitor), states(contexts, monitor), monitor,
 						this.history.follow(context.listeners()), backend.shardAdvice()), context, election);
 	}
 
-	private IntFunction<List<NamedTask>> tasks(List<ApplicationContext> contexts, Optional<KeyedScheduler> keyed,
-			WorkMonitor monitor) {
+	private IntFunction<List<NamedTask>> tasks(List<ApplicationContext> contexts,
+			BiFunction<Integer, Integer, List<NamedTask>> moreTasks, WorkMonitor monitor) {
 		List<Map.Entry<String, Supplier<ShardTask>>> beans = contexts.stream()
 			.flatMap((context) -> DistinctBeans.of(context, ShardTask.class).entrySet().stream())
 			.toList();
@@ -70,10 +71,8 @@ public final class ShardHost {
 			List<NamedTask> tasks = new ArrayList<>();
 			beans.forEach((bean) -> tasks
 				.add(new NamedTask(bean.getKey(), () -> (term) -> bean.getValue().get().run(shard, term), monitor)));
-			if (keyed.isPresent()) {
-				// The count in force may not be the one that this replica wants.
-				tasks.add(keyed.get().shardsTask(shard, this.sharding.count()));
-			}
+			// The count in force may not be the one that this replica wants.
+			tasks.addAll(moreTasks.apply(shard, this.sharding.count()));
 			return tasks;
 		};
 	}

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -25,7 +24,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.core.task.TaskDecorator;
 
 /**
- * Turns the scheduled methods of an election's contexts into its jobs.
+ * Turns the scheduled methods and keyed beans of an election's contexts into its jobs.
  */
 public final class BeanJobs {
 
@@ -33,10 +32,11 @@ public final class BeanJobs {
 	}
 
 	/**
-	 * Empty if there is nothing to schedule.
+	 * Checks the jobs, and sets them up for one start of the election.
+	 * @param shards their count, or 0
 	 * @param storesMessages whether an error is stored with its message
 	 */
-	public static Optional<FixedScheduler> scheduler(List<ApplicationContext> contexts, Election election,
+	public static JobParts setUp(List<ApplicationContext> contexts, Election election, int shards,
 			boolean storesMessages) {
 		List<ScheduledMethod> methods = contexts.stream()
 			.flatMap((context) -> beans(context).methods().stream())
@@ -48,17 +48,16 @@ public final class BeanJobs {
 			.flatMap((context) -> beans(context).keyed().keySet().stream())
 			.collect(Collectors.toSet());
 		if (methods.isEmpty() && turnedOff.isEmpty() && keyed.isEmpty()) {
-			return Optional.empty();
+			return new JobParts(List.of());
 		}
 		ScheduledMethod.checkTogether(methods);
-		return Optional.of(new FixedScheduler(election, turnedOff, keyed,
+		FixedScheduler fixed = new FixedScheduler(election, turnedOff, keyed,
 				(onBreakdown) -> contexts.stream()
 					.flatMap((context) -> jobs(context, election, storesMessages, onBreakdown).stream())
-					.toList()));
-	}
-
-	public static boolean areAnyKeyed(List<ApplicationContext> contexts) {
-		return contexts.stream().anyMatch((context) -> !beans(context).keyed().isEmpty());
+					.toList());
+		contexts.forEach((context) -> beans(context).scheduledBy(fixed));
+		return keyed.isEmpty() ? new JobParts(List.of(fixed))
+				: KeyedBeans.setUp(fixed, contexts, election, shards, storesMessages);
 	}
 
 	static ScheduledBeans beans(ApplicationContext context) {

@@ -16,6 +16,7 @@ import io.leaderelection.concurrent.WallTimer;
 import io.leaderelection.driver.Election;
 import io.leaderelection.driver.keyed.KeyedScheduler;
 import io.leaderelection.driver.keyed.SweptJob;
+import io.leaderelection.driver.schedule.FixedScheduler;
 import io.leaderelection.driver.schedule.JobRunner;
 import io.leaderelection.driver.schedule.ThreadWorkers;
 import io.leaderelection.protocol.keyed.Key;
@@ -28,7 +29,7 @@ import org.springframework.context.ApplicationContext;
  * Turns the {@link KeyedJob} beans of an election's contexts into its keyed jobs. An
  * application with none never loads this class.
  */
-public final class KeyedBeans {
+final class KeyedBeans {
 
 	private static final int MOST_WORKERS = 256;
 
@@ -38,10 +39,10 @@ public final class KeyedBeans {
 	}
 
 	/**
-	 * Checks the jobs, and makes their scheduler.
+	 * Checks the jobs, and adds their parts to that of the fixed ones.
 	 * @param shards their count, or 0
 	 */
-	public static KeyedScheduler scheduler(List<ApplicationContext> contexts, Election election, int shards,
+	static JobParts setUp(FixedScheduler fixed, List<ApplicationContext> contexts, Election election, int shards,
 			boolean storesMessages) {
 		Set<String> names = new HashSet<>();
 		contexts.forEach((context) -> names.addAll(BeanJobs.beans(context).methodNames()));
@@ -67,10 +68,12 @@ public final class KeyedBeans {
 					refresh != null && refresh.compareTo(Duration.ZERO) > 0 && refresh.compareTo(LONGEST_REFRESH) <= 0,
 					"its refreshEvery() is " + refresh, "Return a positive duration of up to a year.");
 		}
-		return new KeyedScheduler(election,
+		KeyedScheduler keyed = new KeyedScheduler(election, shards > 0,
 				(onBreakdown) -> beans.stream()
 					.map((bean) -> bean.setUp(election.platform(), storesMessages, onBreakdown))
 					.toList());
+		return new JobParts(List.of(fixed, keyed), (shards > 0) ? List.of() : List.of(keyed.leadersTask()),
+				(shard, count) -> List.of(keyed.shardsTask(shard, count)));
 	}
 
 	/** The bean is looked up at each use, so that a refreshed one is called. */

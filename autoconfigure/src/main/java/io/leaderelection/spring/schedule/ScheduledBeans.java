@@ -17,12 +17,14 @@ import io.leaderelection.KeyedJob;
 import io.leaderelection.LeaderScheduled;
 import io.leaderelection.driver.Election;
 import io.leaderelection.driver.keyed.KeyedScheduler;
+import io.leaderelection.driver.schedule.FixedScheduler;
 import io.leaderelection.protocol.keyed.KeyedProgress;
 import io.leaderelection.protocol.schedule.JobNotes;
 import io.leaderelection.protocol.schedule.Progress;
 import io.leaderelection.spring.context.scan.AnnotatedMethods;
 import io.leaderelection.spring.context.scan.StartupCheck;
 import io.leaderelection.support.MisconfigurationException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,6 +61,9 @@ public final class ScheduledBeans implements BeanPostProcessor, StartupCheck {
 	private final Set<String> turnedOff = ConcurrentHashMap.newKeySet();
 
 	private volatile boolean settled;
+
+	/** Absent until the election starts. */
+	private volatile @Nullable FixedScheduler scheduler;
 
 	private final Supplier<Map<String, Supplier<KeyedJob>>> findKeyed;
 
@@ -185,10 +190,15 @@ public final class ScheduledBeans implements BeanPostProcessor, StartupCheck {
 	/** A job's progress as the Lease has it, or empty until a leader has seen the job. */
 	public Optional<Progress> progress(Election election, String job) {
 		if (!this.keyed.containsKey(job)) {
-			return JobNotes.read(election.notes(), job);
+			FixedScheduler current = this.scheduler;
+			return JobNotes.read((current != null) ? current.latestNotes() : election.notes(), job);
 		}
 		KeyedProgress progress = KeyedScheduler.progressIn(election.lease(), job);
 		return progress.spans().isEmpty() ? Optional.empty() : Optional.of(progress.summary());
+	}
+
+	void scheduledBy(FixedScheduler latest) {
+		this.scheduler = latest;
 	}
 
 	List<String> methodNames() {

@@ -1,7 +1,6 @@
 package io.leaderelection.protocol.lease;
 
 import java.util.Map;
-import java.util.Set;
 
 import io.leaderelection.protocol.lease.ElectionSettings.AfterLoss;
 import io.leaderelection.protocol.lease.Request.Kind;
@@ -41,11 +40,18 @@ class NotesTests {
 	}
 
 	@Test
-	void aNoteCanBeDropped() {
+	void notesAreReplacedWhole() {
 		this.replica.leading();
 		note("1", false);
-		this.replica.step(new Input.Noted(this.replica.term, Map.of("other", "2"), Set.of("key"), false));
+		this.replica.step(new Input.Noted(this.replica.term, Map.of("other", "2"), false));
 		assertThat(this.replica.next().notes()).isEqualTo(Map.of("other", "2"));
+	}
+
+	@Test
+	void aWriteThatIsAskedForGoesOutAtOnce() {
+		this.replica.leading().passTo(SECOND);
+		this.replica.step(new Input.WriteNow(this.replica.term));
+		assertThat(this.replica.last()).returns(SECOND, Request::sentAt).returns(Kind.RENEW, Request::kind);
 	}
 
 	@Test
@@ -102,7 +108,7 @@ class NotesTests {
 	}
 
 	private void note(String value, boolean urgent) {
-		this.replica.step(new Input.Noted(this.replica.term, notes(value), Set.of(), urgent));
+		this.replica.step(new Input.Noted(this.replica.term, notes(value), urgent));
 	}
 
 	private static Map<String, String> notes(String value) {
