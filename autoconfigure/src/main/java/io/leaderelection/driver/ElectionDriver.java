@@ -32,8 +32,6 @@ import io.leaderelection.scope.Scope;
 import io.leaderelection.scope.TermWork;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.integration.leader.Context;
-
 /**
  * Drives an {@link Elector}, and starts and stops the driver of shards along with it.
  */

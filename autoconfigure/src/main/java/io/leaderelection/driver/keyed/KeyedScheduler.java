@@ -21,8 +21,6 @@ import io.leaderelection.scope.NamedTask;
 import io.leaderelection.scope.TermWork;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.context.annotation.Role;
-
 /**
  * All keyed jobs of one start of an election. It adds their progress to the annex of each
  * write, and reads that of others.

@@ -36,8 +36,6 @@ import io.leaderelection.scope.TermWork;
 import io.leaderelection.scope.WorkMonitor;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.integration.leader.Context;
-
 /**
  * Drives a {@link Sharder}, on the election's loop.
  */
