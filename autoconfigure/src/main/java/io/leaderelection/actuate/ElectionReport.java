@@ -83,6 +83,7 @@ public final class ElectionReport {
 			.or(this.election::unreadyBecause)
 			.or(() -> Optional.ofNullable(this.shards).flatMap(ShardReport::problem))
 			.ifPresent((error) -> details.put("lastError", error));
+		this.election.podWatchError().ifPresent((error) -> details.put("podWatchError", error));
 		Optional.ofNullable(fault()).ifPresent((fault) -> details.put("fault", fault));
 		Optional.ofNullable(this.shards).ifPresent((report) -> details.put("ownedShards", report.owned()));
 		return details;

@@ -10,6 +10,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 import io.leaderelection.Term;
@@ -241,9 +242,17 @@ public final class Election {
 	}
 
 	public Optional<String> unreadyBecause() {
+		return askObservers(ElectionObserver::unreadyBecause);
+	}
+
+	public Optional<String> podWatchError() {
+		return askObservers(ElectionObserver::podWatchError);
+	}
+
+	private Optional<String> askObservers(Function<ElectionObserver, Optional<String>> question) {
 		ElectionDriver current = this.driver;
 		return (current == null) ? Optional.empty()
-				: current.setup().observers().stream().flatMap((each) -> each.unreadyBecause().stream()).findFirst();
+				: current.setup().observers().stream().flatMap((each) -> question.apply(each).stream()).findFirst();
 	}
 
 	/**

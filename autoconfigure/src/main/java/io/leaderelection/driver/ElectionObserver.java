@@ -52,6 +52,11 @@ public interface ElectionObserver {
 		return Optional.empty();
 	}
 
+	/** Why pods cannot be watched. Called on any thread. */
+	default Optional<String> podWatchError() {
+		return Optional.empty();
+	}
+
 	/**
 	 * An observer's way to the election, from any thread.
 	 */

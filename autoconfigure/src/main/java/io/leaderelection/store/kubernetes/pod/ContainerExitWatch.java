@@ -2,11 +2,12 @@ package io.leaderelection.store.kubernetes.pod;
 
 import java.time.Instant;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -47,7 +48,7 @@ public final class ContainerExitWatch implements ElectionObserver {
 
 	private final Supplier<Collection<ContainerRef>> members;
 
-	private final RefusalLog refusals;
+	private final PodWatchLog log;
 
 	private final ScheduledExecutorService executor = Threads.serial("container-exits");
 
@@ -55,16 +56,16 @@ public final class ContainerExitWatch implements ElectionObserver {
 
 	private ElectionStatus last = ElectionStatus.NOT_STARTED;
 
-	private final Map<ObjectName, PodWatch> watches = new HashMap<>();
+	private final Map<ObjectName, PodWatch> watches = new ConcurrentHashMap<>();
 
 	private int renewalsWithoutContainer;
 
 	public ContainerExitWatch(ApiClient api, String identity, Supplier<Collection<ContainerRef>> members,
-			RefusalLog refusals) {
+			PodWatchLog log) {
 		this.api = api;
 		this.identity = identity;
 		this.members = members;
-		this.refusals = refusals;
+		this.log = log;
 	}
 
 	@Override
@@ -84,6 +85,11 @@ public final class ContainerExitWatch implements ElectionObserver {
 	@Override
 	public void stopped() {
 		changed(ElectionStatus.NOT_STARTED);
+	}
+
+	@Override
+	public Optional<String> podWatchError() {
+		return this.watches.values().stream().flatMap((watch) -> watch.trouble().stream()).findFirst();
 	}
 
 	private void follow(ElectionStatus status) {
@@ -110,7 +116,7 @@ public final class ContainerExitWatch implements ElectionObserver {
 
 	private PodWatch watch(ObjectName pod) {
 		return new PodWatch(this.api, pod.podSelection(), this.executor, (pods) -> pods.forEach(this::inspect),
-				this.refusals::refused);
+				this.log::failed);
 	}
 
 	private void inspect(JsonNode pod) {
@@ -135,7 +141,7 @@ public final class ContainerExitWatch implements ElectionObserver {
 			this.renewalsWithoutContainer = 0;
 		}
 		else if (status.leaderContainer() == null && !status.renewedAt().equals(this.last.renewedAt())
-				&& ++this.renewalsWithoutContainer == RENEWALS_TO_NAME_CONTAINER && !this.refusals.hasLogged()) {
+				&& ++this.renewalsWithoutContainer == RENEWALS_TO_NAME_CONTAINER && !this.log.hasLogged()) {
 			logger.info("The leader {} names no container, so its crash will wait for the Lease to expire",
 					LogText.of(leader));
 		}

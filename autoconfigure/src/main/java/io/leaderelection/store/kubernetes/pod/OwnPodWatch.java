@@ -31,13 +31,13 @@ public final class OwnPodWatch implements ElectionObserver {
 
 	private final @Nullable OwnContainer container;
 
-	private final RefusalLog refusals;
+	private final PodWatchLog log;
 
 	private final ScheduledExecutorService executor = Threads.serial("own-pod");
 
 	private @Nullable Inbox inbox;
 
-	private @Nullable PodWatch watch;
+	private volatile @Nullable PodWatch watch;
 
 	private boolean namesContainer;
 
@@ -49,11 +49,11 @@ public final class OwnPodWatch implements ElectionObserver {
 	private boolean terminating;
 
 	/** The pod and the container are {@code null} if they cannot be told. */
-	public OwnPodWatch(ApiClient api, @Nullable ObjectName pod, @Nullable OwnContainer container, RefusalLog refusals) {
+	public OwnPodWatch(ApiClient api, @Nullable ObjectName pod, @Nullable OwnContainer container, PodWatchLog log) {
 		this.api = api;
 		this.pod = pod;
 		this.container = container;
-		this.refusals = refusals;
+		this.log = log;
 	}
 
 	@Override
@@ -66,7 +66,7 @@ public final class OwnPodWatch implements ElectionObserver {
 			}
 			if (this.pod != null) {
 				this.watch = new PodWatch(this.api, this.pod.podSelection(), this.executor, this::inspect,
-						this::refused);
+						this::failed);
 			}
 		});
 	}
@@ -87,6 +87,11 @@ public final class OwnPodWatch implements ElectionObserver {
 				this.watch.close();
 			}
 		});
+	}
+
+	@Override
+	public Optional<String> podWatchError() {
+		return Optional.ofNullable(this.watch).flatMap(PodWatch::trouble);
 	}
 
 	private void inspect(Collection<JsonNode> pods) {
@@ -114,8 +119,8 @@ public final class OwnPodWatch implements ElectionObserver {
 		return expected == null || expected.equals(uid(candidate));
 	}
 
-	private void refused(ApiException cause) {
-		this.refusals.refused(cause);
+	private void failed(ApiException cause) {
+		this.log.failed(cause);
 		stopAwaitingContainer();
 	}
 

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -28,6 +29,12 @@ final class PodWatch {
 
 	private static final long RETRY_REFUSAL_SECONDS = 60;
 
+	/** Fewer are the ordinary end of a watch, or a server's restart. */
+	private static final int FAILURES_IN_TROUBLE = 3;
+
+	/** A watch that a proxy ends at once does not count as working. */
+	private static final long WORKS_AFTER_SECONDS = 5;
+
 	private static final Duration TRUSTED_FOR = Duration.ofMinutes(5);
 
 	private final ApiClient api;
@@ -38,7 +45,11 @@ final class PodWatch {
 
 	private final Consumer<Collection<JsonNode>> onPods;
 
-	private final Consumer<ApiException> onRefusal;
+	private final Consumer<ApiException> onTrouble;
+
+	private volatile @Nullable String trouble;
+
+	private int failures;
 
 	private LeaseStore.@Nullable Watch watch;
 
@@ -52,12 +63,12 @@ final class PodWatch {
 	private boolean closed;
 
 	PodWatch(ApiClient api, String selection, ScheduledExecutorService executor, Consumer<Collection<JsonNode>> onPods,
-			Consumer<ApiException> onRefusal) {
+			Consumer<ApiException> onTrouble) {
 		this.api = api;
 		this.selection = selection;
 		this.executor = executor;
 		this.onPods = onPods;
-		this.onRefusal = onRefusal;
+		this.onTrouble = onTrouble;
 		executor.execute(this::open);
 	}
 
@@ -77,10 +88,26 @@ final class PodWatch {
 			// Bookmarks keep a load balancer from dropping the connection as idle.
 			this.watch = this.api.watch(this.selection + "&allowWatchBookmarks=true",
 					list.at("/metadata/resourceVersion").asText(), TIMEOUT, listener(pods, this.generation));
+			awaitProof(this.generation);
 		}
 		catch (ApiException ex) {
 			retry(ex);
 		}
+	}
+
+	@SuppressWarnings("FutureReturnValueIgnored")
+	private void awaitProof(int generation) {
+		if (this.failures > 0) {
+			this.executor.schedule(() -> ifCurrent(generation, () -> {
+				this.failures = 0;
+				this.trouble = null;
+			}), WORKS_AFTER_SECONDS, TimeUnit.SECONDS);
+		}
+	}
+
+	/** Why the pods are not in view. Any thread may ask. */
+	Optional<String> trouble() {
+		return Optional.ofNullable(this.trouble);
 	}
 
 	private WatchListener listener(Map<String, JsonNode> pods, int generation) {
@@ -129,8 +156,9 @@ final class PodWatch {
 
 	@SuppressWarnings("FutureReturnValueIgnored")
 	private void retry(ApiException cause) {
-		if (cause.isRefusal()) {
-			this.onRefusal.accept(cause);
+		if (++this.failures >= FAILURES_IN_TROUBLE || cause.isRefusal()) {
+			this.trouble = cause.getMessage();
+			this.onTrouble.accept(cause);
 		}
 		this.executor.schedule(this::open, cause.isRefusal() ? RETRY_REFUSAL_SECONDS : RETRY_SECONDS, TimeUnit.SECONDS);
 	}

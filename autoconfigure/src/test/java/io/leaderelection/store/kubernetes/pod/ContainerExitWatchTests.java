@@ -37,10 +37,10 @@ class ContainerExitWatchTests {
 	private final ApiClient api = new ApiClient(this.server.config());
 
 	private final KubernetesShardStore store = new KubernetesShardStore(this.api, new ObjectName("ns", "app"),
-			Timings.of(Duration.ofSeconds(60), Duration.ofSeconds(40), Duration.ofSeconds(10), Duration.ofSeconds(10)));
+			Timings.of(Duration.ofSeconds(60), Duration.ofSeconds(40), Duration.ofSeconds(10), Duration.ofSeconds(10)), false);
 
 	private final ContainerExitWatch watch = new ContainerExitWatch(this.api, "self", this.store::memberContainers,
-			new RefusalLog(true));
+			new PodWatchLog(true));
 
 	private final Set<String> watched = ConcurrentHashMap.newKeySet();
 

@@ -30,10 +30,15 @@ import io.leaderelection.store.kubernetes.http.ApiClient;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 class OwnPodWatchTests {
 
@@ -139,6 +144,18 @@ class OwnPodWatchTests {
 		assertThat(next(1)).containsExactly("no container");
 	}
 
+	@Test
+	@ExtendWith(OutputCaptureExtension.class)
+	void aWatchThatNeverWorksIsLoggedAndShownUntilItDoes(CapturedOutput output) {
+		this.server.inject((exchange) -> exchange.getRequestURI().toString().contains("watch=true")
+				? StubApiServer.respond(exchange, 502, "{}") : serve(exchange));
+		begin(CONTAINER);
+		await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> assertThat(output).contains("Fast failover cannot watch pods", "502"));
+		assertThat(this.watch.podWatchError()).get().asString().contains("502");
+		servePods();
+		await().atMost(Duration.ofSeconds(30)).until(() -> this.watch.podWatchError().isEmpty());
+	}
+
 	private OutputStream start(OwnContainer container, Option... options) throws InterruptedException {
 		begin(container, options);
 		OutputStream events = this.watches.poll(30, TimeUnit.SECONDS);
@@ -149,7 +166,7 @@ class OwnPodWatchTests {
 	private void begin(OwnContainer container, Option... options) {
 		Timings timings = Timings.of(Duration.ofSeconds(15), Duration.ofSeconds(10), Duration.ofSeconds(2),
 				Duration.ofSeconds(10));
-		this.watch = new OwnPodWatch(this.api, POD, container, new RefusalLog(true));
+		this.watch = new OwnPodWatch(this.api, POD, container, new PodWatchLog(true));
 		this.watch.started(new ElectionSettings("self", "ns/lease", "", timings, AfterLoss.EXIT, Set.of(options), null),
 				new ElectionObserver.Inbox() {
 
