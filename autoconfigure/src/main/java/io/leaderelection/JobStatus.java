@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param nextRun when the oldest run that has not ended is due, or its retry;
  * {@code null} until a leader has seen the job, or if it has no key
  * @param attempts how many that run has had, or the last one if it has not been started
- * @param lastError the start of the latest error, even if a run has succeeded since
+ * @param lastError the class of the latest error, even if a run has succeeded since. With
+ * {@code leader-election.store-error-messages}, the start of its text.
  * @param lastErrorAt when that was
  */
 public record JobStatus(String name, State state, boolean paused, @Nullable Instant lastRun,

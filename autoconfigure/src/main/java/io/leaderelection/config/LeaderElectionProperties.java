@@ -53,7 +53,7 @@ public record LeaderElectionProperties(@Nullable Boolean enabled, Boolean candid
 		@DurationUnit(ChronoUnit.SECONDS) Duration renewDeadline,
 		@DurationUnit(ChronoUnit.SECONDS) Duration retryPeriod, @DurationUnit(ChronoUnit.SECONDS) Duration drainTimeout,
 		Boolean followersReady, boolean waitForApiServer, OnLost onLost, boolean fastFailover, int shards,
-		Boolean storeErrorMessages, boolean migrateFromConfigMap, @Nullable String role, Pod pod,
+		boolean storeErrorMessages, boolean migrateFromConfigMap, @Nullable String role, Pod pod,
 		Forwarding forwarding) {
 
 	static final String PREFIX = "leader-election";
@@ -68,7 +68,6 @@ public record LeaderElectionProperties(@Nullable Boolean enabled, Boolean candid
 		drainTimeout = Objects.requireNonNullElse(drainTimeout, Duration.ofSeconds(10));
 		followersReady = Objects.requireNonNullElse(followersReady, true);
 		onLost = Objects.requireNonNullElse(onLost, OnLost.EXIT);
-		storeErrorMessages = Objects.requireNonNullElse(storeErrorMessages, true);
 		pod = Objects.requireNonNullElse(pod, new Pod(null, null, null));
 		forwarding = Objects.requireNonNullElse(forwarding,
 				new Forwarding(false, Forwarding.WAIT, DataSize.ofMegabytes(Forwarding.MAX_BODY_MB)));

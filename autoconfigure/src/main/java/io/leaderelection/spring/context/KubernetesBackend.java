@@ -25,7 +25,7 @@ import io.leaderelection.store.kubernetes.pod.ContainerExitWatch;
 import io.leaderelection.store.kubernetes.pod.OwnContainer;
 import io.leaderelection.store.kubernetes.pod.OwnPodWatch;
 import io.leaderelection.store.kubernetes.pod.PodMarker;
-import io.leaderelection.store.kubernetes.pod.RefusalLog;
+import io.leaderelection.store.kubernetes.pod.PodWatchLog;
 
 /**
  * One run of the election on a Lease, with the features that write to or watch pods.
@@ -58,11 +58,13 @@ public final class KubernetesBackend {
 		this.settings = plan.settings(this.lease.toString(), connection.route());
 		this.leaseApi = connection.newClient();
 		this.sideApi = connection.newClient();
-		this.store = (plan.shards() > 0)
+		boolean storesMessages = plan.properties().storeErrorMessages();
+		KubernetesLeaseStore leases = (plan.shards() > 0)
 				? KubernetesLeaseStore.reserved(this.leaseApi, this.lease, this.settings.timings())
 				: new KubernetesLeaseStore(this.leaseApi, this.lease, this.settings.timings());
+		this.store = storesMessages ? leases : leases.withoutErrorMessages();
 		this.shardStore = (plan.shards() > 0)
-				? new KubernetesShardStore(this.leaseApi, this.lease, this.settings.timings()) : null;
+				? new KubernetesShardStore(this.leaseApi, this.lease, this.settings.timings(), storesMessages) : null;
 	}
 
 	List<ElectionObserver> observers(Platform platform) {
@@ -87,11 +89,6 @@ public final class KubernetesBackend {
 			}
 
 		});
-		if (this.plan.risksOverlapWithSpringCloud()) {
-			logger
-				.warn("Spring Cloud Kubernetes' ConfigMap elector is switched off in favour of a Lease. A replica that still runs it does not see the Lease, "
-						+ "so a rolling upgrade from one has two leaders. Set leader-election.migrate-from-config-map to true for that upgrade, or to false if none is left");
-		}
 		return observers;
 	}
 
@@ -100,21 +97,21 @@ public final class KubernetesBackend {
 		String label = this.plan.podLabel();
 		Integer deletionCost = this.plan.properties().pod().deletionCost();
 		boolean fastFailover = this.plan.properties().fastFailover();
-		RefusalLog refusals = new RefusalLog(fastFailover);
+		PodWatchLog log = new PodWatchLog(fastFailover);
 		List<ElectionObserver> observers = new ArrayList<>();
 		if (label != null || deletionCost != null) {
 			observers.add(new PodMarker(this.sideApi, this.plan.requiredPod(config), this.lease, label, deletionCost));
 		}
 		if (fastFailover) {
 			observers.add(new ContainerExitWatch(this.sideApi, this.settings.identity(),
-					(this.shardStore != null) ? this.shardStore::memberContainers : List::of, refusals));
+					(this.shardStore != null) ? this.shardStore::memberContainers : List::of, log));
 		}
 		// Only these two features come with the right to watch pods.
 		if ((fastFailover || label != null) && this.plan.properties().candidate()) {
 			Optional<ObjectName> pod = this.plan.pod(config);
 			Optional<OwnContainer> container = pod
 				.flatMap((name) -> OwnContainer.find(name, Path.of("/proc/self/mountinfo")));
-			observers.add(new OwnPodWatch(this.sideApi, pod.orElse(null), container.orElse(null), refusals));
+			observers.add(new OwnPodWatch(this.sideApi, pod.orElse(null), container.orElse(null), log));
 		}
 		return observers;
 	}

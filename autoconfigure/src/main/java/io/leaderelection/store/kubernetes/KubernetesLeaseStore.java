@@ -32,7 +32,7 @@ public final class KubernetesLeaseStore implements LeaseStore {
 
 	private final ObjectName name;
 
-	private final Duration watchTimeout;
+	private final Timings timings;
 
 	private final StoredForm format;
 
@@ -45,7 +45,7 @@ public final class KubernetesLeaseStore implements LeaseStore {
 	KubernetesLeaseStore(ApiClient api, ObjectName name, Timings timings, StoredForm format) {
 		this.api = api;
 		this.name = name;
-		this.watchTimeout = Duration.ofNanos(timings.requestTimeout());
+		this.timings = timings;
 		this.format = format;
 	}
 
@@ -53,6 +53,11 @@ public final class KubernetesLeaseStore implements LeaseStore {
 	public static KubernetesLeaseStore reserved(ApiClient api, ObjectName name, Timings timings) {
 		int seconds = timings.leaseDurationSeconds();
 		return new KubernetesLeaseStore(api, name, timings, new ReservedForm(new LeaseFormat(name, seconds), seconds));
+	}
+
+	/** This store, but one that clears the messages of jobs' errors from the Lease. */
+	public KubernetesLeaseStore withoutErrorMessages() {
+		return new KubernetesLeaseStore(this.api, this.name, this.timings, new WithoutErrorMessages(this.format));
 	}
 
 	@Override
@@ -126,7 +131,7 @@ public final class KubernetesLeaseStore implements LeaseStore {
 	@Override
 	public Watch watch(long afterVersion, Consumer<Reply> listener) {
 		try {
-			return this.api.watch(this.name.leaseSelection(), Long.toString(afterVersion), this.watchTimeout,
+			return this.api.watch(this.name.leaseSelection(), Long.toString(afterVersion), Duration.ofNanos(this.timings.requestTimeout()),
 					new WatchListener() {
 
 						@Override
@@ -146,6 +151,11 @@ public final class KubernetesLeaseStore implements LeaseStore {
 			return () -> {
 			};
 		}
+	}
+
+	/** Whether {@link #decode} leaves out messages that the Lease still has. */
+	boolean hidesErrorMessagesOf(JsonNode lease) {
+		return this.format instanceof WithoutErrorMessages form && !form.cleared(lease).equals(lease);
 	}
 
 	LeaseRecord decode(JsonNode lease) {

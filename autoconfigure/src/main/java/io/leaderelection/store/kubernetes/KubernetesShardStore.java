@@ -7,13 +7,17 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
+import io.leaderelection.concurrent.Threads;
 import io.leaderelection.protocol.lease.ContainerRef;
 import io.leaderelection.protocol.lease.Failure;
 import io.leaderelection.protocol.lease.LeaseRecord;
@@ -44,6 +48,8 @@ public final class KubernetesShardStore implements ShardStore {
 
 	private static final int LONGEST_LABEL = 63;
 
+	private static final Logger logger = LoggerFactory.getLogger(KubernetesShardStore.class);
+
 	private final ApiClient api;
 
 	private final ObjectName election;
@@ -54,13 +60,18 @@ public final class KubernetesShardStore implements ShardStore {
 
 	private final String label;
 
+	private final boolean storesErrorMessages;
+
+	private final Executor cleaner = Threads.parallel("io");
+
 	private final Map<String, Integer> places = new HashMap<>();
 
 	private final Map<Integer, KubernetesLeaseStore> stores = new ConcurrentHashMap<>();
 
 	private final Map<Integer, ContainerRef> containers = new ConcurrentHashMap<>();
 
-	public KubernetesShardStore(ApiClient api, ObjectName election, Timings timings) {
+	public KubernetesShardStore(ApiClient api, ObjectName election, Timings timings, boolean storesErrorMessages) {
+		this.storesErrorMessages = storesErrorMessages;
 		this.api = api;
 		this.election = election;
 		this.timings = timings;
@@ -78,8 +89,32 @@ public final class KubernetesShardStore implements ShardStore {
 	}
 
 	private KubernetesLeaseStore store(int place) {
-		return this.stores.computeIfAbsent(place, (key) -> new KubernetesLeaseStore(this.api, name(place), this.timings,
-				new Labelled(new LeaseFormat(name(place), this.timings.leaseDurationSeconds()), this.label)));
+		return this.stores.computeIfAbsent(place, (key) -> {
+			KubernetesLeaseStore store = new KubernetesLeaseStore(this.api, name(place), this.timings,
+				new Labelled(new LeaseFormat(name(place), this.timings.leaseDurationSeconds()), this.label));
+			return this.storesErrorMessages ? store : store.withoutErrorMessages();
+		});
+	}
+
+	private LeaseRecord decode(int place, JsonNode lease) {
+		LeaseRecord record = store(place).decode(lease);
+		if (record.isReleased() && store(place).hidesErrorMessagesOf(lease)) {
+			this.cleaner.execute(() -> rewrite(place, record));
+		}
+		return record;
+	}
+
+	/** For a vacant Lease, which may never be written again. Its spec stays as it is. */
+	private void rewrite(int place, LeaseRecord record) {
+		ObjectNode lease = ((ObjectNode) record.source()).deepCopy();
+		try {
+			this.api.call("PUT", name(place).leasePath(),
+					lease.put("apiVersion", "coordination.k8s.io/v1").put("kind", "Lease"), this.timeout);
+		}
+		catch (ApiException ex) {
+			// Usually another replica was first. If not, the next list tries again.
+			logger.debug("Did not clear the error messages in {}: {}", name(place), ex.getMessage());
+		}
 	}
 
 	@Override
@@ -111,7 +146,7 @@ public final class KubernetesShardStore implements ShardStore {
 			JsonNode list = this.api.get(selection(), this.timeout);
 			Map<Integer, LeaseRecord> leases = new HashMap<>();
 			for (JsonNode lease : list.path("items")) {
-				placeOf(lease).ifPresent((place) -> leases.put(place, store(place).decode(lease)));
+				placeOf(lease).ifPresent((place) -> leases.put(place, decode(place, lease)));
 			}
 			this.places.values().forEach((place) -> noteContainer(place, leases.get(place)));
 			return new ShardUpdate.Listed(KubernetesLeaseStore.version(list), leases);
@@ -129,7 +164,7 @@ public final class KubernetesShardStore implements ShardStore {
 				public void changed(JsonNode lease, boolean deleted) throws ApiException {
 					long version = KubernetesLeaseStore.version(lease);
 					placeOf(lease).ifPresent((place) -> {
-						LeaseRecord record = deleted ? null : store(place).decode(lease);
+						LeaseRecord record = deleted ? null : decode(place, lease);
 						noteContainer(place, record);
 						listener.accept(new ShardUpdate.Changed(place, new Observation(version, record)));
 					});
