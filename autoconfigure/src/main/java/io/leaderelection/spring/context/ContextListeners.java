@@ -1,6 +1,7 @@
 package io.leaderelection.spring.context;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import io.leaderelection.scope.EventListeners;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import org.springframework.beans.BeansException;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ApplicationEventPublisher;
@@ -63,7 +65,7 @@ public final class ContextListeners implements EventListeners, ApplicationEventP
 			List<ApplicationListener<?>> listeners = List.copyOf(context.getApplicationListeners());
 			Multicaster multicaster = this.multicasters.get(context);
 			if (multicaster == null || !multicaster.listeners.equals(listeners)) {
-				multicaster = new Multicaster(context, listeners);
+				multicaster = new Multicaster(context, listeners, List.of(context.getBeanNamesForType(ApplicationListener.class, true, false)));
 				this.multicasters.put(context, multicaster);
 			}
 			multicaster.addCalls(wrapped, calls);
@@ -79,26 +81,52 @@ public final class ContextListeners implements EventListeners, ApplicationEventP
 
 	private static final class Multicaster extends SimpleApplicationEventMulticaster {
 
+		private final AbstractApplicationContext context;
+
 		private final List<ApplicationListener<?>> listeners;
 
-		Multicaster(AbstractApplicationContext context, List<ApplicationListener<?>> listeners) {
+		private final List<String> beans;
+
+		Multicaster(AbstractApplicationContext context, List<ApplicationListener<?>> listeners, List<String> beans) {
 			super(context.getBeanFactory());
+			this.context = context;
 			this.listeners = listeners;
+			this.beans = beans;
 			setErrorHandler((ex) -> logger.error("A listener failed on a leadership event", ex));
 			listeners.forEach(this::addApplicationListener);
-			for (String name : context.getBeanNamesForType(ApplicationListener.class, true, false)) {
-				addApplicationListenerBean(name);
-			}
+			beans.forEach(this::addApplicationListenerBean);
 		}
 
 		void addCalls(ApplicationEvent event, List<Runnable> calls) {
-			for (ApplicationListener<?> listener : getApplicationListeners(event, ResolvableType.forInstance(event))) {
+			for (ApplicationListener<?> listener : listenersFor(event, ResolvableType.forInstance(event))) {
 				calls.add(() -> invokeListener(listener, event));
 			}
 			// Finding an event's listeners is slow the first time, and cached from then
 			// on.
-			calls.add(() -> getApplicationListeners(event,
+			calls.add(() -> listenersFor(event,
 					ResolvableType.forClassWithGenerics(PayloadApplicationEvent.class, LeadershipGrantedEvent.class)));
+		}
+
+		/** Spring finds none if one lazy bean among them cannot be made. */
+		private Collection<ApplicationListener<?>> listenersFor(ApplicationEvent event, ResolvableType type) {
+			try {
+				return getApplicationListeners(event, type);
+			}
+			catch (BeansException ex) {
+				List<String> sound = this.beans.stream().filter((bean) -> isSound(bean, event, type)).toList();
+				return new Multicaster(this.context, this.listeners, sound).getApplicationListeners(event, type);
+			}
+		}
+
+		private boolean isSound(String bean, ApplicationEvent event, ResolvableType type) {
+			try {
+				new Multicaster(this.context, List.of(), List.of(bean)).getApplicationListeners(event, type);
+				return true;
+			}
+			catch (BeansException ex) {
+				logger.error("The listener {} cannot be made, so it misses leadership events", bean, ex);
+				return false;
+			}
 		}
 
 	}
