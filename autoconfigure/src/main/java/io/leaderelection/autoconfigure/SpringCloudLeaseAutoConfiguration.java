@@ -3,12 +3,8 @@ package io.leaderelection.autoconfigure;
 import java.util.List;
 
 import io.leaderelection.Leadership;
-import io.leaderelection.config.LeaderElectionProperties;
 import io.leaderelection.interop.SpringCloudLeaseEvents;
 import io.leaderelection.spring.context.ContextListeners;
-import io.leaderelection.support.LogText;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.annotation.RegisterReflection;
@@ -36,25 +32,10 @@ public class SpringCloudLeaseAutoConfiguration {
 
 	static final String OLD = "spring.cloud.kubernetes.leader.election.";
 
-	private static final Logger logger = LoggerFactory.getLogger(SpringCloudLeaseAutoConfiguration.class);
-
 	@Bean
 	SpringCloudLeaseEvents leaderElectionSpringCloudLeaseEvents(Leadership leadership,
-			LeaderElectionProperties properties, ApplicationContext context) {
+			ApplicationContext context) {
 		Environment environment = context.getEnvironment();
-		String name = environment.getProperty(OLD + "lock-name", "spring-k8s-leader-election-lock");
-		String namespace = environment.getProperty(OLD + "lock-namespace", "default");
-		if (environment.getProperty(OLD + "use-config-map-as-lock", Boolean.class, false)) {
-			logger.warn("Spring Cloud Kubernetes' elector is switched off in favour of a Lease. "
-					+ "A replica that still runs it does not see the Lease, so stop all of those first");
-		}
-		else if (!name.equals(properties.leaseName()) || !namespace.equals(properties.namespace())) {
-			logger.warn(
-					"Spring Cloud Kubernetes' Lease elector is switched off in favour of the starter's. "
-							+ "A rolling upgrade from it has two leaders unless both use one Lease: "
-							+ "set leader-election.lease-name to {} and leader-election.namespace to {}",
-					LogText.of(name), LogText.of(namespace));
-		}
 		ApplicationEventPublisher publisher = environment.getProperty(OLD + "publish-events", Boolean.class, true)
 				? new ContextListeners(List.of(context)) : (event) -> {
 				};

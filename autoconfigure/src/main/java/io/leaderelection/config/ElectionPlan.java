@@ -122,11 +122,18 @@ public final class ElectionPlan {
 		return this.enabled;
 	}
 
-	/** Whether the old elector is there, with nothing said about migrating from it. */
-	public boolean risksOverlapWithSpringCloud() {
-		return this.springCloudPresent && !Binder.get(this.environment)
-			.bind(LeaderElectionProperties.PREFIX + ".migrate-from-config-map", Boolean.class)
-			.isBound();
+	/** Refuses settings that cannot work where this replica runs. */
+	public void checkSurroundings() {
+		PodShape.check(this.properties, this.timings, this.environment);
+		if (!this.properties.candidate()) {
+			return;
+		}
+		if (!this.enabled) {
+			RivalsCheck.checkWhileOff(this.properties, this.environment);
+		}
+		else if (this.springCloudPresent || RivalsCheck.usesLeaseElector(this.environment)) {
+			RivalsCheck.checkSpringCloud(this.properties, this.environment);
+		}
 	}
 
 	public ObjectName lease(Config config) {

@@ -8,18 +8,14 @@ import io.leaderelection.interop.ConfigMapElectorFilter;
 import io.leaderelection.store.kubernetes.StubApiServer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-@ExtendWith(OutputCaptureExtension.class)
 class SpringCloudLeaseTests {
 
 	private static final String OLD = "spring.cloud.kubernetes.leader.election.";
@@ -30,22 +26,25 @@ class SpringCloudLeaseTests {
 	private final List<String> heard = new CopyOnWriteArrayList<>();
 
 	@Test
-	void itsListenersHearOfTheStartersElection(CapturedOutput output) {
+	void itsListenersHearOfTheStartersElection() {
 		this.server.setHolder("old-pod", 1);
 		runner().run((context) -> Contexts.await().until(() -> this.heard.size() == 3));
 		assertThat(this.heard).containsExactlyInAnyOrder("NewLeaderEvent old-pod", "NewLeaderEvent pod-1",
 				"StartLeadingEvent pod-1", "StopLeadingEvent pod-1");
-		assertThat(output).contains("lease-name to spring-k8s-leader-election-lock");
 	}
 
 	@Test
-	void thereIsNoWarningOnceBothUseOneLease(CapturedOutput output) {
-		runner()
-			.withPropertyValues(OLD + "lock-name=app", "leader-election.lease-name=app",
-					"leader-election.namespace=default")
-			.run(Contexts::leader);
+	void itIsRefusedUntilBothUseOneLease() {
+		ApplicationContextRunner undecided = runner().withPropertyValues("leader-election.migrate-from-config-map=");
+		undecided.run((context) -> assertThat(context).getFailure()
+			.hasStackTraceContaining("lease-name to spring-k8s-leader-election-lock"));
+		ApplicationContextRunner shared = undecided.withPropertyValues(OLD + "lock-name=app",
+				"leader-election.lease-name=app", "leader-election.namespace=default");
+		shared.withPropertyValues(OLD + "use-config-map-as-lock=true")
+			.run((context) -> assertThat(context).getFailure().hasStackTraceContaining("Stop them all first"));
+		assertThat(this.heard).isEmpty();
+		shared.run(Contexts::leader);
 		assertThat(this.heard).contains("StopLeadingEvent pod-1");
-		assertThat(output).doesNotContain("two leaders");
 	}
 
 	@ParameterizedTest

@@ -31,13 +31,13 @@ class MigrationIT extends ArenaSuite {
 			.with(Arena.QUICK));
 
 	@Test
-	void oldListenersRunOnALeaseWithTheOldSettingsAndAWarning() {
+	void oldListenersRunOnALeaseWithTheOldSettings() {
 		Map<String, String> environment = new HashMap<>(this.arena.environment("new", null));
 		String server = environment.put("KUBERNETES_MASTER", "https://127.0.0.1:1");
 		environment.put("KUBERNETES_NAMESPACE", "elsewhere");
 		Replica replica = this.arena.start("new",
 				WITH_STARTER.get()
-					.with("--spring.cloud.kubernetes.client.master-url=" + server,
+					.with("--spring.cloud.kubernetes.client.master-url=" + server, "--leader-election.migrate-from-config-map=false",
 							"--spring.cloud.kubernetes.leader.namespace=" + this.arena.namespace)
 					.process(environment),
 				null);
@@ -47,8 +47,7 @@ class MigrationIT extends ArenaSuite {
 		this.arena.ledger.awaitRevoked(1);
 		replica.awaitExit();
 		assertThat(this.arena.holder()).isEmpty();
-		assertThat(replica.output()).contains("a rolling upgrade from one has two leaders")
-			.doesNotContain("configmaps");
+		assertThat(replica.output()).doesNotContain("configmaps");
 	}
 
 	@Test

@@ -31,6 +31,7 @@ record Backend(ElectionSettings settings, LeaseStore leases, Optional<ShardStore
 	private static final Logger logger = LoggerFactory.getLogger(Backend.class);
 
 	static Backend whileOff(ElectionPlan plan, LeaseStore memory, Election election) {
+		plan.checkSurroundings();
 		if (!plan.properties().candidate()) {
 			logger.info("Leader election is off and leader-election.candidate is false, so this replica never leads");
 		}
@@ -55,6 +56,7 @@ record Backend(ElectionSettings settings, LeaseStore leases, Optional<ShardStore
 	}
 
 	static Backend onKubernetes(ElectionPlan plan, ApplicationContext context, Election election) {
+		plan.checkSurroundings();
 		KubernetesBackend kubernetes = new KubernetesBackend(plan, Connection.of(context));
 		ElectionSettings settings = kubernetes.settings();
 		List<ElectionObserver> observers = new ArrayList<>();
