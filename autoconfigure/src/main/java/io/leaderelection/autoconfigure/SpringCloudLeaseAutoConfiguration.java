@@ -33,8 +33,7 @@ public class SpringCloudLeaseAutoConfiguration {
 	static final String OLD = "spring.cloud.kubernetes.leader.election.";
 
 	@Bean
-	SpringCloudLeaseEvents leaderElectionSpringCloudLeaseEvents(Leadership leadership,
-			ApplicationContext context) {
+	SpringCloudLeaseEvents leaderElectionSpringCloudLeaseEvents(Leadership leadership, ApplicationContext context) {
 		Environment environment = context.getEnvironment();
 		ApplicationEventPublisher publisher = environment.getProperty(OLD + "publish-events", Boolean.class, true)
 				? new ContextListeners(List.of(context)) : (event) -> {

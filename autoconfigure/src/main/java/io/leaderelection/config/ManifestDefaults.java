@@ -33,7 +33,8 @@ class ManifestDefaults implements ApplicationContextInitializer<ConfigurableAppl
 				.ifPresent((value) -> own.put(LeaderElectionProperties.PREFIX + "." + property, value));
 		}
 		if (!own.isEmpty()) {
-			environment.getPropertySources().addBefore(VARIABLES, new MapPropertySource("leaderElectionOwnValues", own));
+			environment.getPropertySources()
+				.addBefore(VARIABLES, new MapPropertySource("leaderElectionOwnValues", own));
 		}
 	}
 

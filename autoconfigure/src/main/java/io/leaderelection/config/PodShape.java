@@ -32,7 +32,8 @@ final class PodShape {
 			list(environment, "FIXED").forEach((property) -> checkFixed(property, sources));
 		}
 		checkGracePeriod(properties, timings, environment);
-		if (!properties.followersReady() && environment.getProperty(PREFIX + "NEEDSREADYFOLLOWERS", Boolean.class, false)) {
+		if (!properties.followersReady()
+				&& environment.getProperty(PREFIX + "NEEDSREADYFOLLOWERS", Boolean.class, false)) {
 			throw new InvalidElectionPropertyException("followers-ready", false,
 					"but the pod's update strategy or disruption budget needs ready followers, and would never let the leader go",
 					remedy("followersReady", "the strategy and " + PREFIX + "NEEDSREADYFOLLOWERS"));
@@ -47,16 +48,19 @@ final class PodShape {
 			throw new InvalidElectionPropertyException(property, own,
 					"but the pod was deployed for '" + fixed + "' (" + variable + ")",
 					"Remove the application's value, or set the one that counts as leaderElection."
-							+ VALUES.getOrDefault(property, property) + " in the chart. In a manifest of your own, make the two agree.");
+							+ VALUES.getOrDefault(property, property)
+							+ " in the chart. In a manifest of your own, make the two agree.");
 		});
 	}
 
 	/** A flag has several spellings. */
 	private static boolean isSame(String own, String fixed) {
-		return own.equals(fixed) || (fixed.equals("true") && List.of("true", "on", "yes", "1").contains(own.toLowerCase(Locale.ROOT)));
+		return own.equals(fixed)
+				|| (fixed.equals("true") && List.of("true", "on", "yes", "1").contains(own.toLowerCase(Locale.ROOT)));
 	}
 
-	private static void checkGracePeriod(LeaderElectionProperties properties, Timings timings, Environment environment) {
+	private static void checkGracePeriod(LeaderElectionProperties properties, Timings timings,
+			Environment environment) {
 		Long grace = environment.getProperty(PREFIX + "GRACESECONDS", Long.class);
 		Duration needed = properties.drainTimeout()
 			.plusNanos(timings.requestTimeout())
@@ -64,7 +68,8 @@ final class PodShape {
 		if (grace != null && needed.compareTo(Duration.ofSeconds(grace)) > 0) {
 			throw new InvalidElectionPropertyException("drain-timeout", TimingCheck.show(properties.drainTimeout()),
 					"which takes " + TimingCheck.show(needed)
-							+ " with the pre-stop wait and the release, but the pod's terminationGracePeriodSeconds is " + grace,
+							+ " with the pre-stop wait and the release, but the pod's terminationGracePeriodSeconds is "
+							+ grace,
 					remedy("drainTimeout", "the grace period and " + PREFIX + "GRACESECONDS"));
 		}
 	}
@@ -92,8 +97,9 @@ final class PodShape {
 	}
 
 	private static String remedy(String chartValue, String inManifest) {
-		return "Set leaderElection." + chartValue + " in the chart, which then shapes the pod for it. In a manifest of your own, change "
-				+ inManifest + ".";
+		return "Set leaderElection." + chartValue
+				+ " in the chart, which then shapes the pod for it. In a manifest of your own, change " + inManifest
+				+ ".";
 	}
 
 	static List<String> list(Environment environment, String name) {

@@ -273,7 +273,7 @@ class KeyedJobTests {
 	}
 
 	private ApplicationContextRunner off(String... properties) {
-		return with(Contexts.off(), properties);
+		return with(Contexts.off().withPropertyValues("leader-election.store-error-messages=true"), properties);
 	}
 
 	private ApplicationContextRunner with(ApplicationContextRunner runner, String... properties) {

@@ -15,17 +15,17 @@ class LazyListenerTests {
 	@Test
 	void oneThatCannotBeMadeKeepsTheEventFromNoOther() {
 		AtomicInteger heard = new AtomicInteger();
-		Contexts.off()
-			.withBean("broken", Granted.class, () -> {
-				throw new IllegalStateException("down");
-			}, (bean) -> bean.setLazyInit(true))
+		Contexts.off().withBean("broken", Granted.class, () -> {
+			throw new IllegalStateException("down");
+		}, (bean) -> bean.setLazyInit(true))
 			.withBean("sound", Granted.class, () -> new Granted(heard), (bean) -> bean.setLazyInit(true))
 			.withInitializer(Contexts.listening(LeadershipGrantedEvent.class, heard::incrementAndGet))
 			.run((context) -> Contexts.await().until(() -> heard.get() >= 2));
 		assertThat(heard).hasValue(2);
 	}
 
-	record Granted(AtomicInteger heard) implements ApplicationListener<PayloadApplicationEvent<LeadershipGrantedEvent>> {
+	record Granted(
+			AtomicInteger heard) implements ApplicationListener<PayloadApplicationEvent<LeadershipGrantedEvent>> {
 
 		@Override
 		public void onApplicationEvent(PayloadApplicationEvent<LeadershipGrantedEvent> event) {

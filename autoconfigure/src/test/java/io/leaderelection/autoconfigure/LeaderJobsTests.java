@@ -252,26 +252,24 @@ class LeaderJobsTests {
 		this.report.body = (term) -> {
 			throw new IllegalStateException("password=secret");
 		};
-		off("delay=1d", "management.endpoints.web.exposure.include=*", "leader-election.store-error-messages=false")
-			.run((context) -> {
-				JobStatus job = awaitStatus(context, (each) -> each.lastError() != null);
-				ScheduleEndpoint endpoint = context.getBean(ScheduleEndpoint.class);
-				endpoint.order("report", "pause", null);
-				assertThat(endpoint.jobs()).isEqualTo(Map.of("jobs",
-						Map.of("report",
-								Map.of("state", "PAUSED", "paused", true, "lastRun", this.report.dues.get(0).toString(),
-										"nextRun", job.nextRun().toString(), "attempts", 1, "lastError",
-										"java.lang.IllegalStateException", "lastErrorAt", job.lastErrorAt().toString(),
-										"orderName", "report"))));
-				assertThat(context.getBean(Election.class).notes().toString()).doesNotContain("secret");
-				assertThatExceptionOfType(InvalidEndpointRequestException.class)
-					.isThrownBy(() -> endpoint.order("report", "stop", null))
-					.withMessageContaining("no action 'stop'");
-				assertThatExceptionOfType(InvalidEndpointRequestException.class)
-					.isThrownBy(() -> endpoint.order("reprot", "run", null))
-					.withMessageContaining("no job 'reprot'");
-				assertThatIllegalArgumentException().isThrownBy(() -> jobs(context).resume("reprot"));
-			});
+		with(Contexts.off(), "delay=1d", "management.endpoints.web.exposure.include=*").run((context) -> {
+			JobStatus job = awaitStatus(context, (each) -> each.lastError() != null);
+			ScheduleEndpoint endpoint = context.getBean(ScheduleEndpoint.class);
+			endpoint.order("report", "pause", null);
+			assertThat(endpoint.jobs()).isEqualTo(Map.of("jobs", Map.of("report",
+					Map.of("state", "PAUSED", "paused", true, "lastRun", this.report.dues.get(0).toString(), "nextRun",
+							job.nextRun().toString(), "attempts", 1, "lastError", "java.lang.IllegalStateException",
+							"lastErrorAt", job.lastErrorAt().toString(), "orderName", "report"))));
+			await().until(() -> context.getBean(Election.class).notes().toString().contains("IllegalStateException"));
+			assertThat(context.getBean(Election.class).notes().toString()).doesNotContain("secret");
+			assertThatExceptionOfType(InvalidEndpointRequestException.class)
+				.isThrownBy(() -> endpoint.order("report", "stop", null))
+				.withMessageContaining("no action 'stop'");
+			assertThatExceptionOfType(InvalidEndpointRequestException.class)
+				.isThrownBy(() -> endpoint.order("reprot", "run", null))
+				.withMessageContaining("no job 'reprot'");
+			assertThatIllegalArgumentException().isThrownBy(() -> jobs(context).resume("reprot"));
+		});
 	}
 
 	@ParameterizedTest

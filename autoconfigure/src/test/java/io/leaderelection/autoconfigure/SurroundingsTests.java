@@ -30,10 +30,10 @@ class SurroundingsTests {
 
 	/** What the chart gives a pod if nothing is set in it. */
 	private static final Map<String, Object> CHART = Map.of("LEADERELECTION_ENABLED", "true",
-			"LEADERELECTION_LEASENAME", "shop", "LEADERELECTION_NAMESPACE", "prod", "LEADERELECTION_FASTFAILOVER", "true",
-			"ELECTIONPOD_DEFAULTS", "fast-failover", "ELECTIONPOD_FIXED", "enabled,lease-name,namespace",
-			"ELECTIONPOD_GRACESECONDS", "50", "ELECTIONPOD_PRESTOPSECONDS", "5", "ELECTIONPOD_NEEDSREADYFOLLOWERS", "true",
-			"ELECTIONPOD_ROLELACKS", "shards,patch-pods");
+			"LEADERELECTION_LEASENAME", "shop", "LEADERELECTION_NAMESPACE", "prod", "LEADERELECTION_FASTFAILOVER",
+			"true", "ELECTIONPOD_DEFAULTS", "fast-failover", "ELECTIONPOD_FIXED", "enabled,lease-name,namespace",
+			"ELECTIONPOD_GRACESECONDS", "50", "ELECTIONPOD_PRESTOPSECONDS", "5", "ELECTIONPOD_NEEDSREADYFOLLOWERS",
+			"true", "ELECTIONPOD_ROLELACKS", "shards,patch-pods");
 
 	@AutoClose
 	private final StubApiServer server = new StubApiServer();
@@ -47,7 +47,8 @@ class SurroundingsTests {
 
 	@Test
 	void valuesThatThePodCanServeApply() {
-		assertThat(underTheChart("drain-timeout=40", "lease-name=shop", "enabled=TRUE", "namespace=${LEADERELECTION_NAMESPACE}")
+		assertThat(underTheChart("drain-timeout=40", "lease-name=shop", "enabled=TRUE",
+				"namespace=${LEADERELECTION_NAMESPACE}")
 			.drainTimeout()).hasSeconds(40);
 	}
 
@@ -69,16 +70,19 @@ class SurroundingsTests {
 	@ParameterizedTest
 	@ValueSource(strings = { "DYNO=web.1", "VCAP_APPLICATION={}" })
 	void anotherPlatformIsRefusedUntilTheApplicationChooses(String sign) {
-		Contexts.off().withPropertyValues(sign).run((context) -> assertThat(context).getFailure()
-			.hasStackTraceContaining("every instance would lead"));
+		Contexts.off()
+			.withPropertyValues(sign)
+			.run((context) -> assertThat(context).getFailure().hasStackTraceContaining("every instance would lead"));
 		Contexts.off().withPropertyValues(sign, "leader-election.enabled=false").run(Contexts::leader);
-		Contexts.off().withPropertyValues(sign, "leader-election.candidate=false")
+		Contexts.off()
+			.withPropertyValues(sign, "leader-election.candidate=false")
 			.run((context) -> assertThat(context).hasNotFailed());
 	}
 
 	@Test
 	void springCloudsElectorIsRefusedUntilAMigrationIsChosen() {
-		Contexts.on(this.server).withPropertyValues("leader-election.migrate-from-config-map=")
+		Contexts.on(this.server)
+			.withPropertyValues("leader-election.migrate-from-config-map=")
 			.run((context) -> assertThat(context).getFailure().hasStackTraceContaining("would lead beside this one"));
 		assertThat(this.server.requests()).isEmpty();
 	}
@@ -86,9 +90,11 @@ class SurroundingsTests {
 	private static LeaderElectionProperties underTheChart(String... own) {
 		StandardEnvironment environment = new StandardEnvironment();
 		String variables = StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME;
-		environment.getPropertySources().replace(variables, new SystemEnvironmentPropertySource(variables, new HashMap<>(CHART)));
+		environment.getPropertySources()
+			.replace(variables, new SystemEnvironmentPropertySource(variables, new HashMap<>(CHART)));
 		SpringApplicationBuilder application = new SpringApplicationBuilder(Empty.class).environment(environment)
-			.web(WebApplicationType.NONE).bannerMode(Banner.Mode.OFF)
+			.web(WebApplicationType.NONE)
+			.bannerMode(Banner.Mode.OFF)
 			.properties("leader-election.migrate-from-config-map=false");
 		for (String property : own) {
 			application.properties("leader-election." + property);

@@ -37,7 +37,8 @@ class MigrationIT extends ArenaSuite {
 		environment.put("KUBERNETES_NAMESPACE", "elsewhere");
 		Replica replica = this.arena.start("new",
 				WITH_STARTER.get()
-					.with("--spring.cloud.kubernetes.client.master-url=" + server, "--leader-election.migrate-from-config-map=false",
+					.with("--spring.cloud.kubernetes.client.master-url=" + server,
+							"--leader-election.migrate-from-config-map=false",
 							"--spring.cloud.kubernetes.leader.namespace=" + this.arena.namespace)
 					.process(environment),
 				null);

@@ -65,7 +65,8 @@ public final class ContextListeners implements EventListeners, ApplicationEventP
 			List<ApplicationListener<?>> listeners = List.copyOf(context.getApplicationListeners());
 			Multicaster multicaster = this.multicasters.get(context);
 			if (multicaster == null || !multicaster.listeners.equals(listeners)) {
-				multicaster = new Multicaster(context, listeners, List.of(context.getBeanNamesForType(ApplicationListener.class, true, false)));
+				multicaster = new Multicaster(context, listeners,
+						List.of(context.getBeanNamesForType(ApplicationListener.class, true, false)));
 				this.multicasters.put(context, multicaster);
 			}
 			multicaster.addCalls(wrapped, calls);

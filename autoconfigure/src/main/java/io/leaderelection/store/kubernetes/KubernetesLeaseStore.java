@@ -131,8 +131,8 @@ public final class KubernetesLeaseStore implements LeaseStore {
 	@Override
 	public Watch watch(long afterVersion, Consumer<Reply> listener) {
 		try {
-			return this.api.watch(this.name.leaseSelection(), Long.toString(afterVersion), Duration.ofNanos(this.timings.requestTimeout()),
-					new WatchListener() {
+			return this.api.watch(this.name.leaseSelection(), Long.toString(afterVersion),
+					Duration.ofNanos(this.timings.requestTimeout()), new WatchListener() {
 
 						@Override
 						public void changed(JsonNode lease, boolean deleted) throws ApiException {

@@ -91,7 +91,7 @@ public final class KubernetesShardStore implements ShardStore {
 	private KubernetesLeaseStore store(int place) {
 		return this.stores.computeIfAbsent(place, (key) -> {
 			KubernetesLeaseStore store = new KubernetesLeaseStore(this.api, name(place), this.timings,
-				new Labelled(new LeaseFormat(name(place), this.timings.leaseDurationSeconds()), this.label));
+					new Labelled(new LeaseFormat(name(place), this.timings.leaseDurationSeconds()), this.label));
 			return this.storesErrorMessages ? store : store.withoutErrorMessages();
 		});
 	}

@@ -32,15 +32,16 @@ class WithoutErrorMessagesTests {
 	private final StoredForm form = new WithoutErrorMessages(new LeaseFormat(NAME, 15));
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-			java.io.IOException: card 4111 of Ann; "x" error=y | java.io.IOException
-			Key 'ann@example.com': a.Pay$Declined: 4111 | a.Pay$Declined
-			Key 'ann.Smith: cut short | java.lang.Throwable
-			Declined(card=4111) | Declined
-			Ann owes 5 | java.lang.Throwable
-			java.io.IOException | java.io.IOException
-			The replica died or lost the Lease in the run, 1 of 3 times | The replica died or lost the Lease in the run, 1 of 3 times
-			""")
+	@CsvSource(delimiter = '|', quoteCharacter = '`',
+			textBlock = """
+					java.io.IOException: card 4111 of Ann; "x" error=y | java.io.IOException
+					Key 'ann@example.com': a.Pay$Declined: 4111 | a.Pay$Declined
+					Key 'ann.Smith: cut short | java.lang.Throwable
+					Declined(card=4111) | Declined
+					Ann owes 5 | java.lang.Throwable
+					java.io.IOException | java.io.IOException
+					The replica died or lost the Lease in the run, 1 of 3 times | The replica died or lost the Lease in the run, 1 of 3 times
+					""")
 	void aReplicaWithNoJobsClearsMessagesAndKeepsTheProgress(String stored, String kept) {
 		LeaseRecord read = this.form.decode(lease(stored));
 		assertThat(read.notes()).isEqualTo(notes(kept));
@@ -71,11 +72,14 @@ class WithoutErrorMessagesTests {
 						"{\"metadata\": {\"resourceVersion\": \"9\"}, \"items\": [" + untouched + "," + vacant + "]}");
 			});
 			Duration ten = Duration.ofSeconds(10);
-			new KubernetesShardStore(api, NAME, Timings.of(ten.plus(ten), ten, Duration.ofSeconds(2), ten), false).list();
+			new KubernetesShardStore(api, NAME, Timings.of(ten.plus(ten), ten, Duration.ofSeconds(2), ten), false)
+				.list();
 			await().until(() -> !writes.isEmpty());
 		}
-		assertThat(writes).singleElement().asString()
-			.contains("app-member-1", "\"resourceVersion\":\"7\"", "error=a.Declined;span", vacant.get("spec").toString())
+		assertThat(writes).singleElement()
+			.asString()
+			.contains("app-member-1", "\"resourceVersion\":\"7\"", "error=a.Declined;span",
+					vacant.get("spec").toString())
 			.doesNotContain("4111");
 	}
 
@@ -87,12 +91,15 @@ class WithoutErrorMessagesTests {
 	}
 
 	private ObjectNode write(LeaseRecord base, Map<String, String> notes) {
-		return this.form.encode(new Request(Request.Kind.ACQUIRE, base, new Signature("me", 1, null), 0, 0, notes), Instant.EPOCH);
+		return this.form.encode(new Request(Request.Kind.ACQUIRE, base, new Signature("me", 1, null), 0, 0, notes),
+				Instant.EPOCH);
 	}
 
 	private ObjectNode lease(String error) {
 		ObjectNode lease = this.json.createObjectNode();
-		lease.putObject("metadata").put("resourceVersion", "7").putObject("annotations")
+		lease.putObject("metadata")
+			.put("resourceVersion", "7")
+			.putObject("annotations")
 			.put(NotesFormat.ANNOTATION, this.json.valueToTree(notes(error)).toString())
 			.put(LeaseFormat.SWEEPS, this.json.valueToTree(sweeps(error)).toString());
 		return lease;
@@ -107,7 +114,8 @@ class WithoutErrorMessagesTests {
 	}
 
 	private static String progress(String error) {
-		return "next=2030-01-01T00:00:00Z failed=2029-01-01T00:00:00Z error=" + URLEncoder.encode(error, StandardCharsets.UTF_8);
+		return "next=2030-01-01T00:00:00Z failed=2029-01-01T00:00:00Z error="
+				+ URLEncoder.encode(error, StandardCharsets.UTF_8);
 	}
 
 }

@@ -8,7 +8,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Says once, for all of a replica's watches, that it may not watch pods, and once that it cannot.
+ * Says once, for all of a replica's watches, that it may not watch pods, and once that it
+ * cannot.
  */
 public final class PodWatchLog {
 
@@ -23,7 +24,8 @@ public final class PodWatchLog {
 	}
 
 	void failed(ApiException cause) {
-		String problem = cause.isRefusal() ? "needs the verbs list and watch on pods" : "cannot watch pods, and keeps trying";
+		String problem = cause.isRefusal() ? "needs the verbs list and watch on pods"
+				: "cannot watch pods, and keeps trying";
 		if (this.logged.add(problem)) {
 			logger.warn("{} {}; {}a deleted pod will lead until it is stopped: {}",
 					this.fastFailover ? "Fast failover" : "The leader's label", problem,

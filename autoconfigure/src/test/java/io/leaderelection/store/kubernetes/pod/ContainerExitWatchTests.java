@@ -37,7 +37,8 @@ class ContainerExitWatchTests {
 	private final ApiClient api = new ApiClient(this.server.config());
 
 	private final KubernetesShardStore store = new KubernetesShardStore(this.api, new ObjectName("ns", "app"),
-			Timings.of(Duration.ofSeconds(60), Duration.ofSeconds(40), Duration.ofSeconds(10), Duration.ofSeconds(10)), false);
+			Timings.of(Duration.ofSeconds(60), Duration.ofSeconds(40), Duration.ofSeconds(10), Duration.ofSeconds(10)),
+			false);
 
 	private final ContainerExitWatch watch = new ContainerExitWatch(this.api, "self", this.store::memberContainers,
 			new PodWatchLog(true));

@@ -150,7 +150,8 @@ class OwnPodWatchTests {
 		this.server.inject((exchange) -> exchange.getRequestURI().toString().contains("watch=true")
 				? StubApiServer.respond(exchange, 502, "{}") : serve(exchange));
 		begin(CONTAINER);
-		await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> assertThat(output).contains("Fast failover cannot watch pods", "502"));
+		await().atMost(Duration.ofSeconds(30))
+			.untilAsserted(() -> assertThat(output).contains("Fast failover cannot watch pods", "502"));
 		assertThat(this.watch.podWatchError()).get().asString().contains("502");
 		servePods();
 		await().atMost(Duration.ofSeconds(30)).until(() -> this.watch.podWatchError().isEmpty());
