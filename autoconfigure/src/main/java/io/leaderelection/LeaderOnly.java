@@ -13,9 +13,10 @@ import java.lang.annotation.Target;
  * <p>
  * A skipped call returns {@code null}, an empty {@code Optional}, a future completed with
  * {@code null} or an empty publisher. A reactive method is checked at each subscription.
- * A request handler throws {@link NotLeaderException} instead, which is answered with
- * 503. So does a Kotlin function whose result cannot be null, and a repeat by retry
- * advice.
+ * A call that no other replica makes throws {@link NotLeaderException} instead: one
+ * inside a request, a delivered message or other leader work, unless it is a
+ * {@link #broadcast}. So does a Kotlin function whose result cannot be null, and a repeat
+ * by retry advice.
  * <p>
  * With {@code leader-election.forwarding.enabled}, a controller's request is passed to
  * the replica that may serve it.
@@ -25,9 +26,8 @@ import java.lang.annotation.Target;
  * function's coroutine has completed. The caller gets a copy of a future. A loss cancels
  * that copy, and fails a subscription.
  * <p>
- * The check is made by a proxy, so a bean's calls to its own methods are not checked. If
- * Spring could call the method without that proxy, startup stops and names the remedy.
- * That is so for:
+ * The check is made by a proxy. If the method could be called past that proxy, startup
+ * stops and names the remedy. That is so for:
  * <ul>
  * <li>a final, private or static method, a final class, and a package-private method that
  * is inherited from another package or class loader;
@@ -37,7 +37,9 @@ import java.lang.annotation.Target;
  * advisor or interceptor;
  * <li>a bean that a {@code BeanPostProcessor} needs, the product of a {@code FactoryBean}
  * in a dependency cycle, and an object that is registered while beans are being made;
- * <li>{@code this::method} or {@code () -> method()} in a {@code SchedulingConfigurer};
+ * <li>a call by the bean itself, from code that is not leader work;
+ * <li>a listener of a broker, a lazy result such as a {@code Stream}, and a bean with a
+ * final method that uses its fields;
  * <li>a bean in a parent or child context that has no election.
  * </ul>
  * <p>
@@ -71,5 +73,12 @@ public @interface LeaderOnly {
 	 * {@code null} throws {@link IllegalArgumentException}, and does not run.
 	 */
 	String key() default "";
+
+	/**
+	 * Says that every replica gets this call, as from a topic to which each subscribes. A
+	 * follower then skips it, even inside a message or a request. A request handler
+	 * itself is always refused.
+	 */
+	boolean broadcast() default false;
 
 }

@@ -37,6 +37,7 @@ class ArchitectureTests {
 
 	private static final Map<String, String> NECESSARY_STATE = Map.of("ReactorThreadTracker.VISITS",
 			"Reactor has one hook for the whole JVM, and tells it nothing of the thread that schedules a task",
+			"Origin.CARRIED", "Reactor's hooks, which carry it to other threads, serve the whole JVM",
 			"Interruptible.INNERMOST",
 			"A thread has one interrupt flag, which the work of all the terms that it is in shares");
 
@@ -68,10 +69,11 @@ class ArchitectureTests {
 					..spring.task | ..support io.leaderelection.concurrent ..scope ..spring.task.. org.slf4j.. org.springframework.aop.. org.springframework.aot.. org.springframework.beans.. org.springframework.context.. org.springframework.util..
 					..guard.key | ..guard.key org.springframework..
 					..guard.async | ..protocol.lease io.leaderelection.concurrent ..scope ..guard.async org.slf4j.. org.springframework.. org.reactivestreams.. reactor.. kotlin.. kotlinx..
-					..spring.guard | ..protocol.lease ..scope ..driver ..spring.context.scan ..guard.key ..guard.async ..spring.guard org.springframework.. org.aopalliance.. org.reactivestreams.. reactor..
+					..guard.origin | ..protocol.lease ..scope ..spring.context.scan ..guard.origin org.springframework.. org.reactivestreams.. reactor.. kotlin.. kotlinx..
+					..spring.guard | ..protocol.lease ..scope ..driver ..spring.context.scan ..guard.key ..guard.async ..guard.origin ..spring.guard org.springframework.. org.aopalliance.. org.reactivestreams.. reactor.. org.apache.kafka..
 					..guard.check | ..support ..spring.context.scan ..spring.guard.. org.slf4j.. org.springframework..
 					..spring.schedule | ..support ..protocol.. io.leaderelection.concurrent ..scope ..driver.. ..spring.context.scan ..guard.async ..spring.schedule org.slf4j.. org.springframework..
-					..spring.web | ..spring.guard ..spring.web org.springframework.. org.aopalliance.. jakarta.servlet.. reactor..
+					..spring.web | ..guard.origin ..spring.guard ..spring.web org.springframework.. org.aopalliance.. jakarta.servlet.. reactor..
 					..web.forward | ..support io.leaderelection.concurrent io.leaderelection.config ..spring.web.. org.slf4j.. org.springframework.. io.micrometer.. jakarta.servlet.. javax.net.. reactor.. org.reactivestreams..
 					..spring.context | ..support ..protocol.. io.leaderelection.concurrent ..scope ..driver.. ..store.. io.leaderelection.config ..spring.. org.slf4j.. org.springframework.. io.fabric8..
 					io.leaderelection.actuate | ..support ..protocol.. ..scope ..driver.. ..actuate org.springframework.. io.micrometer..

@@ -8,12 +8,15 @@ import io.leaderelection.spring.context.ElectionHost;
 import io.leaderelection.spring.context.ShardHost;
 import io.leaderelection.spring.context.scan.BeanScan;
 import io.leaderelection.spring.guard.CallAdmission;
+import io.leaderelection.spring.guard.KafkaRedelivery;
 import io.leaderelection.spring.guard.LeaderOnlyAdvisor;
 import io.leaderelection.spring.guard.RetryAdvisor;
 import io.leaderelection.spring.guard.check.AfterProxying;
 import io.leaderelection.spring.guard.check.GuardCheck;
 import io.leaderelection.spring.web.ReactiveRefusals;
+import io.leaderelection.spring.web.ReactiveRequests;
 import io.leaderelection.spring.web.ServletRefusals;
+import io.leaderelection.spring.web.ServletRequests;
 
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
@@ -81,8 +84,24 @@ class LeaderOnlyConfiguration {
 		}
 
 		@Bean
+		ServletRequests leaderElectionServletRequests(LeaderOnlyAdvisor advisor) {
+			return new ServletRequests(advisor.admission());
+		}
+
+		@Bean
 		MappedInterceptor leaderElectionEarlyCheck(LeaderOnlyAdvisor advisor) {
 			return new MappedInterceptor(null, ServletRefusals.earlyCheck(advisor.admission()));
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(name = "org.springframework.kafka.config.KafkaListenerEndpointRegistry")
+	static class Kafka {
+
+		@Bean
+		KafkaRedelivery leaderElectionKafkaRedelivery(ApplicationContext context, LeaderOnlyAdvisor advisor) {
+			return new KafkaRedelivery(context, advisor.admission());
 		}
 
 	}
@@ -94,6 +113,11 @@ class LeaderOnlyConfiguration {
 		@Bean
 		ReactiveRefusals leaderElectionReactiveRefusals(LeaderOnlyAdvisor advisor, ApplicationContext context) {
 			return new ReactiveRefusals(advisor.admission(), context);
+		}
+
+		@Bean
+		ReactiveRequests leaderElectionReactiveRequests(LeaderOnlyAdvisor advisor) {
+			return new ReactiveRequests(advisor.admission());
 		}
 
 		@Bean

@@ -15,7 +15,6 @@ import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,8 +37,6 @@ import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationEvent;
 import org.springframework.context.ApplicationListener;
@@ -267,18 +264,6 @@ class GuardPathTests {
 		}
 	}
 
-	@Test
-	@ExtendWith(OutputCaptureExtension.class)
-	void aFinalMethodBesideAGuardedOneGetsOneWarning(CapturedOutput output) {
-		this.runner.withBean("first", WithFinalMethod.class)
-			.withBean("second", WithFinalMethod.class)
-			.withBean(Job.class)
-			.run((context) -> assertThat(output.getAll().lines()).filteredOn((line) -> line.contains("WARN"))
-				.singleElement()
-				.asString()
-				.contains("WithFinalMethod", "them: status(). "));
-	}
-
 	@ParameterizedTest
 	@CsvSource(delimiter = '|', textBlock = """
 			InheritsPackagePrivate | package-private           | public or protected
@@ -293,8 +278,8 @@ class GuardPathTests {
 			InferredDestroyMethod  | destroy method            | destroyMethod
 			InferredShutdown       | destroy method            | destroyMethod
 			Injected               | lifecycle callbacks       | LeaderTask
-			SchedulesThis          | schedules it on 'this'    | another bean
-			SchedulesALambda       | schedules it on 'this'    | another bean
+			SchedulesThis          | reaches it on 'this'      | another bean
+			SchedulesALambda       | reaches it on 'this'      | another bean
 			FinalProduct           | it is final               | override
 			LazyAndFinal           | it is final               | override
 			""")
@@ -662,14 +647,6 @@ class GuardPathTests {
 				return new Task();
 			}
 
-		}
-
-	}
-
-	static class WithFinalMethod extends Task {
-
-		final String status() {
-			return "";
 		}
 
 	}

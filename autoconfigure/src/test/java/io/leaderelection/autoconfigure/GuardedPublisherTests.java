@@ -138,7 +138,6 @@ class GuardedPublisherTests {
 	void aPublisherThatCannotBeReplacedIsHandedOver() {
 		this.runner.run((context) -> {
 			ConnectableFlux<String> hot = Flux.just("ran").publish();
-			assertThat(context.getBean(Calls.class).connectable(() -> hot)).isSameAs(hot);
 			assertThat(context.getBean(Calls.class).any(() -> hot)).isSameAs(hot);
 		});
 	}
@@ -341,10 +340,6 @@ class GuardedPublisherTests {
 		}
 
 		Flowable<String> flowable(Supplier<Flowable<String>> body) {
-			return body.get();
-		}
-
-		ConnectableFlux<String> connectable(Supplier<ConnectableFlux<String>> body) {
 			return body.get();
 		}
 

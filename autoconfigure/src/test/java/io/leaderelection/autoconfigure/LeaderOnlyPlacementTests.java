@@ -1,6 +1,7 @@
 package io.leaderelection.autoconfigure;
 
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.config.LeaderElectionFailureAnalyzer;
@@ -8,6 +9,8 @@ import jakarta.annotation.PostConstruct;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.ParallelFlux;
 
 import org.springframework.beans.factory.BeanNameAware;
 import org.springframework.beans.factory.DisposableBean;
@@ -29,6 +32,9 @@ class LeaderOnlyPlacementTests {
 			FinalClass, run, its class is final
 			PrimitiveReturn, run, no int to return
 			StaticJobInGuardedClass, run, it is static
+			LazyStream, run, its Stream runs after the call
+			Parallel, run, its ParallelFlux runs after the call
+			FinalGetter, run, status() would see null fields
 			Callback, run, lifecycle callbacks
 			Initializing, afterPropertiesSet, lifecycle callbacks
 			Disposable, destroy, lifecycle callbacks
@@ -110,6 +116,43 @@ class LeaderOnlyPlacementTests {
 
 		@Scheduled(fixedDelay = 1)
 		static void run() {
+		}
+
+	}
+
+	static class LazyStream {
+
+		@LeaderOnly
+		Stream<String> run() {
+			return Stream.of("late");
+		}
+
+	}
+
+	static class Parallel {
+
+		@LeaderOnly
+		ParallelFlux<String> run() {
+			return Flux.just("late").parallel();
+		}
+
+	}
+
+	static class FinalGetter {
+
+		private String status = "new";
+
+		@LeaderOnly
+		void run() {
+			this.status = "done";
+		}
+
+		final String status() {
+			return read();
+		}
+
+		private String read() {
+			return this.status;
 		}
 
 	}

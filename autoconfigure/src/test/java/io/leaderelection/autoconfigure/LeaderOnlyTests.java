@@ -17,15 +17,12 @@ import io.leaderelection.NotLeaderException;
 import io.leaderelection.TestLeadership;
 import io.leaderelection.store.kubernetes.StubApiServer;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.event.EventListener;
 import org.springframework.integration.annotation.ServiceActivator;
@@ -146,34 +143,26 @@ class LeaderOnlyTests {
 		});
 	}
 
-	@Test
-	@ExtendWith(OutputCaptureExtension.class)
-	void aQueueListenerKeepsWorkingWithOneWarning(CapturedOutput output) {
-		Contexts.off().withBean("orders", Orders.class).run((context) -> {
-			assertThat(context.getBean(Orders.class).take("order")).isEqualTo("order");
-			assertThat(output.getAll().lines()).filteredOn((line) -> line.contains("drops messages"))
-				.singleElement()
-				.asString()
-				.contains("WARN", "take()", "'orders'", "LeaderTask.of");
-		});
-	}
-
 	@ParameterizedTest
 	@CsvSource(delimiter = '|', textBlock = """
+			Orders    | LeaderTask.of
 			Activator | LeaderTask.of(endpoint)
 			Handler   | LeaderTask.of(endpoint)
-			Mapped    | throw unless Leadership.isLeader()
-			Unbound   |
 			""")
-	@ExtendWith(OutputCaptureExtension.class)
-	void soDoesEveryOtherReceiverOfMessagesWithTheToolForIt(String type, String tool, CapturedOutput output)
-			throws Exception {
-		Contexts.off().withBean(Class.forName(getClass().getName() + "$" + type)).run((context) -> {
-			assertThat(context).hasNotFailed();
-			assertThat(output.getAll().lines()).filteredOn((line) -> line.contains("drops messages"))
-				.hasSize((tool != null) ? 1 : 0)
-				.allSatisfy((line) -> assertThat(line).contains(tool));
-		});
+	void aReceiverOfMessagesStopsStartupWithTheToolForIt(String type, String tool) throws Exception {
+		Contexts.off()
+			.withBean(Class.forName(getClass().getName() + "$" + type))
+			.run((context) -> assertThat(context).getFailure()
+				.rootCause()
+				.hasMessageContainingAll("it receives messages", tool, "broadcast = true"));
+	}
+
+	@Test
+	void soDoesNoReceiverThatCanAnswerItsSenderOrIsUnbound() {
+		Contexts.off()
+			.withBean(Mapped.class)
+			.withBean(Unbound.class)
+			.run((context) -> assertThat(context).hasNotFailed());
 	}
 
 	static class Activator {

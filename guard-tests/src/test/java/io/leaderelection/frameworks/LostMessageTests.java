@@ -4,38 +4,40 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 import io.leaderelection.LeaderOnly;
+import io.leaderelection.NotLeaderException;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.event.EventListener;
 import org.springframework.modulith.events.ApplicationModuleListener;
 import org.springframework.transaction.event.TransactionalEventListener;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-@ExtendWith(OutputCaptureExtension.class)
 class LostMessageTests {
 
 	@ParameterizedTest
 	@CsvSource(delimiter = '|', textBlock = """
 			Orders    | accept()   | LeaderTask.ofListener("lostMessageTests.Orders-in-0")
 			Pricing   | apply()    | LeaderTask.ofListener("lostMessageTests.Pricing-in-0")
-			Inventory | reserve()  | IncompleteEventPublications
-			Mailer    | onCommit() | IncompleteEventPublications
 			""")
-	void aGuardedReceiverGetsOneWarningThatNamesTheTool(String type, String method, String tool, CapturedOutput output)
-			throws Exception {
-		new Replica(Class.forName(getClass().getName() + "$" + type)).close();
-		assertThat(output.getAll().lines()).filteredOn((line) -> line.contains("drops messages"))
-			.singleElement()
-			.asString()
-			.contains("WARN", method, tool);
+	void aGuardedFunctionStopsStartupAndNamesTheTool(String type, String method, String tool) {
+		assertThatThrownBy(() -> new Replica(Class.forName(getClass().getName() + "$" + type))).rootCause()
+			.hasMessageContainingAll(method, tool);
+	}
+
+	@Test
+	void aStoredEventFailsOnAFollowerSoThatItStaysIncomplete() {
+		try (Replica replica = new Replica(Inventory.class, Mailer.class)) {
+			replica.election().revoke();
+			assertThatThrownBy(() -> replica.bean(Inventory.class).reserve("order"))
+				.isInstanceOf(NotLeaderException.class);
+			assertThatThrownBy(() -> replica.bean(Mailer.class).onCommit("order"))
+				.isInstanceOf(NotLeaderException.class);
+			replica.bean(Mailer.class).notStored("order");
+		}
 	}
 
 	@Test

@@ -10,6 +10,7 @@ import kotlinx.coroutines.awaitCancellation
 import kotlinx.coroutines.delay
 import kotlinx.coroutines.withContext
 import org.assertj.core.api.Assertions.assertThat
+import org.junit.jupiter.api.Test
 import org.junit.jupiter.params.ParameterizedTest
 import org.junit.jupiter.params.provider.ValueSource
 import org.springframework.test.web.reactive.server.WebTestClient
@@ -35,6 +36,16 @@ class SuspendingHandlerTests {
 		}
 	}
 
+	@Test
+	fun anUnguardedHandlerHearsOfARefusalOnAnyDispatcher() {
+		Replica(Unguarded::class.java, Relay::class.java, Service::class.java, Reactive::class.java).use { replica ->
+			val paths = listOf("/suspending", "/blocking")
+			assertThat(paths.map(webFlux(replica))).containsOnly("200 done")
+			replica.election().revoke()
+			assertThat(paths.map(webFlux(replica))).containsOnly("503 ")
+		}
+	}
+
 	private fun webFlux(replica: Replica): (String) -> String {
 		val client = WebTestClient.bindToApplicationContext(replica.context).configureClient()
 			.responseTimeout(Duration.ofSeconds(30)).build()
@@ -54,6 +65,29 @@ class SuspendingHandlerTests {
 			val response = mvc.perform(MockMvcRequestBuilders.asyncDispatch(started)).andReturn().response
 			"${response.status} ${response.contentAsString}"
 		}
+	}
+
+	open class Service {
+		@LeaderOnly
+		open suspend fun suspending(): String? = "done"
+
+		@LeaderOnly
+		open fun blocking(): String? = "done"
+	}
+
+	class Relay(private val service: Service) {
+		suspend fun suspending() = withContext(Dispatchers.Default) { service.suspending() }
+
+		suspend fun blocking() = withContext(Dispatchers.IO) { service.blocking() }
+	}
+
+	@RestController
+	class Unguarded(private val relay: Relay) {
+		@GetMapping("/suspending")
+		suspend fun suspending() = relay.suspending()
+
+		@GetMapping("/blocking")
+		suspend fun blocking() = relay.blocking()
 	}
 
 	@EnableWebFlux

@@ -1,7 +1,11 @@
 package io.leaderelection.spring.guard;
 
 import java.lang.reflect.Method;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -14,8 +18,11 @@ import io.leaderelection.scope.WorkMonitor;
 import io.leaderelection.scope.WorkMonitor.Incident;
 import io.leaderelection.scope.WorkMonitor.Kind;
 import io.leaderelection.scope.WorkMonitor.Run;
+import io.leaderelection.spring.context.scan.AnnotatedMethods;
 import io.leaderelection.spring.guard.async.ReactorThreadTracker;
 import io.leaderelection.spring.guard.key.CallKey;
+import io.leaderelection.spring.guard.origin.Origin;
+import io.leaderelection.spring.guard.origin.ReactorOrigins;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +50,11 @@ public final class CallAdmission {
 
 	private final Map<MethodClassKey, Boolean> guardedHandlers = new ConcurrentHashMap<>();
 
+	private final Map<NotLeaderException, Method> refused = Collections.synchronizedMap(new WeakHashMap<>());
+
 	private volatile boolean reactorTracked;
+
+	private volatile boolean inUse;
 
 	/**
 	 * Creates it.
@@ -56,6 +67,33 @@ public final class CallAdmission {
 		this.monitor = monitor;
 		this.shards = shards;
 		this.expressions = SingletonSupplier.of(() -> CallKey.sharedContext(beans));
+	}
+
+	/** Says that the application has a guarded method. */
+	public void beginUse() {
+		if (ResultTracker.REACTOR_PRESENT) {
+			ReactorOrigins.install();
+		}
+		this.inUse = true;
+	}
+
+	public boolean isInUse() {
+		return this.inUse;
+	}
+
+	/** False for a framework's own controllers. */
+	public boolean mayBeCalledBy(Class<?> controller) {
+		return this.inUse && AnnotatedMethods.mayBeOn(controller);
+	}
+
+	public static boolean isRefusal(Throwable failure) {
+		Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+		for (Throwable cause = failure; cause != null && seen.add(cause); cause = cause.getCause()) {
+			if (cause instanceof NotLeaderException) {
+				return true;
+			}
+		}
+		return false;
 	}
 
 	public boolean guards(Method handler, Class<?> controller) {
@@ -83,7 +121,27 @@ public final class CallAdmission {
 			return work.term();
 		}
 		countSkip(method);
-		throw method.refusal(fixed, null, false);
+		throw refuse(method, fixed, null, false);
+	}
+
+	/**
+	 * Refuses a call now that would be refused later, where its caller could not hear of
+	 * it.
+	 * @param sameThread whether it will be made on this thread, which a drain still
+	 * admits
+	 */
+	void checkAhead(Method called, Object target, @Nullable Object[] arguments, boolean sameThread) {
+		GuardedMethod method = describe(called, target.getClass());
+		if (method.broadcast() || Origin.ofThisThread() == Origin.EVERY_REPLICA) {
+			return;
+		}
+		CallKey declared = method.key();
+		String key = (declared != null) ? declared.of(target, arguments, this.expressions.obtain()) : null;
+		TermWork work = work(key);
+		if (work == null || !(work.isOpen() || (sameThread && work.termOfThisThread().isPresent()))) {
+			countSkip(method);
+			throw refuse(method, key, null, false);
+		}
 	}
 
 	/**
@@ -91,7 +149,16 @@ public final class CallAdmission {
 	 * that its request called proves nothing about the handler.
 	 */
 	public boolean neverAdmitted(Method handler, Class<?> controller, NotLeaderException refusal) {
-		return guards(handler, controller) && describe(handler, controller).wasNeverAdmitted(refusal);
+		return guards(handler, controller) && !refusal.workStarted()
+				&& describe(handler, controller).code().equals(this.refused.get(refusal));
+	}
+
+	/** As {@link GuardedMethod#refusal}, and remembers whose it is. */
+	NotLeaderException refuse(GuardedMethod method, @Nullable String key, @Nullable Throwable earlier,
+			boolean started) {
+		NotLeaderException refusal = method.refusal(key, earlier, started);
+		this.refused.put(refusal, method.code());
+		return refusal;
 	}
 
 	GuardedMethod describe(Method method, Class<?> targetClass) {

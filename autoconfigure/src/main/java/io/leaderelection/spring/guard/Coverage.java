@@ -6,6 +6,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 import io.leaderelection.LeaderOnly;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.InitializingBean;
@@ -35,6 +36,17 @@ public final class Coverage {
 		return !isHelper(method, type) || hasAnnotation(method, "org.springframework.scheduling.annotation.Scheduled",
 				"org.springframework.context.event.EventListener",
 				"org.springframework.messaging.handler.annotation.MessageMapping", CallerKind.REQUEST_MAPPING);
+	}
+
+	/** A method's annotation replaces its class's. */
+	public static @Nullable LeaderOnly annotationOf(Method method, Class<?> type) {
+		LeaderOnly own = AnnotatedElementUtils.findMergedAnnotation(method, LeaderOnly.class);
+		return (own != null) ? own : AnnotatedElementUtils.findMergedAnnotation(type, LeaderOnly.class);
+	}
+
+	public static boolean isBroadcast(Method method, Class<?> type) {
+		LeaderOnly guard = annotationOf(method, type);
+		return guard != null && guard.broadcast();
 	}
 
 	public static boolean isAnnotated(Method method) {

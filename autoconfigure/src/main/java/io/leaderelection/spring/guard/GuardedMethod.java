@@ -12,6 +12,7 @@ import io.leaderelection.spring.guard.async.FutureTracker;
 import io.leaderelection.spring.guard.async.GuardedCall;
 import io.leaderelection.spring.guard.async.UnknownEnds;
 import io.leaderelection.spring.guard.key.CallKey;
+import io.leaderelection.spring.guard.origin.Origin;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -24,6 +25,7 @@ import org.springframework.util.ClassUtils;
 /**
  * What the guard works out once for a method, so that a call need not.
  *
+ * @param code the method that runs
  * @param name for the log
  * @param shortName for meters and traces
  * @param resultType what callers rely on, or {@code Object} if that could be anything
@@ -31,12 +33,14 @@ import org.springframework.util.ClassUtils;
  * @param adapter present if it is declared to return a publisher that can be replaced
  * @param suspends whether it is a suspending function, which the proxy turns into a Mono
  * @param needsResult whether Kotlin promises its callers that it never returns null
+ * @param broadcast whether every replica gets the call
+ * @param stored whether Spring Modulith would mark its skipped event as handled
  * @param retried whether it has retry advice
  * @param key absent for the leader's own work
  */
-record GuardedMethod(String name, String shortName, Class<?> returnType, Class<?> resultType, boolean mayGoOn,
-		@Nullable ReactiveAdapter adapter, CallerKind callers, boolean suspends, boolean needsResult, boolean retried,
-		@Nullable CallKey key, UnknownEnds unknownEnds) {
+record GuardedMethod(Method code, String name, String shortName, Class<?> returnType, Class<?> resultType,
+		boolean mayGoOn, @Nullable ReactiveAdapter adapter, CallerKind callers, boolean suspends, boolean needsResult,
+		boolean broadcast, boolean stored, boolean retried, @Nullable CallKey key, UnknownEnds unknownEnds) {
 
 	static GuardedMethod of(Method method, Class<?> targetClass) {
 		// A generated class has another name in every process.
@@ -47,11 +51,12 @@ record GuardedMethod(String name, String shortName, Class<?> returnType, Class<?
 		Class<?> type = suspends ? Mono.class : method.getReturnType();
 		ReactiveAdapter adapter = ResultTracker.reactiveAdapter(type);
 		Method specific = AopUtils.getMostSpecificMethod(method, owner);
-		return new GuardedMethod(name, ClassUtils.getShortName(owner) + "." + method.getName(), type,
+		return new GuardedMethod(specific, name, ClassUtils.getShortName(owner) + "." + method.getName(), type,
 				(method.getGenericReturnType() instanceof TypeVariable) ? Object.class : type,
 				!Modifier.isFinal(type.getModifiers()) || FutureTracker.isFuture(type),
 				(adapter != null && type.isAssignableFrom(adapter.getReactiveType())) ? adapter : null,
 				CallerKind.of(specific, owner), suspends, needsResult(specific),
+				Coverage.isBroadcast(specific, ClassUtils.getUserClass(targetClass)), isStored(specific),
 				RetryAdvisor.isRetried(specific, owner), keyOf(method, targetClass), new UnknownEnds());
 	}
 
@@ -63,6 +68,16 @@ record GuardedMethod(String name, String shortName, Class<?> returnType, Class<?
 		}
 		MethodParameter result = new MethodParameter(method, -1);
 		return !result.isOptional() && !List.of("void", "kotlin.Unit").contains(result.getParameterType().getName());
+	}
+
+	private static boolean isStored(Method method) {
+		return Coverage.hasAnnotation(method, EventCheck.TRANSACTIONAL)
+				&& ClassUtils.isPresent("org.springframework.modulith.events.core.EventPublicationRegistry", null);
+	}
+
+	/** Whether no other replica would make up for a skip of this thread's call. */
+	boolean mustNotSkip() {
+		return !this.broadcast && (this.stored || Origin.ofThisThread() == Origin.THIS_REPLICA);
 	}
 
 	// As the advisor sees it. A generated class's annotation can be on any interface.
@@ -85,11 +100,6 @@ record GuardedMethod(String name, String shortName, Class<?> returnType, Class<?
 				this.name + ((earlier != null) ? " was not tried again" : " did not run")
 						+ ", because this replica does not lead" + ((key != null) ? " its key" : ""),
 				earlier, key, started || earlier != null);
-	}
-
-	/** Whether the guard turned this very method away, and none of it has run. */
-	boolean wasNeverAdmitted(NotLeaderException refusal) {
-		return !refusal.workStarted() && String.valueOf(refusal.getMessage()).startsWith(this.name);
 	}
 
 }

@@ -11,6 +11,7 @@ import io.leaderelection.scope.WorkPermit;
 import io.leaderelection.spring.guard.async.CoroutineTracker;
 import io.leaderelection.spring.guard.async.GuardedCall;
 import io.leaderelection.spring.guard.async.GuardedSubscription;
+import io.leaderelection.spring.guard.origin.ReactorOrigins;
 import org.jspecify.annotations.Nullable;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.ConnectableFlux;
@@ -127,11 +128,13 @@ final class GuardedPublisher extends Flux<Object> {
 	private void skip(CoreSubscriber<?> subscriber, @Nullable String key) {
 		this.admission.countSkip(this.method);
 		Throwable earlier = this.lastFailure;
-		if (this.role == Role.CALL && earlier == null && !(this.method.suspends() && this.method.needsResult())) {
+		boolean alone = (!this.method.broadcast() && ReactorOrigins.isMarked(subscriber)) || this.method.mustNotSkip();
+		if (this.role == Role.CALL && earlier == null && !alone
+				&& !(this.method.suspends() && this.method.needsResult())) {
 			Operators.complete(subscriber);
 		}
 		else {
-			Operators.error(subscriber, this.method.refusal(key, earlier, this.started));
+			Operators.error(subscriber, this.admission.refuse(this.method, key, earlier, this.started));
 		}
 	}
 

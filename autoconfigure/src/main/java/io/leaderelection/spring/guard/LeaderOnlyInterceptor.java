@@ -90,8 +90,8 @@ final class LeaderOnlyInterceptor implements MethodInterceptor {
 			boolean request) {
 		this.admission.countSkip(method);
 		Throwable earlier = (Throwable) ((ProxyMethodInvocation) invocation).getUserAttribute(FAILURE);
-		if (request || earlier != null) {
-			throw method.refusal(key, earlier, false);
+		if (request || earlier != null || method.mustNotSkip()) {
+			throw this.admission.refuse(method, key, earlier, false);
 		}
 		Class<?> returnType = method.returnType();
 		if (returnType == Optional.class) {
@@ -99,7 +99,7 @@ final class LeaderOnlyInterceptor implements MethodInterceptor {
 		}
 		boolean future = returnType != Object.class && returnType.isAssignableFrom(CompletableFuture.class);
 		if (!future && method.needsResult()) {
-			throw method.refusal(key, null, false);
+			throw this.admission.refuse(method, key, null, false);
 		}
 		return future ? CompletableFuture.completedFuture(null) : null;
 	}

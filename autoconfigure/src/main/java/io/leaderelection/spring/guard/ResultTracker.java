@@ -34,7 +34,7 @@ public final class ResultTracker {
 
 	public static final boolean COROUTINES_PRESENT = isPresent(COROUTINES);
 
-	private static final boolean REACTOR_PRESENT = isPresent(REACTOR);
+	static final boolean REACTOR_PRESENT = isPresent(REACTOR);
 
 	private static final boolean STREAMS_PRESENT = isPresent(STREAMS);
 

@@ -14,6 +14,7 @@ import reactor.core.publisher.Mono;
 
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.context.ApplicationContext;
+import org.springframework.core.MethodClassKey;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.AnnotationAwareOrderComparator;
 import org.springframework.http.HttpHeaders;
@@ -40,6 +41,8 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 
 	private final Map<ApplicationContext, List<HandlerAdapter>> others = new ConcurrentReferenceHashMap<>();
 
+	private final Map<MethodClassKey, Boolean> watchable = new ConcurrentReferenceHashMap<>();
+
 	private final ApplicationContext context;
 
 	public ReactiveRefusals(CallAdmission admission, ApplicationContext context) {
@@ -54,8 +57,8 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 
 	@Override
 	public boolean supports(Object handler) {
-		return handler instanceof HandlerMethod method
-				&& this.admission.guards(method.getMethod(), method.getBeanType());
+		return handler instanceof HandlerMethod method && (this.admission.mayBeCalledBy(method.getBeanType())
+				|| this.admission.guards(method.getMethod(), method.getBeanType()));
 	}
 
 	@Override
@@ -63,6 +66,9 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 		HandlerMethod method = (HandlerMethod) handler;
 		HandlerAdapter usual = usualAdapter(contextOf(exchange), method);
 		boolean applicationAnswers = this.refusals.applicationAnswers(contextOf(exchange), method.getBeanType());
+		if (!this.admission.guards(method.getMethod(), method.getBeanType())) {
+			return applicationAnswers ? usual.handle(exchange, method) : unguarded(exchange, method, usual);
+		}
 		if (exchange.getAttribute(Forwardable.ATTRIBUTE) instanceof Forwardable forwardable) {
 			Predicate<Throwable> takeOver = (failure) -> {
 				boolean taken = failure instanceof NotLeaderException refusal && !exchange.getResponse().isCommitted()
@@ -78,6 +84,26 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 		}
 		return applicationAnswers ? usual.handle(exchange, method)
 				: guarded(exchange, method, usual, false, (failure) -> false);
+	}
+
+	/**
+	 * Calls a handler that may call guarded methods. It has run, so it is never
+	 * forwarded.
+	 */
+	private Mono<HandlerResult> unguarded(ServerWebExchange exchange, HandlerMethod method, HandlerAdapter usual) {
+		if (!this.refusals.hasCatchAll(contextOf(exchange), method.getBeanType())) {
+			return usual.handle(exchange, method);
+		}
+		AtomicBoolean refused = new AtomicBoolean();
+		HandlerMethod watched = !this.watchable.computeIfAbsent(
+				new MethodClassKey(method.getMethod(), method.getBeanType()), (key) -> WatchedHandler.canWatch(method))
+						? method : WatchedHandler.of(method, contextOf(exchange), (refusal) -> {
+							refused.set(true);
+							return false;
+						});
+		return usual.handle(exchange, watched)
+			.flatMap((result) -> (isFailure(result) && refused.get()) ? refuse(exchange)
+					: Mono.just(refusingLater(result, false, (failure) -> false)));
 	}
 
 	/**
@@ -146,13 +172,13 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 	/** Sees what handler functions throw. */
 	@Override
 	public Mono<HandlerResult> handleError(ServerWebExchange exchange, Throwable failure) {
-		return (Refusals.isRefusal(failure) && !this.refusals.applicationAnswers(contextOf(exchange), null))
+		return (CallAdmission.isRefusal(failure) && !this.refusals.applicationAnswers(contextOf(exchange), null))
 				? refuseOr(null, exchange, failure) : Mono.error(failure);
 	}
 
 	private static Mono<HandlerResult> refuseOr(@Nullable DispatchExceptionHandler usual, ServerWebExchange exchange,
 			Throwable failure) {
-		if (!Refusals.isRefusal(failure)) {
+		if (!CallAdmission.isRefusal(failure)) {
 			return (usual != null) ? usual.handleError(exchange, failure) : Mono.error(failure);
 		}
 		// Left unhandled, it breaks the connection, so that half a body is not taken as

@@ -1,12 +1,9 @@
 package io.leaderelection.spring.web;
 
 import java.lang.reflect.Method;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 
 import io.leaderelection.NotLeaderException;
@@ -30,16 +27,6 @@ final class Refusals {
 	static final String RETRY_AFTER = "1";
 
 	private final Map<Site, Catcher> catchers = new ConcurrentReferenceHashMap<>();
-
-	static boolean isRefusal(Throwable failure) {
-		Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-		for (Throwable cause = failure; cause != null && seen.add(cause); cause = cause.getCause()) {
-			if (cause instanceof NotLeaderException) {
-				return true;
-			}
-		}
-		return false;
-	}
 
 	boolean applicationAnswers(@Nullable ApplicationContext context, @Nullable Class<?> controller) {
 		return context != null && catcher(context, controller) == Catcher.NAMED;

@@ -3,6 +3,7 @@ package io.leaderelection.spring.web;
 import io.leaderelection.NotLeaderException;
 import io.leaderelection.spring.guard.CallAdmission;
 import jakarta.servlet.DispatcherType;
+import jakarta.servlet.ServletRequest;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +54,7 @@ public final class ServletRefusals implements HandlerExceptionResolver, Ordered 
 	@Override
 	public @Nullable ModelAndView resolveException(HttpServletRequest request, HttpServletResponse response,
 			@Nullable Object handler, Exception failure) {
-		if (!Refusals.isRefusal(failure)) {
+		if (!CallAdmission.isRefusal(failure)) {
 			return null;
 		}
 		if (response.isCommitted()) {
@@ -71,6 +72,11 @@ public final class ServletRefusals implements HandlerExceptionResolver, Ordered 
 				(handler instanceof HandlerMethod method) ? method.getBeanType() : null)) {
 			return null;
 		}
+		refuse(request, response);
+		return new ModelAndView();
+	}
+
+	static void refuse(ServletRequest request, HttpServletResponse response) {
 		// Not sendError(), since Spring Security may answer for the error page with 401.
 		response.resetBuffer();
 		response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
@@ -80,7 +86,6 @@ public final class ServletRefusals implements HandlerExceptionResolver, Ordered 
 		if (request.getProtocol().startsWith("HTTP/1")) {
 			response.setHeader(HttpHeaders.CONNECTION, "close");
 		}
-		return new ModelAndView();
 	}
 
 	// In a dispatch of another type, an earlier handler may have run.

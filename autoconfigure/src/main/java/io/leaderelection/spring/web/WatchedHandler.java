@@ -1,13 +1,18 @@
 package io.leaderelection.spring.web;
 
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 import io.leaderelection.NotLeaderException;
+import io.leaderelection.spring.guard.Coverage;
 import org.aopalliance.intercept.MethodInterceptor;
 
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.context.MessageSource;
+import org.springframework.core.KotlinDetector;
+import org.springframework.util.ReflectionUtils;
 import org.springframework.web.method.HandlerMethod;
 
 /**
@@ -19,6 +24,22 @@ final class WatchedHandler extends HandlerMethod {
 
 	private WatchedHandler(Object bean, Method method, MessageSource messages) {
 		super(bean, method, messages);
+	}
+
+	/**
+	 * Whether a proxy can stand in for the controller. A suspending function fails in its
+	 * result, which needs no watching.
+	 */
+	static boolean canWatch(HandlerMethod handler) {
+		Class<?> type = handler.getBeanType();
+		return !Modifier.isFinal(type.getModifiers()) && !KotlinDetector.isSuspendingFunction(handler.getMethod())
+				&& Stream.of(type.getDeclaredConstructors())
+					.anyMatch((made) -> !Modifier.isPrivate(made.getModifiers()))
+				&& Stream.of(ReflectionUtils.getAllDeclaredMethods(type))
+					.filter((method) -> method.getDeclaringClass() != Object.class
+							&& (method.equals(handler.getMethod()) || method.getAnnotations().length > 0))
+					.allMatch((method) -> (method.getModifiers() & (Modifier.FINAL | Modifier.PRIVATE)) == 0
+							&& Coverage.canOverride(type, method));
 	}
 
 	/**

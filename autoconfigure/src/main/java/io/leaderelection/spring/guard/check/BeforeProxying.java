@@ -3,6 +3,7 @@ package io.leaderelection.spring.guard.check;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -34,19 +35,30 @@ final class BeforeProxying implements MergedBeanDefinitionPostProcessor {
 
 	private final AnnotatedMethods covered;
 
-	BeforeProxying(DefaultListableBeanFactory beans, AnnotatedMethods covered) {
+	private final AnnotatedMethods leaderWork = new AnnotatedMethods(FollowerRunCheck::isLeaderWork);
+
+	private final Set<Class<?>> checked = ConcurrentHashMap.newKeySet();
+
+	private final CallerWiring callers;
+
+	BeforeProxying(DefaultListableBeanFactory beans, AnnotatedMethods covered, CallerWiring callers) {
+		this.callers = callers;
 		this.beans = beans;
 		this.covered = covered;
 	}
 
 	@Override
 	public void postProcessMergedBeanDefinition(RootBeanDefinition definition, Class<?> type, String name) {
+		if (this.leaderWork.of(type).isEmpty()) {
+			return;
+		}
 		List<Method> methods = this.covered.of(type);
+		PlacementCheck.check(name, type, methods);
+		ProxyBypassCheck.check(name, type, methods, definition);
+		checkCallers(name, type, ProxyBypassCheck.callbacks(type, definition));
 		if (methods.isEmpty()) {
 			return;
 		}
-		PlacementCheck.check(name, type, methods);
-		ProxyBypassCheck.check(name, type, methods, definition);
 		if (methods.stream()
 			.anyMatch((method) -> KotlinDetector.isSuspendingFunction(method)
 					|| ResultTracker.reactiveAdapter(method.getReturnType()) != null)) {
@@ -58,6 +70,14 @@ final class BeforeProxying implements MergedBeanDefinitionPostProcessor {
 			if (needsSubclass(ClassUtils.getUserClass(type), methods)) {
 				this.beans.getBeanDefinition(name).setAttribute(AutoProxyUtils.PRESERVE_TARGET_CLASS_ATTRIBUTE, true);
 			}
+		}
+	}
+
+	void checkCallers(String name, Class<?> type, List<String> callbacks) {
+		List<Method> methods = this.leaderWork.of(type);
+		if (!methods.isEmpty() && (!callbacks.isEmpty() || !this.checked.contains(type))) {
+			FollowerRunCheck.check(name, type, methods, callbacks);
+			this.checked.add(type);
 		}
 	}
 
@@ -82,6 +102,8 @@ final class BeforeProxying implements MergedBeanDefinitionPostProcessor {
 			if (this.beans.getBeanPostProcessors().stream().noneMatch(AfterProxying.class::isInstance)) {
 				throw TOO_EARLY.refuse(name, methods.get(0));
 			}
+			checkCallers(name, type, List.of());
+			this.callers.guardFound();
 		}
 		return bean;
 	}

@@ -50,7 +50,9 @@ public final class GuardCheck implements BeanFactoryPostProcessor, PriorityOrder
 
 	private final AnnotatedMethods covered = new AnnotatedMethods(Coverage::covers);
 
-	private final ProxyCheck proxies = new ProxyCheck(this.covered);
+	private final ProxyCheck proxies;
+
+	private final CallerWiring callers;
 
 	/** The singletons that were made before {@link BeforeProxying} could see them. */
 	private final Set<String> older = new HashSet<>();
@@ -58,7 +60,9 @@ public final class GuardCheck implements BeanFactoryPostProcessor, PriorityOrder
 	public GuardCheck(ConfigurableApplicationContext context) {
 		this.context = context;
 		this.beans = (DefaultListableBeanFactory) context.getBeanFactory();
-		this.before = new BeforeProxying(this.beans, this.covered);
+		this.proxies = new ProxyCheck(this.covered, context.getEnvironment());
+		this.callers = new CallerWiring(context, this.covered);
+		this.before = new BeforeProxying(this.beans, this.covered, this.callers);
 	}
 
 	@Override
@@ -111,7 +115,9 @@ public final class GuardCheck implements BeanFactoryPostProcessor, PriorityOrder
 			if (!this.beans.containsSingleton(name)) {
 				PlacementCheck.check(name, type, this.covered.of(type));
 			}
+			this.before.checkCallers(name, type, List.of());
 		});
+		this.callers.singletonsMade(types);
 	}
 
 	@Override

@@ -5,6 +5,7 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.stream.BaseStream;
 
 import io.leaderelection.spring.guard.CallerKind;
 import io.leaderelection.spring.guard.Coverage;
@@ -54,9 +55,9 @@ final class PlacementCheck {
 			return new Obstacle("lifecycle callbacks run outside the election", "Move the work into a LeaderTask.");
 		}
 		if (Coverage.hasAnnotation(method, "org.springframework.context.annotation.Bean")) {
-			return new Obstacle("it would guard the @Bean method, not the bean that it returns", LostMessageWarning
+			return new Obstacle("it would guard the @Bean method, not the bean that it returns", LostMessageCheck
 				.isStreamFunction(method.getReturnType())
-						? "Remove it, and " + LostMessageWarning.bindingRemedy(method.getName())
+						? "Remove it, and " + LostMessageCheck.bindingRemedy(method.getName())
 						: "Put @LeaderOnly on that bean's class or methods, unless it receives messages: run a consumer with LeaderTask.of or LeaderTask.ofListener.");
 		}
 		if (KotlinDetector.isSuspendingFunction(method)) {
@@ -72,9 +73,21 @@ final class PlacementCheck {
 						"Return a Flow from a function that does not suspend, or await the result inside the function.");
 			}
 		}
+		if (isLazy(method.getReturnType())) {
+			return new Obstacle(
+					"the work behind its " + method.getReturnType().getSimpleName() + " runs after the call, unguarded",
+					"Collect the result inside the method, or return a plain Flux.");
+		}
 		return ResultTracker.lacksReactor(method.getReturnType())
 				? new Obstacle("a reactive return type needs reactor-core", "Add io.projectreactor:reactor-core.")
 				: KeyCheck.obstacle(method, type);
+	}
+
+	private static boolean isLazy(Class<?> result) {
+		return BaseStream.class.isAssignableFrom(result) || List
+			.of("reactor.core.publisher.ParallelFlux", "reactor.core.publisher.ConnectableFlux",
+					"kotlin.sequences.Sequence")
+			.contains(result.getName());
 	}
 
 	static boolean isInjectionPoint(Method method) {

@@ -6,17 +6,18 @@ import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import io.leaderelection.spring.context.scan.AnnotatedMethods;
 import io.leaderelection.spring.guard.Coverage;
 import io.leaderelection.spring.guard.LeaderOnlyAdvisor;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.target.AbstractBeanFactoryBasedTargetSource;
+import org.springframework.asm.Type;
+import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -24,19 +25,18 @@ import org.springframework.util.ClassUtils;
  */
 final class ProxyCheck {
 
-	private static final Logger logger = LoggerFactory.getLogger(ProxyCheck.class);
-
 	private static final Obstacle NOT_OVERRIDDEN = new Obstacle(
 			"it is package-private, and the bean's proxy is in another package or class loader",
 			"Make the method public or protected.");
 
-	private final Set<Class<?>> warned = ConcurrentHashMap.newKeySet();
+	private final Set<Class<?>> checked = ConcurrentHashMap.newKeySet();
 
-	private final LostMessageWarning lostMessages = new LostMessageWarning();
+	private final LostMessageCheck lostMessages;
 
 	private final AnnotatedMethods covered;
 
-	ProxyCheck(AnnotatedMethods covered) {
+	ProxyCheck(AnnotatedMethods covered, Environment environment) {
+		this.lostMessages = new LostMessageCheck(environment);
 		this.covered = covered;
 	}
 
@@ -49,7 +49,7 @@ final class ProxyCheck {
 		if (methods.isEmpty()) {
 			return;
 		}
-		this.lostMessages.warn(bean, type, methods);
+		this.lostMessages.check(bean, type, methods);
 		for (Object layer = exposed; layer instanceof Advised proxy; layer = AopProxyUtils.getSingletonTarget(layer)) {
 			if (!Proxy.isProxyClass(layer.getClass())) {
 				checkSubclass(bean, layer.getClass(), methods);
@@ -75,15 +75,31 @@ final class ProxyCheck {
 			}
 		}
 		Class<?> type = ClassUtils.getUserClass(proxyClass);
-		if (this.warned.add(type)) {
-			List<String> names = finalMethods(type).map((method) -> method.getName() + "()").sorted().toList();
-			if (!names.isEmpty()) {
-				logger.warn(
-						"The bean '{}' is proxied for @LeaderOnly, so its final methods see null fields when other "
-								+ "beans call them: {}. Remove final in {}. In Kotlin, make them open.",
-						bean, String.join(", ", names), type.getName());
-			}
+		if (!this.checked.contains(type)) {
+			finalMethods(type).filter((method) -> !Modifier.isProtected(method.getModifiers()))
+				.filter((method) -> usesFields(type, method))
+				.findFirst()
+				.ifPresent((method) -> {
+					throw new Obstacle(
+							"the bean needs a proxy, on which its final method " + method.getName()
+									+ "() would see null fields",
+							"Remove final from that method, or make it private. In Kotlin, make it open.")
+						.refuse(bean, methods.get(0));
+				});
+			this.checked.add(type);
 		}
+	}
+
+	// The proxy passes on a call of any method that it can override.
+	private static boolean usesFields(Class<?> type, Method method) {
+		ClassFiles files = new ClassFiles(type);
+		OwnCalls calls = new OwnCalls(files);
+		Predicate<ClassFiles.Code> onProxy = (code) -> !files.isBean(code.owner())
+				|| code.is(Modifier.FINAL | Modifier.PRIVATE | Modifier.STATIC);
+		ClassFiles.Code start = files.resolve(Type.getInternalName(type), ClassFiles.signature(method), true);
+		return start != null && Stream.concat(Stream.of(start), calls.reachedFrom(start, onProxy).stream())
+			.filter(onProxy)
+			.anyMatch((code) -> calls.flowOf(code).usesFields());
 	}
 
 	/** The application's final methods that would be called on the proxy. */

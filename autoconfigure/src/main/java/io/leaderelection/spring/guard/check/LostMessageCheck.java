@@ -3,37 +3,24 @@ package io.leaderelection.spring.guard.check;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-import io.leaderelection.spring.context.scan.AnnotatedMethods;
 import io.leaderelection.spring.guard.Coverage;
+import io.leaderelection.spring.guard.origin.Receivers;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
 /**
- * Warns of guarded methods whose caller takes a skipped call for a handled message. The
- * libraries' types are matched by their simple names, which outlast moves between
- * packages.
+ * Refuses a guard on a receiver of messages. A follower would take its share of them, and
+ * could handle none.
  */
-final class LostMessageWarning {
-
-	private static final Logger logger = LoggerFactory.getLogger(LostMessageWarning.class);
-
-	private static final Set<String> LISTENERS_WITH_IDS = Set.of("JmsListener", "KafkaListener", "KafkaHandler",
-			"RabbitListener", "RabbitHandler");
-
-	private static final Set<String> OTHER_LISTENERS = Set.of("SqsListener", "SqsHandler", "PulsarListener",
-			"PulsarReader", "ReactivePulsarListener", "ServiceBusListener", "EventHubsListener", "StreamListener");
+final class LostMessageCheck {
 
 	private static final List<String> ENDPOINTS = List.of("ServiceActivator", "Transformer", "Filter", "Router",
 			"Splitter", "Aggregator");
@@ -41,23 +28,25 @@ final class LostMessageWarning {
 	private static final List<Class<?>> FUNCTIONS = List.of(Consumer.class, BiConsumer.class, Function.class,
 			BiFunction.class);
 
-	private final Set<Method> seen = ConcurrentHashMap.newKeySet();
+	private final Environment environment;
 
-	void warn(String bean, Class<?> type, List<Method> guarded) {
+	LostMessageCheck(Environment environment) {
+		this.environment = environment;
+	}
+
+	void check(String bean, Class<?> type, List<Method> guarded) {
 		for (Method method : guarded) {
-			String remedy = this.seen.add(method) ? remedy(bean, type, method) : null;
+			String remedy = Coverage.isBroadcast(method, type) ? null : remedy(bean, type, method);
 			if (remedy != null) {
-				logger.warn("@LeaderOnly on {} drops messages: a follower skips them, and they count as handled. "
-						+ "Remove it, and {}", AnnotatedMethods.describe(bean, method), remedy);
+				throw new Obstacle("it receives messages, and a follower would take some that it cannot handle",
+						"Remove it, and " + remedy + " If every replica gets each message, set broadcast = true.")
+					.refuse(bean, method);
 			}
 		}
 	}
 
-	private static @Nullable String remedy(String bean, Class<?> type, Method method) {
-		List<String> annotations = MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
-			.stream()
-			.map((annotation) -> annotation.getType().getSimpleName())
-			.toList();
+	private @Nullable String remedy(String bean, Class<?> type, Method method) {
+		List<String> annotations = Receivers.annotationsOn(method);
 		List<Class<?>> contracts = ClassUtils.getAllInterfacesForClassAsSet(type)
 			.stream()
 			.flatMap((contract) -> Stream.of(contract.getMethods()))
@@ -65,10 +54,10 @@ final class LostMessageWarning {
 					&& Modifier.isAbstract(declared.getModifiers()))
 			.<Class<?>>map(Method::getDeclaringClass)
 			.toList();
-		if (annotations.stream().anyMatch(LISTENERS_WITH_IDS::contains)) {
+		if (annotations.stream().anyMatch(Receivers.LISTENERS_WITH_IDS::contains)) {
 			return "run the listener's container with LeaderTask.ofListener(id).";
 		}
-		if (annotations.stream().anyMatch(OTHER_LISTENERS::contains) || contracts.stream()
+		if (annotations.stream().anyMatch(Receivers.OTHER_LISTENERS::contains) || contracts.stream()
 			.anyMatch((contract) -> contract.getName()
 				.matches("(jakarta\\.jms|org\\.springframework)\\..*MessageListener"))) {
 			return "run the listener's container with LeaderTask.of(container).";
@@ -80,16 +69,14 @@ final class LostMessageWarning {
 						.matches("org\\.springframework\\..*\\.(Message|Generic)Handler"))) {
 			return "run the endpoint that receives or polls the messages with LeaderTask.of(endpoint).";
 		}
-		if (contracts.stream().anyMatch(LostMessageWarning::isStreamFunction)) {
-			return bindingRemedy(bean);
-		}
-		if (annotations.contains("TransactionalEventListener")
-				&& isPresent("org.springframework.modulith.events.core.EventPublicationRegistry")) {
-			return "let the replica that publishes an event handle it. If only the leader may, throw unless "
-					+ "Leadership.isLeader(), and resubmit IncompleteEventPublications from a @LeaderScheduled job.";
-		}
-		return annotations.contains("MessageMapping")
-				? "throw unless Leadership.isLeader(), so that the sender can learn of it." : null;
+		return (contracts.stream().anyMatch(LostMessageCheck::isStreamFunction) && mayBeBound(bean))
+				? bindingRemedy(bean) : null;
+	}
+
+	// With no definition, Stream binds the function that it finds.
+	private boolean mayBeBound(String bean) {
+		String definition = this.environment.getProperty("spring.cloud.function.definition", "");
+		return definition.isBlank() || List.of(definition.trim().split("\\s*[;|,]\\s*")).contains(bean);
 	}
 
 	/** Whether Spring Cloud Stream can bind a bean of this type to a queue. */

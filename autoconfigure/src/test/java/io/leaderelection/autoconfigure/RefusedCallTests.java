@@ -1,0 +1,357 @@
+package io.leaderelection.autoconfigure;
+
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+import io.leaderelection.LeaderOnly;
+import io.leaderelection.NotLeaderException;
+import io.leaderelection.TestLeadership;
+import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletRequest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.Banner;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.web.embedded.netty.NettyReactiveWebServerFactory;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.event.EventListener;
+import org.springframework.core.env.Environment;
+import org.springframework.http.ResponseEntity;
+import org.springframework.integration.channel.DirectChannel;
+import org.springframework.messaging.support.GenericMessage;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.EnableAsync;
+import org.springframework.scheduling.support.ScheduledMethodRunnable;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.event.TransactionalEventListener;
+import org.springframework.transaction.event.TransactionalEventListenerFactory;
+import org.springframework.transaction.support.AbstractPlatformTransactionManager;
+import org.springframework.transaction.support.DefaultTransactionStatus;
+import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.web.server.WebFilter;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+/**
+ * A guarded call that only this replica makes is never skipped in silence.
+ */
+class RefusedCallTests {
+
+	private static final List<String> WAYS = List.of("direct", "event", "commit", "async", "async-event", "via-async",
+			"future", "mono", "scheduler", "delayed", "foreign-thread", "client", "filtered");
+
+	private final ApplicationContextRunner runner = Contexts.off()
+		.withPropertyValues("leader-election.shards=4")
+		.withUserConfiguration(Service.class, Relay.class);
+
+	@ParameterizedTest
+	@ValueSource(classes = { Mvc.class, WebFlux.class })
+	void aRequestIsAnswered503HoweverItReachesTheGuard(Class<?> stack) throws Exception {
+		try (ConfigurableApplicationContext context = new SpringApplicationBuilder(stack, Service.class, Relay.class,
+				Handlers.class)
+			.web((stack == Mvc.class) ? WebApplicationType.SERVLET : WebApplicationType.REACTIVE)
+			.bannerMode(Banner.Mode.OFF)
+			.properties("server.port=0", "server.address=127.0.0.1", "server.shutdown=immediate",
+					"leader-election.enabled=false", "leader-election.shards=4")
+			.run()) {
+			assertThat(statuses(context, WAYS)).allSatisfy((way, status) -> assertThat(status).as(way).isEqualTo(200));
+			Contexts.await().until(() -> context.getBean(Service.class).calls().size() == WAYS.size());
+			context.getBean(TestLeadership.class).revoke();
+			assertThat(statuses(context, WAYS).entrySet()).filteredOn((way) -> way.getValue() != 503).isEmpty();
+			assertThat(statuses(context, List.of("broadcast", "other-event", "failing")).values()).containsExactly(200,
+					200, 500);
+			assertThat(context.getBean(Service.class).calls()).hasSameSizeAs(WAYS);
+			assertThat(context.getBean(Handlers.class).transactions.commits).isOne();
+		}
+	}
+
+	private static Map<String, Integer> statuses(ApplicationContext context, List<String> ways) throws Exception {
+		HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+		Map<String, Integer> statuses = new LinkedHashMap<>();
+		for (String way : ways) {
+			URI uri = URI.create(address(context.getEnvironment()) + "/" + way);
+			statuses.put(way, http.send(HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.discarding())
+				.statusCode());
+		}
+		return statuses;
+	}
+
+	private static String address(Environment environment) {
+		return "http://127.0.0.1:" + environment.getProperty("local.server.port");
+	}
+
+	@Test
+	void aMessageFailsUnlessATimerSentIt() {
+		this.runner.run((context) -> {
+			context.getBean(TestLeadership.class).revoke();
+			DirectChannel channel = new DirectChannel();
+			channel.subscribe((message) -> context.getBean(Service.class).work());
+			Runnable send = () -> channel.send(new GenericMessage<>("order"));
+			assertThatThrownBy(send::run).hasRootCauseInstanceOf(NotLeaderException.class);
+			new ScheduledMethodRunnable(send, Runnable.class.getMethod("run")).run();
+			assertThat(context.getBean(Service.class).calls()).isEmpty();
+		});
+	}
+
+	@Test
+	void aLoopSkipsOnAnyThread() {
+		this.runner.run((context) -> {
+			context.getBean(TestLeadership.class).revoke();
+			Service service = context.getBean(Service.class);
+			assertThat(service.work()).isNull();
+			service.later();
+			context.publishEvent(1L);
+			assertThat(context.getBean(Relay.class).work().join()).isNull();
+			CompletableFuture.runAsync(service::work).join();
+			assertThat(Flux.interval(Duration.ofMillis(1)).take(3).concatMap((tick) -> service.mono()).blockLast())
+				.isNull();
+			assertThat(service.calls()).isEmpty();
+		});
+	}
+
+	@Test
+	void leaderWorkHearsThatAKeyIsAnothers() {
+		this.runner.run((context) -> {
+			context.getBean(TestLeadership.class).revoke("tenant");
+			Service service = context.getBean(Service.class);
+			service.sync("tenant");
+			assertThatThrownBy(() -> service.asLeader(() -> service.sync("tenant"))).isInstanceOfSatisfying(
+					NotLeaderException.class, (refusal) -> assertThat(refusal.workStarted()).isTrue());
+		});
+	}
+
+	@EnableAsync
+	static class Service {
+
+		private final List<String> calls = new CopyOnWriteArrayList<>();
+
+		@Bean
+		static TransactionalEventListenerFactory transactionalListeners() {
+			return new TransactionalEventListenerFactory();
+		}
+
+		List<String> calls() {
+			return this.calls;
+		}
+
+		@LeaderOnly
+		String work() {
+			this.calls.add("work");
+			return "done";
+		}
+
+		@LeaderOnly
+		Mono<String> mono() {
+			return Mono.fromSupplier(this::work);
+		}
+
+		@Async
+		@LeaderOnly
+		void later() {
+			work();
+		}
+
+		@LeaderOnly(broadcast = true)
+		void everywhere() {
+			work();
+		}
+
+		@LeaderOnly(key = "#tenant")
+		void sync(String tenant) {
+		}
+
+		@LeaderOnly
+		void asLeader(Runnable code) {
+			code.run();
+		}
+
+		@LeaderOnly
+		@EventListener(condition = "#number > 0")
+		void onEvent(Integer number) {
+			work();
+		}
+
+		@Async
+		@LeaderOnly
+		@EventListener
+		void onEventLater(Long number) {
+			work();
+		}
+
+		@LeaderOnly
+		@TransactionalEventListener
+		void onCommit(Character letter) {
+			work();
+		}
+
+	}
+
+	static class Relay {
+
+		@Autowired
+		private Service service;
+
+		@Async
+		CompletableFuture<String> work() {
+			return CompletableFuture.completedFuture(this.service.work());
+		}
+
+		Mono<String> after(Mono<?> earlier) {
+			return earlier.map((result) -> String.valueOf(this.service.work()));
+		}
+
+		Mono<String> elsewhere() {
+			return Mono.fromCallable(this.service::work).subscribeOn(Schedulers.boundedElastic());
+		}
+
+		CompletableFuture<String> supply() {
+			return CompletableFuture.supplyAsync(this.service::work);
+		}
+
+	}
+
+	@RestController
+	static class Handlers {
+
+		final Transactions transactions = new Transactions();
+
+		@Autowired
+		private Service service;
+
+		@Autowired
+		private Relay relay;
+
+		@Autowired
+		private ApplicationContext context;
+
+		@GetMapping("/{way:direct|.*event|commit|async|broadcast|failing|filtered}")
+		void atOnce(@PathVariable String way) {
+			switch (way) {
+				case "direct" -> this.service.work();
+				case "event" -> this.context.publishEvent(1);
+				case "other-event" -> this.context.publishEvent(0);
+				case "async-event" -> this.context.publishEvent(1L);
+				case "commit" -> new TransactionTemplate(this.transactions)
+					.executeWithoutResult((status) -> this.context.publishEvent('a'));
+				case "async" -> this.service.later();
+				case "broadcast" -> this.service.everywhere();
+				case "failing" -> throw new IllegalStateException();
+				default -> {
+				}
+			}
+		}
+
+		@GetMapping("/{way:via-async|future|mono|scheduler|delayed|foreign-thread|client}")
+		Mono<String> later(@PathVariable String way) {
+			return switch (way) {
+				case "via-async" -> Mono.fromFuture(this.relay.work());
+				case "future" -> Mono.fromFuture(this.relay.supply());
+				case "mono" -> this.service.mono();
+				case "scheduler" -> this.relay.elsewhere();
+				case "delayed" -> this.relay.after(Mono.delay(Duration.ofMillis(1)));
+				case "client" -> this.relay.after(WebClient.create(address(this.context.getEnvironment()))
+					.get()
+					.uri("/text")
+					.retrieve()
+					.bodyToMono(String.class));
+				default -> this.relay.after(Mono.create((sink) -> new Thread(() -> sink.success("reply")).start()));
+			};
+		}
+
+		@GetMapping("/text")
+		String text() {
+			return "text";
+		}
+
+		@ExceptionHandler(Exception.class)
+		ResponseEntity<String> catchAll() {
+			return ResponseEntity.status(500).body("caught");
+		}
+
+	}
+
+	@SuppressWarnings("serial")
+	static class Transactions extends AbstractPlatformTransactionManager {
+
+		volatile int commits;
+
+		@Override
+		protected Object doGetTransaction() {
+			return this;
+		}
+
+		@Override
+		protected void doBegin(Object transaction, TransactionDefinition definition) {
+		}
+
+		@Override
+		protected void doCommit(DefaultTransactionStatus status) {
+			this.commits++;
+		}
+
+		@Override
+		protected void doRollback(DefaultTransactionStatus status) {
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@EnableAutoConfiguration
+	static class Mvc {
+
+		@Bean
+		Filter filter(Service service) {
+			return (request, response, chain) -> {
+				if (((HttpServletRequest) request).getRequestURI().equals("/filtered")) {
+					service.work();
+				}
+				chain.doFilter(request, response);
+			};
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@EnableAutoConfiguration
+	static class WebFlux {
+
+		@Bean
+		NettyReactiveWebServerFactory netty() {
+			return new NettyReactiveWebServerFactory();
+		}
+
+		@Bean
+		WebFilter filter(Relay relay) {
+			return (exchange, chain) -> exchange.getRequest().getPath().value().equals("/filtered")
+					? relay.elsewhere().then(chain.filter(exchange)) : chain.filter(exchange);
+		}
+
+	}
+
+}
