@@ -36,6 +36,9 @@ final class Node {
 	/** What each message takes on top, as in a JVM that is not yet warm. */
 	long lag;
 
+	/** What the answer to a request takes on top, although a watch shows its effect. */
+	long answersLateBy;
+
 	boolean nextConnectionIsDead;
 
 	long deadConnectionAt;

@@ -74,9 +74,9 @@ abstract class Replica {
 		}
 		long slowness = this.node.slowness();
 		long onTheWayThere = this.world.between(0, slowness);
-		Consumer<Reply> slowListener = (reply) -> this.world.after(slowness - onTheWayThere,
-				() -> listener.accept(reply));
-		if (slowness > 0) {
+		long onTheWayBack = slowness - onTheWayThere + this.node.answersLateBy;
+		Consumer<Reply> slowListener = (reply) -> this.world.after(onTheWayBack, () -> listener.accept(reply));
+		if (onTheWayThere + onTheWayBack > 0) {
 			this.world.after(onTheWayThere, () -> send(operation, slowListener));
 		}
 		else {

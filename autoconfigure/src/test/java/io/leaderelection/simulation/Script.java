@@ -2,8 +2,12 @@ package io.leaderelection.simulation;
 
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import io.leaderelection.protocol.lease.ElectionSettings.AfterLoss;
+import io.leaderelection.protocol.lease.LeaseStore;
 import io.leaderelection.protocol.lease.Timings;
+import io.leaderelection.protocol.shard.ShardUpdate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
@@ -46,6 +50,29 @@ final class Script {
 	void run(double seconds) {
 		this.simulation.world.runUntil(in(seconds));
 		assertThat(this.simulation.world.violation()).as(this.history::toString).isNull();
+	}
+
+	/** Lets time pass until the next step of the story has happened, as it must. */
+	void await(String step, BooleanSupplier hasHappened) {
+		long deadline = in(60);
+		while (!hasHappened.getAsBoolean()) {
+			assertThat(this.simulation.world.now()).as(() -> "Never: " + step + "\n" + this.history)
+				.isLessThan(deadline);
+			run(0.001);
+		}
+	}
+
+	/** Acts as the next write to a table or member Lease lands, before it is answered. */
+	void awaitWrite(int place, Runnable asItLands) {
+		ShardServer server = this.simulation.shards.server;
+		AtomicBoolean landed = new AtomicBoolean();
+		LeaseStore.Watch watch = server.watch(server.version(), (update) -> {
+			if (update instanceof ShardUpdate.Changed changed && changed.place() == place && !landed.getAndSet(true)) {
+				asItLands.run();
+			}
+		});
+		await("a write to the Lease " + place, landed::get);
+		watch.close();
 	}
 
 	long in(double seconds) {

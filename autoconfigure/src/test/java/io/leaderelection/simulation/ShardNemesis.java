@@ -116,7 +116,7 @@ final class ShardNemesis {
 		return new Stored(0, 0, table.spec(), null, notes, 0);
 	}
 
-	private static Stored withHolder(Stored member, String holder, int duration) {
+	static Stored withHolder(Stored member, String holder, int duration) {
 		return new Stored(0, 0, new Spec(holder, duration, 0), member.signature(), member.notes(), 0);
 	}
 

@@ -28,6 +28,9 @@ import io.leaderelection.simulation.ApiServer.Stored;
  */
 final class ShardServer {
 
+	/** Until when writes get an error, while reads and watches work. */
+	long readOnlyUntil;
+
 	private final World world;
 
 	private final SortedMap<Integer, Stored> leases = new TreeMap<>();
@@ -47,6 +50,9 @@ final class ShardServer {
 		}
 		if (request.kind() == Request.Kind.READ) {
 			return observe(stored);
+		}
+		if (this.world.now() < this.readOnlyUntil) {
+			return new Failure(Failure.Kind.FAILED, "503");
 		}
 		if (!Objects.equals(Stored.of(request.base()), stored)) {
 			return new Failure(Failure.Kind.CONFLICT, "409");

@@ -31,6 +31,9 @@ public final class Simulation {
 
 	boolean fastFailover;
 
+	/** Whether work starts at random, some of which is slow to stop. */
+	boolean hasRandomWork = true;
+
 	/** What each process draws its setting from. */
 	List<AfterLoss> afterLosses = List.of(AfterLoss.EXIT, AfterLoss.EXIT, AfterLoss.RECOVER, AfterLoss.RECOVER,
 			AfterLoss.REJOIN, AfterLoss.RETIRE);

@@ -33,6 +33,9 @@ final class Workload {
 	}
 
 	void schedule() {
+		if (!this.replica.simulation.hasRandomWork) {
+			return;
+		}
 		this.world.after(this.world.between(0, 5 * World.SECOND), () -> this.replica.onThread(() -> {
 			startJob(this.world.chance(0.7) ? this.world.between(0, 200 * World.MILLI) : this.world.faultLength(),
 					this.world.chance(0.4));
