@@ -281,6 +281,7 @@
 									<excludes>
 										<exclude>module-info.class</exclude>
 										<exclude>META-INF/LICENSE</exclude>
+										<exclude>META-INF/MANIFEST.MF</exclude>
 										<exclude>META-INF/versions/**</exclude>
 										<exclude>META-INF/jandex.idx</exclude>
 										<exclude>META-INF/services/com.fasterxml.*</exclude>
@@ -289,7 +290,11 @@
 								</filter>
 							</filters>
 							<transformers>
-								<transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer"/>
+								<transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+									<manifestEntries>
+										<Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+									</manifestEntries>
+								</transformer>
 								<transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
 									<resource>META-INF/NOTICE</resource>
 								</transformer>
