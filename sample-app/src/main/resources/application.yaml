@@ -20,6 +20,9 @@ management:
         include: health, info, metrics, leaderelection
   endpoint:
     health:
+      # Boot 3.5 does this by itself only in a pod.
+      probes:
+        enabled: true
       show-components: always
       show-details: always
       # The probe groups follow the two settings above only once they are declared.

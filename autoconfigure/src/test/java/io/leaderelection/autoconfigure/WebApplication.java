@@ -43,7 +43,8 @@ final class WebApplication implements AutoCloseable {
 			.properties("server.port=0", "server.address=127.0.0.1", "server.shutdown=immediate",
 					"spring.application.name=app", "leader-election.enabled=true", "leader-election.retry-period=100ms",
 					"leader-election.on-lost=fail-liveness", "management.endpoint.health.show-details=always",
-					"management.endpoints.web.exposure.include=*")
+					"management.endpoint.health.probes.enabled=true", "management.endpoints.web.exposure.include=*",
+					"leader-election.migrate-from-config-map=false")
 			.properties(properties)
 			.run();
 	}

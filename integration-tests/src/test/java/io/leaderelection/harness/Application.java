@@ -26,6 +26,9 @@ public record Application(String classpath, String mainClass, List<String> jvmOp
 	public static final String RECORDERS = "--spring.main.sources=" + RecordedWork.class.getName() + ","
 			+ Saboteur.class.getName();
 
+	/** Boot 3.5 has the probes' groups only in a pod, or with this variable. */
+	public static final String PROBES = "MANAGEMENT_ENDPOINT_HEALTH_PROBES_ENABLED";
+
 	private static final List<String> QUICK_START = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m");
 
 	private static final Path SOURCES = Project.ROOT.resolve("integration-tests/src/test/java");
@@ -157,7 +160,7 @@ public record Application(String classpath, String mainClass, List<String> jvmOp
 			.flatMap(List::stream)
 			.toList());
 		builder.environment().clear();
-		builder.environment().putAll(Map.of("SERVER_ADDRESS", "127.0.0.1", "SERVER_PORT", "0"));
+		builder.environment().putAll(Map.of("SERVER_ADDRESS", "127.0.0.1", "SERVER_PORT", "0", PROBES, "true"));
 		builder.environment().putAll(environment);
 		return builder;
 	}
