@@ -42,11 +42,11 @@ class FencingPageTests {
 	void readPage() throws IOException, SQLException {
 		String page = Files.readString(Path.of("../docs/fencing.md"));
 		List<String> blocks = find("(?s)```sql(.+?)```", page);
-		assertThat(blocks).hasSize(4);
+		assertThat(blocks).hasSize(6);
 		this.write = blocks.get(0);
-		this.reset = blocks.get(1);
-		this.addGeneration = blocks.get(2);
-		this.writeInGeneration = blocks.get(3);
+		this.reset = blocks.get(3);
+		this.addGeneration = blocks.get(4);
+		this.writeInGeneration = blocks.get(5);
 		this.database = DriverManager.getConnection("jdbc:h2:mem:");
 		execute("CREATE TABLE job (id INT, state VARCHAR, fencing_token %s)"
 			.formatted(find("the column as `(.+?)`", page).get(0)));

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -70,8 +71,10 @@ public final class TestCluster implements AutoCloseable {
 
 	private volatile boolean storeAvailable = true;
 
-	private final StoreLink.Store store = new StoreLink.Store(new MemoryLeaseStore(), new MemoryShardStore(),
-			() -> this.storeAvailable);
+	private final AtomicLong versions = new AtomicLong();
+
+	private final StoreLink.Store store = new StoreLink.Store(new MemoryLeaseStore(this.versions),
+			new MemoryShardStore(this.versions), () -> this.storeAvailable);
 
 	private TestCluster(Class<?>[] sources) {
 		this.sources = sources.clone();

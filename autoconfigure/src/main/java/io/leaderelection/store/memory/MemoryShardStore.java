@@ -22,7 +22,7 @@ import io.leaderelection.protocol.shard.ShardUpdate;
  */
 public final class MemoryShardStore implements ShardStore {
 
-	private final AtomicLong versions = new AtomicLong();
+	private final AtomicLong versions;
 
 	private final Map<Integer, MemoryLeaseStore> stores = new HashMap<>();
 
@@ -30,6 +30,15 @@ public final class MemoryShardStore implements ShardStore {
 	private final Map<Integer, Observation> latest = new HashMap<>();
 
 	private final List<Consumer<ShardUpdate>> watchers = new CopyOnWriteArrayList<>();
+
+	public MemoryShardStore() {
+		this(new AtomicLong());
+	}
+
+	/** Leases that share their order of versions, and so of tokens, with another. */
+	public MemoryShardStore(AtomicLong versions) {
+		this.versions = versions;
+	}
 
 	@Override
 	public Reply execute(int place, Request request) {
