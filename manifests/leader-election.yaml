@@ -57,9 +57,20 @@ spec:
           image: example.com/my-app:1
           env:
             - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
-            - {name: LEADERELECTION_LEASENAME, value: my-app}
-            - {name: LEADERELECTION_FASTFAILOVER, value: "true"}
+            - {name: POD_REVISION, valueFrom: {fieldRef: {fieldPath: "metadata.labels['pod-template-hash']"}}}
             - {name: MANAGEMENT_SERVER_PORT, value: "8081"}
+            # A value in application.yaml that differs from one of these stops startup.
+            - {name: ELECTIONPOD_FIXED, value: "enabled,lease-name,namespace"}
+            - {name: LEADERELECTION_ENABLED, value: "true"}
+            - {name: LEADERELECTION_LEASENAME, value: my-app}
+            - {name: LEADERELECTION_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
+            # A value in application.yaml wins over this one.
+            - {name: ELECTIONPOD_DEFAULTS, value: fast-failover}
+            - {name: LEADERELECTION_FASTFAILOVER, value: "true"}
+            # The starter refuses settings that these rule out. Change them with the grace period, the strategy and the Role.
+            - {name: ELECTIONPOD_GRACESECONDS, value: "45"}
+            - {name: ELECTIONPOD_NEEDSREADYFOLLOWERS, value: "true"}
+            - {name: ELECTIONPOD_ROLELACKS, value: "shards,patch-pods"}
           startupProbe:
             httpGet: {port: 8081, path: /actuator/health/liveness}
             periodSeconds: 2

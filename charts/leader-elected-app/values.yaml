@@ -27,15 +27,32 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# A key set here wins over the same key in global.leaderElection, which wins over the default shown.
+# A key set here wins over the same key in global.leaderElection, which wins over application.yaml.
+# The default shown applies where none of them has the key.
 # A duration is 30, 30s, 500ms or 1m30s.
-# shards and waitForApiServer need an image built on 0.2 or later; forwarding and "onLost: recover" one on 0.3.
+# An image refuses a property that is newer than its starter.
 leaderElection: {}
 #  enabled: true
-#  # Must be true to turn the election off with several replicas, since each then leads.
+#  # Must be true to turn the election off with several replicas, since each then leads,
+#  # or to change the Lease in a rolling update.
 #  allowMultipleLeaders: false
 #  # The name of the Lease. By default, that of the Deployment. Not in global.
 #  id: ""
+#  # Of the Lease. By default, the pod's own. Another gets a Role of its own.
+#  namespace: ""
+#  # false makes every replica a follower.
+#  candidate: true
+#  # These two may use $(POD_NAME), and the address $(POD_IP).
+#  identity: ""
+#  address: ""
+#  pod:
+#    name: ""
+#  # Whether a job's last error is stored with its message, for all who may read the Lease.
+#  storeErrorMessages: false
+#  # For the rollout that replaces Spring Cloud Kubernetes' elector. Keep its permissions in rbac.extraRules.
+#  migrateFromConfigMap: false
+#  # The role in Spring Integration's events.
+#  role: leader
 #  leaseDuration: 15s
 #  renewDeadline: 10s
 #  retryPeriod: 2s
@@ -55,6 +72,8 @@ leaderElection: {}
 #  # Passes a request for a @LeaderOnly handler to the leader or its key's owner. Needs no further permission.
 #  forwarding:
 #    enabled: false
+#    wait: 5s
+#    maxBody: 1MB
 #  # A second Service, NAME-leader, that selects the leader alone. Grants list, watch and patch on pods.
 #  leaderService:
 #    enabled: false

@@ -25,5 +25,7 @@
       "selector" (include "leader-elected-app.selector" .) "labels" (include "leader-elected-app.labels" .)
       "managementPort" .Values.managementPort "probePort" "management" "healthPath" .Values.probes.healthPath "probes" .Values.probes
       "preStopSeconds" (int .Values.preStopSeconds) "gracePeriodSeconds" .Values.terminationGracePeriodSeconds
+      "scheme" .Values.probes.scheme "disruptionBudget" .Values.podDisruptionBudget.enabled
+      "otherRoles" (not (and .Values.rbac.create .Values.serviceAccount.create))
       "ports" $ports "strategy" .Values.strategy "ownProperties" $ownProperties) -}}
 {{- end -}}

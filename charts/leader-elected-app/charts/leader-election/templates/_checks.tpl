@@ -1,3 +1,4 @@
+{{/* A timing that is not set here may be set in the application, which then checks them all. */}}
 {{- define "leader-election.checkTimings" -}}
 {{- $lease := int64 .leaseDuration -}}
 {{- $deadline := int64 .renewDeadline -}}
@@ -5,10 +6,10 @@
 {{- if mod $lease 1000 -}}
 {{- fail (printf "leaderElection.leaseDuration is %dms, but a Lease stores whole seconds." $lease) -}}
 {{- end -}}
-{{- if ge $deadline $lease -}}
+{{- if and .given.renewDeadline .given.leaseDuration (ge $deadline $lease) -}}
 {{- fail (printf "leaderElection.renewDeadline (%dms) must be less than leaseDuration (%dms), or two replicas could lead at once." $deadline $lease) -}}
 {{- end -}}
-{{- if ge (mul $retry 6) (mul $deadline 5) -}}
+{{- if and .given.renewDeadline .given.retryPeriod (ge (mul $retry 6) (mul $deadline 5)) -}}
 {{- fail (printf "leaderElection.renewDeadline (%dms) must be more than 1.2 times retryPeriod (%dms)." $deadline $retry) -}}
 {{- end -}}
 {{- end -}}
@@ -21,10 +22,13 @@
 {{- if not (regexMatch (printf "^(%s/)?[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?$" $subdomain) (toString .leaderService.label)) -}}
 {{- fail (printf "leaderElection.leaderService.label is %s, which is not a label's key." (toJson .leaderService.label)) -}}
 {{- end -}}
+{{- if not (regexMatch "^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$" .namespace) -}}
+{{- fail (printf "leaderElection.namespace is %q, which is not a namespace's name." .namespace) -}}
+{{- end -}}
 {{- if not (has .onLost (list "exit" "recover" "fail-liveness" "rejoin")) -}}
 {{- fail (printf "leaderElection.onLost is %s. Use exit, recover, fail-liveness or rejoin." (toJson .onLost)) -}}
 {{- end -}}
-{{- if and (not .enabled) .app.severalReplicas (not .allowMultipleLeaders) -}}
+{{- if and (not .enabled) .candidate .app.severalReplicas (not .allowMultipleLeaders) -}}
 {{- fail "With leaderElection.enabled=false every replica leads. Set replicaCount to 1, or autoscaling.maxReplicas if that is on, or else leaderElection.allowMultipleLeaders to true." -}}
 {{- end -}}
 {{- if and (not .enabled) .leaderService.enabled -}}
@@ -39,8 +43,7 @@
 {{- end -}}
 
 {{- define "leader-election.checkDeployment" -}}
-{{- $strategy := .app.strategy -}}
-{{- if and (not .followersReady) $strategy (ne (toString $strategy.type) "Recreate") (ne (toString ($strategy.rollingUpdate).maxUnavailable) "100%") -}}
+{{- if and (not .followersReady) (include "leader-election.waitsForReadyPods" .) -}}
 {{- fail "With leaderElection.followersReady=false this strategy would never replace the leader. Leave it empty, or use Recreate or maxUnavailable: 100%." -}}
 {{- end -}}
 {{- if and (not (kindIs "invalid" .app.gracePeriodSeconds)) (lt (int .app.gracePeriodSeconds) (int .handoverSeconds)) -}}
@@ -50,9 +53,33 @@
 {{- fail (printf "podLabels and common labels must not set %s, which marks the leader." .leaderService.label) -}}
 {{- end -}}
 {{- /* Shards are here even when off, because the Role must know of them. */ -}}
-{{- $taken := concat (include "leader-election.variables" . | fromJson | keys) (list "POD_NAME" "LEADERELECTION_NAMESPACE" "LEADERELECTION_SHARDS") -}}
+{{- $taken := concat (include "leader-election.variables" . | fromJson | keys) (list "POD_NAME" "POD_REVISION" "LEADERELECTION_NAMESPACE" "LEADERELECTION_SHARDS") -}}
+{{- if .given.address }}{{ $taken = append $taken "POD_IP" }}{{ end -}}
 {{- range .app.ownProperties -}}
 {{- include "leader-election.refuseProperty" (list . $taken) -}}
+{{- end -}}
+{{- end -}}
+
+{{/* Not empty if the strategy stops an old pod only once a new one is Ready. */}}
+{{- define "leader-election.waitsForReadyPods" -}}
+{{- $strategy := (include "leader-election.strategy" . | fromYaml).strategy -}}
+{{- if and (ne (toString $strategy.type) "Recreate") (ne (toString ($strategy.rollingUpdate).maxUnavailable) "100%") }}true{{ end -}}
+{{- end -}}
+
+{{/* Old and new pods that do not share a Lease would both lead. Without a cluster, as in "helm template", lookup finds nothing. */}}
+{{- define "leader-election.checkRunningPods" -}}
+{{- $next := ternary (printf "the Lease %s/%s" .leaseNamespace .id) "no election" .enabled -}}
+{{- $running := lookup "apps/v1" "Deployment" .app.namespace .app.name -}}
+{{- if and (or ($running.spec).replicas ($running.status).replicas) (ne (toString (.app.strategy).type) "Recreate") (not .allowMultipleLeaders) -}}
+{{- range $running.spec.template.spec.containers -}}
+{{- $env := dict -}}
+{{- range .env }}{{ $_ := set $env .name .value }}{{ end -}}
+{{- $lease := printf "the Lease %s/%s" ($env.LEADERELECTION_NAMESPACE | default $.app.namespace) $env.LEADERELECTION_LEASENAME -}}
+{{- $former := ternary "no election" $lease (eq (toString $env.LEADERELECTION_ENABLED) "false") -}}
+{{- if and $env.LEADERELECTION_LEASENAME (ne $former $next) -}}
+{{- fail (printf "The running pods use %s, and the new ones would use %s, so both would lead. Upgrade once with strategy.type=Recreate, or first upgrade with only replicaCount=0 and wait until the pods have gone." $former $next) -}}
+{{- end -}}
+{{- end -}}
 {{- end -}}
 {{- end -}}
 

@@ -22,7 +22,7 @@ spec:
       resourceRules:
         - apiGroups: [coordination.k8s.io]
           resources: [leases]
-          namespaces: [{{ quote .app.namespace }}]
+          namespaces: [{{ quote .leaseNamespace }}]
           verbs: [get, list, watch, create, update]
 {{ end -}}
 {{- end -}}
@@ -45,7 +45,7 @@ spec:
     - name: account
       expression: {{ printf "request.userInfo.username == %q" (printf "system:serviceaccount:%s:%s" .app.namespace .app.serviceAccount) | toJson }}
   variables:
-    - {name: lease, expression: {{ printf "%s/%s" .app.namespace .id | quote | toJson }}}
+    - {name: lease, expression: {{ printf "%s/%s" .leaseNamespace .id | quote | toJson }}}
     - {name: label, expression: {{ quote .leaderService.label | toJson }}}
     - {name: annotations, expression: '["leaderelection.io/lease", "controller.kubernetes.io/pod-deletion-cost"]'}
   validations:

@@ -9,30 +9,54 @@ metadata:
 
 {{/* The Role, with only what the settings need, and its binding. */}}
 {{- define "leader-election.rbac" -}}
-{{- if or .enabled .app.extraRules }}
+{{- $elsewhere := ne .leaseNamespace .app.namespace -}}
+{{- $rules := list -}}
+{{- if .enabled -}}
+{{- $onLeases := include "leader-election.leaseRules" . | fromYamlArray -}}
+{{- if $elsewhere -}}
+{{- include "leader-election.role" (list . .leaseNamespace (printf "%s.%s" .app.namespace .app.roleName) $onLeases) -}}
+{{- else -}}
+{{- $rules = $onLeases -}}
+{{- end -}}
+{{- with include "leader-election.podVerbs" . | fromJsonArray -}}
+{{- $rules = append $rules (dict "apiGroups" (list "") "resources" (list "pods") "verbs" .) -}}
+{{- end -}}
+{{- end -}}
+{{- with concat $rules (.app.extraRules | default list) -}}
+{{- include "leader-election.role" (list $ $.app.namespace $.app.roleName .) -}}
+{{- end -}}
+{{- end -}}
+
+{{/* Takes the settings, a namespace, a name and rules. */}}
+{{- define "leader-election.role" -}}
+{{- $app := (first .).app -}}
+{{- $metadata := dict "namespace" (index . 1) "name" (index . 2) "labels" $app.labels }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
-{{ include "leader-election.metadata" (list . .app.roleName) }}
+metadata: {{ toJson $metadata }}
 rules:
-  {{- if .enabled }}
-  {{- include "leader-election.rules" . | nindent 2 }}
-  {{- end }}
-  {{- range .app.extraRules }}
+  {{- range last . }}
   - {{ toJson . }}
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-{{ include "leader-election.metadata" (list . .app.roleName) }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ quote .app.roleName }}}
+metadata: {{ toJson $metadata }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ quote $metadata.name }}}
 subjects:
   {{- /* With no namespace it is the binding's own, wherever Kustomize puts that. */}}
-  - {kind: ServiceAccount, name: {{ quote .app.serviceAccount }}}
+  - {kind: ServiceAccount, name: {{ quote $app.serviceAccount }}{{ if ne $metadata.namespace $app.namespace }}, namespace: {{ quote $app.namespace }}{{ end }}}
 {{ end -}}
+
+{{- define "leader-election.podVerbs" -}}
+{{- $verbs := list -}}
+{{- if or .fastFailover .leaderService.enabled }}{{ $verbs = list "list" "watch" }}{{ end -}}
+{{- if or .deletionCost .leaderService.enabled }}{{ $verbs = append $verbs "patch" }}{{ end -}}
+{{- toJson $verbs -}}
 {{- end -}}
 
-{{- define "leader-election.rules" -}}
+{{- define "leader-election.leaseRules" -}}
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   resourceNames: [{{ quote .id }}]
@@ -47,14 +71,6 @@ subjects:
   resources: [leases]
   resourceNames: {{ toJson $leases }}
   verbs: [get, create, update]
-{{- end }}
-{{- $podVerbs := list }}
-{{- if or .fastFailover .leaderService.enabled }}{{ $podVerbs = list "list" "watch" }}{{ end }}
-{{- if or .deletionCost .leaderService.enabled }}{{ $podVerbs = append $podVerbs "patch" }}{{ end }}
-{{- with $podVerbs }}
-- apiGroups: [""]
-  resources: [pods]
-  verbs: {{ toJson . }}
 {{- end }}
 {{- if .events }}
 - apiGroups: [""]

@@ -1,6 +1,7 @@
 {{/*
 Takes a dict that describes the application, checks it against the values, and gives the JSON that every other include takes.
 The election's settings are at its top, with durations in milliseconds, and the description is under "app".
+"given" has those that the values set. For the others, the top has what the pod is shaped for.
 */}}
 {{- define "leader-election.settings" -}}
 {{- range list "root" "name" "serviceAccount" "selector" -}}
@@ -9,6 +10,7 @@ The election's settings are at its top, with durations in milliseconds, and the 
 {{- $election := include "leader-election.readValues" .root.Values | fromJson -}}
 {{- $_ := set $election "id" ($election.id | default .name) -}}
 {{- $_ = set $election "app" (include "leader-election.readApp" . | fromJson) -}}
+{{- $_ = set $election "leaseNamespace" ($election.namespace | default $election.app.namespace) -}}
 {{- $_ = set $election "handoverSeconds" (addf $election.app.preStopSeconds (divf $election.drainTimeout 1000) (divf $election.renewDeadline 2000) | ceil) -}}
 {{- include "leader-election.checkTimings" $election -}}
 {{- include "leader-election.checkFeatures" $election -}}
@@ -23,9 +25,23 @@ The election's settings are at its top, with durations in milliseconds, and the 
 {{- end -}}
 {{- $election := dict "enabled" true "allowMultipleLeaders" false "id" "" "leaseDuration" 15 "renewDeadline" 10 "retryPeriod" 2 "drainTimeout" 10
       "followersReady" true "onLost" "exit" "fastFailover" true "events" true "waitForApiServer" false "shards" 0 "deletionCost" nil
-      "forwarding" (dict "enabled" false) "leaderService" (dict "enabled" false "label" "leaderelection.io/leader") -}}
-{{- include "leader-election.override" (list "global.leaderElection" $election (.global).leaderElection) -}}
-{{- include "leader-election.override" (list "leaderElection" $election .leaderElection) -}}
+      "candidate" true "storeErrorMessages" false "migrateFromConfigMap" false "namespace" "" "identity" "" "address" "" "role" ""
+      "pod" (dict "name" "") "forwarding" (dict "enabled" false "wait" "" "maxBody" "")
+      "leaderService" (dict "enabled" false "label" "leaderelection.io/leader") -}}
+{{- $given := dict -}}
+{{- range list (list "global.leaderElection" (.global).leaderElection) (list "leaderElection" .leaderElection) -}}
+{{- include "leader-election.override" (list (first .) $election (last .)) -}}
+{{- range $key, $value := last . -}}
+{{- if kindIs "map" $value -}}
+{{- range $inner, $text := $value }}{{ if include "leader-election.text" $text }}{{ $_ := set $given (printf "%s.%s" $key $inner) true }}{{ end }}{{ end -}}
+{{- else if include "leader-election.text" $value }}{{ $_ := set $given $key true -}}
+{{- end -}}
+{{- end -}}
+{{- end -}}
+{{- $_ := set $election "given" $given -}}
+{{- range list "namespace" "identity" "role" -}}
+{{- $_ := set $election . (include "leader-election.exactText" (list (printf "leaderElection.%s" .) (get $election .))) -}}
+{{- end -}}
 {{- range list "leaseDuration" "renewDeadline" "retryPeriod" "drainTimeout" -}}
 {{- $_ := set $election . (include "leader-election.millis" (list (printf "leaderElection.%s" .) (get $election .)) | int64) -}}
 {{- end -}}
@@ -74,7 +90,8 @@ The election's settings are at its top, with durations in milliseconds, and the 
       "maxReplicas" (ternary ($values.autoscaling).maxReplicas $values.replicaCount (not (empty ($values.autoscaling).enabled)))
       "ports" (list (dict "name" "http" "port" (($values.service).port | default 80 | int) "targetPort" "http"))
       "managementPort" 8081 "probePort" nil "healthPath" "/actuator/health" "probes" dict
-      "preStopSeconds" 5 "gracePeriodSeconds" nil "strategy" dict "ownProperties" list -}}
+      "preStopSeconds" 5 "gracePeriodSeconds" nil "strategy" dict "ownProperties" list
+      "scheme" "HTTP" "disruptionBudget" false "otherRoles" false -}}
 {{- include "leader-election.override" (list "The argument of leader-election.settings" $app (omit . "root")) -}}
 {{- include "leader-election.unquote" (list $app "probePort" "gracePeriodSeconds") -}}
 {{- include "leader-election.unquote" (list ($app.strategy).rollingUpdate) -}}

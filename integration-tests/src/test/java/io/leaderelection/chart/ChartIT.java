@@ -46,7 +46,7 @@ class ChartIT {
 		assertThat(objects).containsOnlyKeys("Deployment/shop", "Service/shop", "ServiceAccount/shop", "Role/shop",
 				"RoleBinding/shop", "PodDisruptionBudget/shop");
 		assertThat(rules(objects)).containsExactly("[leases] [shop] [get,list,watch,create,update]",
-				"[pods]  [list,watch]", "[events]  [create]");
+				"[events]  [create]", "[pods]  [list,watch]");
 		assertThat(objects.get("Service/shop").at("/spec/ports").findValuesAsText("targetPort"))
 			.containsExactly("http");
 		JsonNode deployment = objects.get("Deployment/shop");
@@ -196,8 +196,8 @@ class ChartIT {
 					leaderElection: {leaseDuration: soon} | not a duration
 					leaderElection: {leaseDuration: 15000} | A bare number is seconds
 					leaderElection: {leaseDuration: 15.5} | whole seconds
-					leaderElection: {leaseDuration: 10} | must be less than leaseDuration
-					leaderElection: {retryPeriod: 9s} | 1.2 times
+					leaderElection: {leaseDuration: 10, renewDeadline: 10} | must be less than leaseDuration
+					leaderElection: {retryPeriod: 9s, renewDeadline: 10} | 1.2 times
 					leaderElection: {enabled: false} | allowMultipleLeaders
 					{replicaCount: 1, leaderElection: {enabled: false, leaderService: {enabled: true}}} | no pod would get the label
 					{leaderElection: {followersReady: false}, strategy: {type: RollingUpdate}} | never replace the leader

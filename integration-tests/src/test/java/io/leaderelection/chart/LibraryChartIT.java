@@ -108,7 +108,7 @@ class LibraryChartIT {
 			leaderElection: {leaderService: {label: "a: b"}} | not a label's key
 			leaderElection: {shards: 1025} | from 0 to 1024
 			leaderElection: {deletionCost: 1.5} | whole number
-			leaderElection: {leaseDuration: 10} | must be less than leaseDuration
+			leaderElection: {leaseDuration: 10, renewDeadline: 10} | must be less than leaseDuration
 			leaderElection: {enabled: false} | allowMultipleLeaders
 			{replicaCount: 1, autoscaling: {enabled: true}, leaderElection: {enabled: false}} | allowMultipleLeaders
 			podLabels: {leaderelection.io/leader: "true"} | must not set
