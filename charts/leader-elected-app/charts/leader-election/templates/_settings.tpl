@@ -15,6 +15,7 @@ The election's settings are at its top, with durations in milliseconds, and the 
 {{- include "leader-election.checkTimings" $election -}}
 {{- include "leader-election.checkFeatures" $election -}}
 {{- include "leader-election.checkDeployment" $election -}}
+{{- include "leader-election.checkRunningPods" $election -}}
 {{- toJson $election -}}
 {{- end -}}
 

@@ -6,6 +6,8 @@ import java.nio.file.Files;
 import io.fabric8.kubernetes.api.model.autoscaling.v1.ScaleBuilder;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import io.leaderelection.harness.ArenaSuite;
 import io.leaderelection.harness.Child;
@@ -14,7 +16,7 @@ import static io.leaderelection.chart.Helm.CHART;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Who owns the number of replicas, which only a real API server decides.
+ * Upgrades whose outcome depends on what a real API server holds.
  */
 class UpgradeIT extends ArenaSuite {
 
@@ -55,6 +57,25 @@ class UpgradeIT extends ArenaSuite {
 		assertThat(this.shop.upgrade(CHART, platform, "--set=resources.requests.cpu=1"))
 			.doesNotContain("resources.requests.cpu");
 		assertThat(replicas()).isEqualTo(6);
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "id: other", "namespace: default", "enabled: false" })
+	void aRollingUpdateToAnotherElectionIsRefused(String change) {
+		this.shop.upgrade(CHART, "");
+		try (Child helm = new Child(this.shop.command(CHART, "{replicaCount: 1, leaderElection: {" + change + "}}"))) {
+			assertThat(helm.awaitExit()).isEqualTo(1);
+			assertThat(helm.output()).contains("use the Lease " + this.arena.namespace + "/shop,", "both would lead");
+		}
+	}
+
+	@Test
+	void bothRemediesForThatWork() {
+		this.shop.upgrade(CHART, "");
+		this.shop.upgrade(CHART, "{leaderElection: {id: second}, strategy: {type: Recreate}}");
+		this.shop.upgrade(CHART, "{leaderElection: {id: second}, replicaCount: 0}");
+		assertThat(this.shop.upgrade(CHART, "leaderElection: {id: third}")).contains("get lease third");
+		assertThat(replicas()).isEqualTo(2);
 	}
 
 	/** Through the subresource, as kubectl and autoscalers do. */
