@@ -101,6 +101,8 @@ service:
 probes:
   # Where the application serves Actuator's health endpoint on the management port.
   healthPath: /actuator/health
+  # HTTPS if that port has TLS, as it does with server.ssl unless management.server.ssl.enabled is false.
+  scheme: HTTP
   startup: {periodSeconds: 2, timeoutSeconds: 3, failureThreshold: 150}
   liveness: {periodSeconds: 5, timeoutSeconds: 3, failureThreshold: 3}
   readiness: {periodSeconds: 2, timeoutSeconds: 3, failureThreshold: 2}
@@ -141,6 +143,8 @@ serviceMonitor:
   path: /actuator/prometheus
   # By default, Prometheus' own.
   interval: null
+  # How Prometheus checks the certificate, if probes.scheme is HTTPS.
+  tlsConfig: {}
   labels: {}
 prometheusRule:
   enabled: false

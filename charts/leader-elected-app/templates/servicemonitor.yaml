@@ -24,6 +24,12 @@ spec:
   endpoints:
     - port: management
       path: {{ $monitor.path | default "/actuator/prometheus" | toJson }}
+      {{- if eq (toString .Values.probes.scheme | upper) "HTTPS" }}
+      scheme: https
+      {{- end }}
+      {{- with $monitor.tlsConfig }}
+      tlsConfig: {{ toJson . }}
+      {{- end }}
       {{- with $monitor.interval }}
       interval: {{ printf "%dms" (include "leader-election.millis" (list "serviceMonitor.interval" .) | int64) }}
       {{- end }}

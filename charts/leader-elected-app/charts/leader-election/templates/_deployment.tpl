@@ -29,6 +29,7 @@ terminationGracePeriodSeconds: {{ include "leader-election.graceSeconds" . }}
 {{- $probes := list -}}
 {{- range $probe, $group := dict "startup" "liveness" "liveness" "liveness" "readiness" "readiness" -}}
 {{- $get := dict "port" ($app.probePort | default (int $app.managementPort)) "path" (printf "%s/%s" (trimSuffix "/" $app.healthPath) $group) -}}
+{{- if eq $app.scheme "HTTPS" }}{{ $_ := set $get "scheme" "HTTPS" }}{{ end -}}
 {{- $timing := get $app.probes $probe | default (get $timings $probe) -}}
 {{- $probes = append $probes (printf "%sProbe: %s" $probe (merge (dict "httpGet" $get) $timing | toJson)) -}}
 {{- end -}}

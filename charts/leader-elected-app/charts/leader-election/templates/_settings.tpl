@@ -96,6 +96,8 @@ The election's settings are at its top, with durations in milliseconds, and the 
 {{- include "leader-election.override" (list "The argument of leader-election.settings" $app (omit . "root")) -}}
 {{- include "leader-election.unquote" (list $app "probePort" "gracePeriodSeconds") -}}
 {{- include "leader-election.unquote" (list ($app.strategy).rollingUpdate) -}}
+{{- $_ := set $app "scheme" (toString $app.scheme | upper) -}}
+{{- if not (has $app.scheme (list "HTTP" "HTTPS")) }}{{ fail (printf "The probes' scheme is %q. Use HTTP or HTTPS." $app.scheme) }}{{ end -}}
 {{- range $app.probes }}{{ include "leader-election.unquote" (list .) }}{{ end -}}
 {{- range $app.ports }}{{ include "leader-election.unquote" (list . "port" "targetPort" "nodePort") }}{{ end -}}
 {{- range list "selector" "labels" -}}
