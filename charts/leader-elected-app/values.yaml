@@ -149,6 +149,12 @@ serviceMonitor:
 prometheusRule:
   enabled: false
   labels: {}
+  # For every alert, beside namespace and severity.
+  alertLabels: {}
+  # By the names in alerts.yaml. A threshold replaces the number that ends the rule.
+  alerts: {}
+  #  ScheduledJobOverdue: {threshold: 14400, for: 5m, severity: critical}
+  #  LeaderFlapping: {enabled: false}
 
 command: []
 args: []

@@ -11,7 +11,7 @@ tests:
     alert_rule_test:
       - {alertname: NoLeader, eval_time: 2m}
       - {alertname: NoLeader, eval_time: 4m}
-      - {alertname: NoLeader, eval_time: 6m, exp_alerts: [{exp_labels: {lease: n/a}}]}
+      - {alertname: NoLeader, eval_time: 6m, exp_alerts: [{exp_labels: {lease: n/a, namespace: n, severity: critical}, exp_annotations: {summary: "n/a: No replica leads"}}]}
 
   - name: every replica is gone
     interval: 1m
@@ -21,7 +21,7 @@ tests:
     alert_rule_test:
       - {alertname: NoCandidates, eval_time: 10m}
       - {alertname: NoCandidates, eval_time: 13m}
-      - {alertname: NoCandidates, eval_time: 17m, exp_alerts: [{exp_labels: {lease: my-namespace/my-app}}]}
+      - {alertname: NoCandidates, eval_time: 17m, exp_alerts: [{exp_labels: {lease: my-namespace/my-app, namespace: my-namespace, severity: critical}, exp_annotations: {summary: "my-namespace/my-app: No replica reports"}}]}
 
   - name: a rollout
     interval: 1m
@@ -39,7 +39,7 @@ tests:
       - {series: 'leader_election_transitions_total{lease="n/b", reason="granted"}', values: 1+0x15}
       - {series: 'leader_election_leader{lease="n/b"}', values: 0 1 0 1 0 1 0 1 0 1 0 1 0 1 0 1}
     alert_rule_test:
-      - {alertname: LeaderFlapping, eval_time: 15m, exp_alerts: [{exp_labels: {lease: n/a}}, {exp_labels: {lease: n/b}}]}
+      - {alertname: LeaderFlapping, eval_time: 15m, exp_alerts: [{exp_labels: {lease: n/a, namespace: n, severity: warning}, exp_annotations: {summary: "n/a: The leader keeps changing"}}, {exp_labels: {lease: n/b, namespace: n, severity: warning}, exp_annotations: {summary: "n/b: The leader keeps changing"}}]}
 
   - name: one job hangs, and a follower of another is cut off
     interval: 1m
@@ -50,7 +50,7 @@ tests:
       - {series: 'leader_election_schedule_overdue_seconds{lease="n/a", name="well", pod="3"}', values: 0+60x70}
     alert_rule_test:
       - {alertname: ScheduledJobOverdue, eval_time: 60m}
-      - {alertname: ScheduledJobOverdue, eval_time: 65m, exp_alerts: [{exp_labels: {lease: n/a, name: hung}}]}
+      - {alertname: ScheduledJobOverdue, eval_time: 65m, exp_alerts: [{exp_labels: {lease: n/a, name: hung, namespace: n, severity: warning}, exp_annotations: {summary: "n/a: The job hung is overdue"}}]}
 
   - name: a job fails once
     interval: 1m
@@ -59,7 +59,7 @@ tests:
       - {series: 'leader_election_work_failures_total{lease="n/a", name="well"}', values: 0+0x30}
     alert_rule_test:
       - {alertname: ScheduledJobFailed, eval_time: 5m}
-      - {alertname: ScheduledJobFailed, eval_time: 7m, exp_alerts: [{exp_labels: {lease: n/a, name: report}}]}
+      - {alertname: ScheduledJobFailed, eval_time: 7m, exp_alerts: [{exp_labels: {lease: n/a, name: report, namespace: n, severity: warning}, exp_annotations: {summary: "n/a: The job report has failed"}}]}
       - {alertname: ScheduledJobFailed, eval_time: 30m}
 
   - name: a new leader gives a run up before its first scrape
@@ -70,7 +70,7 @@ tests:
       - {series: 'leader_election_schedule_given_up_age_seconds{lease="n/a", name="well", pod="2"}', values: NaN+0x70}
     alert_rule_test:
       - {alertname: ScheduledJobGivenUp, eval_time: 4m}
-      - {alertname: ScheduledJobGivenUp, eval_time: 6m, exp_alerts: [{exp_labels: {lease: n/a, name: hog}}]}
+      - {alertname: ScheduledJobGivenUp, eval_time: 6m, exp_alerts: [{exp_labels: {lease: n/a, name: hog, namespace: n, severity: critical}, exp_annotations: {summary: "n/a: A run of the job hog was given up"}}]}
       - {alertname: ScheduledJobGivenUp, eval_time: 68m}
 
   - name: shards that move, a replica that is cut off, and then shards that nobody takes
@@ -81,7 +81,7 @@ tests:
     alert_rule_test:
       - {alertname: ShardsUnowned, eval_time: 1m}
       - {alertname: ShardsUnowned, eval_time: 4m}
-      - {alertname: ShardsUnowned, eval_time: 6m, exp_alerts: [{exp_labels: {lease: n/a}}]}
+      - {alertname: ShardsUnowned, eval_time: 6m, exp_alerts: [{exp_labels: {lease: n/a, namespace: n, severity: critical}, exp_annotations: {summary: "n/a: Shards have no owner"}}]}
 
   - name: a task that fails once, and then one that keeps failing, also as its shard moves
     interval: 1m
@@ -92,7 +92,7 @@ tests:
     alert_rule_test:
       - {alertname: TaskFailing, eval_time: 1m}
       - {alertname: TaskFailing, eval_time: 2m}
-      - {alertname: TaskFailing, eval_time: 5m, exp_alerts: [{exp_labels: {lease: n/a}}]}
+      - {alertname: TaskFailing, eval_time: 5m, exp_alerts: [{exp_labels: {lease: n/a, namespace: n, severity: warning}, exp_annotations: {summary: "n/a: A task keeps failing"}}]}
       - {alertname: TaskFailing, eval_time: 7m}
 
   - name: one member of two is failing
@@ -103,4 +103,4 @@ tests:
     alert_rule_test:
       - {alertname: ShardMemberFailing, eval_time: 1m}
       - {alertname: ShardMemberFailing, eval_time: 3m}
-      - {alertname: ShardMemberFailing, eval_time: 4m, exp_alerts: [{exp_labels: {lease: n/a}}]}
+      - {alertname: ShardMemberFailing, eval_time: 4m, exp_alerts: [{exp_labels: {lease: n/a, namespace: n, severity: warning}, exp_annotations: {summary: "n/a: A replica cannot run shards"}}]}

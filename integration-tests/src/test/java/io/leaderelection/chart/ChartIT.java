@@ -79,10 +79,34 @@ class ChartIT {
 	}
 
 	@Test
-	void settingsThatAnOlderImageWouldRefuseAreLeftOutAtTheirDefaults() {
-		assertThat(env(render("shop", "leaderElection: {shards: 0, waitForApiServer: false}").get("Deployment/shop")))
-			.doesNotContainKeys("LEADERELECTION_SHARDS", "LEADERELECTION_WAITFORAPISERVER",
-					"LEADERELECTION_FORWARDING_ENABLED");
+	void probesAndScrapesCanUseTls() {
+		Map<String, JsonNode> objects = render("shop",
+				"{probes: {scheme: https}, serviceMonitor: {enabled: true, tlsConfig: {serverName: shop}}}");
+		assertThat(objects.get("Deployment/shop").findValuesAsText("scheme")).containsExactly("HTTPS", "HTTPS",
+				"HTTPS");
+		assertThat(objects.get("ServiceMonitor/shop").at("/spec/endpoints/0")).isEqualTo(Helm
+			.yaml("{port: management, path: /actuator/prometheus, scheme: https, tlsConfig: {serverName: shop}}"));
+	}
+
+	@Test
+	void alertsCanBeTunedAndLeftOut() {
+		JsonNode rules = render("shop",
+				"""
+						prometheusRule:
+						  enabled: true
+						  alertLabels: {team: 7}
+						  alerts: {ScheduledJobOverdue: {threshold: 14400000, for: 90, severity: page}, NoLeader: {enabled: "false"}}
+						""")
+			.get("PrometheusRule/shop")
+			.at("/spec/groups/0/rules");
+		assertThat(rules.findValuesAsText("alert")).contains("NoCandidates").doesNotContain("NoLeader");
+		assertThat(rules).filteredOn((rule) -> rule.path("alert").asText().equals("ScheduledJobOverdue"))
+			.singleElement()
+			.satisfies((rule) -> {
+				assertThat(rule.path("expr").asText()).endsWith(") > 14400000");
+				assertThat(rule.path("for").asText()).isEqualTo("90s");
+				assertThat(rule.path("labels")).isEqualTo(Helm.yaml("{namespace: default, severity: page, team: '7'}"));
+			});
 	}
 
 	@Test
@@ -206,6 +230,10 @@ class ChartIT {
 					leaderElection: {shards: "1025"} | from 0 to 1024
 					leaderElection: {shards: "010"} | shards
 					leaderElection: {enabled: "false"} | allowMultipleLeaders
+					leaderElection: {namespace: Prod} | not a namespace's name
+					probes: {scheme: tls} | Use HTTP or HTTPS
+					prometheusRule: {enabled: true, alerts: {NoLeeder: {for: 1m}}} | has no alert
+					prometheusRule: {enabled: true, alerts: {NoLeader: {threshold: 1}}} | has no threshold
 					rbac: {create: "no"} | create
 					containerPort: "65536" | containerPort
 					enabled: "false" | want boolean

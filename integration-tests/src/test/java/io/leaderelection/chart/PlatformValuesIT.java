@@ -184,7 +184,9 @@ class PlatformValuesIT {
 		String lease = "lease=\\\"default/shop\\\"";
 		assertThat(rules).doesNotContainPattern("leader_election_\\w++(?!\\{lease=)");
 		assertThat(yaml(rules.replace("{" + lease + "}", "").replace(lease + ",", "")))
-			.isEqualTo(yaml(Helm.manifest("alerts.yaml", "default", "shop").replace("{lease=\"default/shop\"}", "")));
+			.isEqualTo(yaml(Helm.manifest("alerts.yaml", "default", "shop")
+				.replace("{lease=\"default/shop\"}", "")
+				.replaceAll("'\\{\\{ reReplaceAll .*}}'", "default")));
 		Project.require(Project.isOnPath("promtool"), "The alert rules need promtool on PATH: see cluster/install");
 		assertThat(Child.run("promtool", "check", "rules", helm.file(rules).toString())).contains("SUCCESS");
 	}
