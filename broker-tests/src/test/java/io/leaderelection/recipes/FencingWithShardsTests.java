@@ -65,7 +65,7 @@ class FencingWithShardsTests {
 	private static void rollOut(TestCluster cluster, int shards) {
 		List<TestReplica> old = cluster.replicas();
 		for (int i = 0; i < 2; i++) {
-			cluster.add("leader-election.shards=" + shards);
+			cluster.add("leader-election.shards=" + shards, "spring.main.web-application-type=none");
 			if (!old.isEmpty()) {
 				old.get(i).stop();
 			}
