@@ -10,7 +10,6 @@
 	<properties>
 		<maven.compiler.release>17</maven.compiler.release>
 		<project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-		<fabric8.version>8.0.0</fabric8.version>
 	</properties>
 
 	<!-- The user's own local repository, which saves downloads. -->
@@ -65,26 +64,6 @@
 	<!-- Dependencies are declared in the order of their profiles here. -->
 	<profiles>
 		<profile>
-			<id>client-before</id>
-			<dependencies>
-				<dependency>
-					<groupId>io.fabric8</groupId>
-					<artifactId>kubernetes-client</artifactId>
-					<version>${fabric8.version}</version>
-				</dependency>
-			</dependencies>
-		</profile>
-		<profile>
-			<id>operator-before</id>
-			<dependencies>
-				<dependency>
-					<groupId>io.javaoperatorsdk</groupId>
-					<artifactId>operator-framework</artifactId>
-					<version>5.1.1</version>
-				</dependency>
-			</dependencies>
-		</profile>
-		<profile>
 			<id>starter</id>
 			<dependencies>
 				<dependency>
@@ -95,28 +74,7 @@
 			</dependencies>
 		</profile>
 		<profile>
-			<id>starter-on-vertx</id>
-			<dependencies>
-				<dependency>
-					<groupId>io.leaderelection</groupId>
-					<artifactId>leader-election-spring-boot-starter</artifactId>
-					<version>0.4.0</version>
-					<exclusions>
-						<exclusion>
-							<groupId>io.fabric8</groupId>
-							<artifactId>kubernetes-httpclient-jdk</artifactId>
-						</exclusion>
-					</exclusions>
-				</dependency>
-				<dependency>
-					<groupId>io.fabric8</groupId>
-					<artifactId>kubernetes-httpclient-vertx</artifactId>
-					<version>7.9.0</version>
-				</dependency>
-			</dependencies>
-		</profile>
-		<profile>
-			<id>client-after</id>
+			<id>client</id>
 			<dependencies>
 				<dependency>
 					<groupId>io.fabric8</groupId>
@@ -126,28 +84,14 @@
 			</dependencies>
 		</profile>
 		<profile>
-			<id>operator-after</id>
+			<id>operator</id>
 			<dependencies>
 				<dependency>
 					<groupId>io.javaoperatorsdk</groupId>
 					<artifactId>operator-framework</artifactId>
-					<version>5.1.1</version>
+					<version>5.2.3</version>
 				</dependency>
 			</dependencies>
-		</profile>
-		<profile>
-			<id>fabric8-bom</id>
-			<dependencyManagement>
-				<dependencies>
-					<dependency>
-						<groupId>io.fabric8</groupId>
-						<artifactId>kubernetes-client-bom</artifactId>
-						<version>${fabric8.version}</version>
-						<type>pom</type>
-						<scope>import</scope>
-					</dependency>
-				</dependencies>
-			</dependencyManagement>
 		</profile>
 		<profile>
 			<id>actuator</id>
@@ -202,6 +146,16 @@
 				<dependency>
 					<groupId>org.springframework.cloud</groupId>
 					<artifactId>spring-cloud-kubernetes-fabric8-leader</artifactId>
+				</dependency>
+			</dependencies>
+		</profile>
+		<!-- With spring-cloud, which gives its version. -->
+		<profile>
+			<id>jdk-transport</id>
+			<dependencies>
+				<dependency>
+					<groupId>io.fabric8</groupId>
+					<artifactId>kubernetes-httpclient-jdk</artifactId>
 				</dependency>
 			</dependencies>
 		</profile>

@@ -1,10 +1,13 @@
 package io.leaderelection.harness;
 
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Set;
@@ -29,7 +32,7 @@ public final class FaultProxy implements AutoCloseable {
 
 	private final AtomicLong receivedBytes = new AtomicLong();
 
-	private final boolean socks;
+	private final boolean tunnel;
 
 	private volatile Duration requestDelay = Duration.ZERO;
 
@@ -37,13 +40,13 @@ public final class FaultProxy implements AutoCloseable {
 		this(targetPort, false);
 	}
 
-	/** A SOCKS 5 proxy that leads to the one port, whatever it is asked for. */
-	public static FaultProxy socks(int targetPort) {
+	/** An HTTP proxy that leads to the one port, whatever it is asked for. */
+	public static FaultProxy tunnel(int targetPort) {
 		return new FaultProxy(targetPort, true);
 	}
 
-	private FaultProxy(int targetPort, boolean socks) {
-		this.socks = socks;
+	private FaultProxy(int targetPort, boolean tunnel) {
+		this.tunnel = tunnel;
 		Waits.inBackground(() -> {
 			while (!this.listener.isClosed()) {
 				accept(targetPort);
@@ -60,8 +63,8 @@ public final class FaultProxy implements AutoCloseable {
 				link.close();
 				return;
 			}
-			if (this.socks) {
-				answerSocksGreeting(link.client);
+			if (this.tunnel) {
+				answerConnect(link.client);
 			}
 			link.server.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), targetPort));
 			Waits.inBackground(() -> link.pump(link.client, link.server, false));
@@ -72,12 +75,11 @@ public final class FaultProxy implements AutoCloseable {
 		}
 	}
 
-	private static void answerSocksGreeting(Socket client) throws IOException {
-		byte[] message = new byte[512];
-		for (byte[] answer : new byte[][] { { 5, 0 }, { 5, 0, 0, 1, 0, 0, 0, 0, 0, 0 } }) {
-			if (client.getInputStream().read(message) > 0) {
-				client.getOutputStream().write(answer);
-			}
+	private static void answerConnect(Socket client) throws IOException {
+		BufferedReader request = new BufferedReader(
+				new InputStreamReader(client.getInputStream(), StandardCharsets.UTF_8));
+		if (request.lines().anyMatch(String::isEmpty)) {
+			client.getOutputStream().write("HTTP/1.1 200 OK\r\n\r\n".getBytes(StandardCharsets.UTF_8));
 		}
 	}
 

@@ -57,7 +57,8 @@ class BusyApplicationIT extends ArenaSuite {
 	private Replica start(String name, String java, int version) {
 		PodObjects.create(this.arena, name);
 		PodObjects.setReady(this.arena, name, true);
-		ProcessBuilder process = Application.outside(BusyApplication.class, "3.5.16", "spring-cloud,starter")
+		ProcessBuilder process = Application
+			.outside(BusyApplication.class, "3.5.16", "spring-cloud,jdk-transport,starter")
 			.withJvmOptions("-XX:ActiveProcessorCount=4")
 			.with(Arena.QUICK)
 			.with(Application.RECORDERS, "--leader-election.migrate-from-config-map=true")

@@ -73,7 +73,7 @@ class ReleaseCheck extends ArenaSuite {
 		assertThat(files(staged, ".pom")).hasSize(3)
 			.allSatisfy((pom) -> assertThat(staged.resolve(pom)).content()
 				.contains("<licenses>", "<name>")
-				.doesNotContain("<parent>", "<dependencyManagement>", "<scope>test", "${"));
+				.doesNotContain("<parent>", "<dependencyManagement>", "<profiles>", "<scope>test", "${"));
 		assertThat(files(staged, ".tgz")).containsExactlyInAnyOrder("charts/leader-elected-app-" + VERSION + ".tgz",
 				"charts/leader-election-" + VERSION + ".tgz");
 		assertThat(ModuleFinder.of(modules.stream().map((module) -> artifact(module, ".jar")).toArray(Path[]::new))
@@ -114,6 +114,8 @@ class ReleaseCheck extends ArenaSuite {
 		}
 		String classpath = String.join(File.pathSeparator, project.resolve("target/classes").toString(),
 				Application.recorderClasses().toString(), Files.readString(project.resolve("classpath.txt")));
+		assertThat(Files.readString(project.resolve("classpath.txt"))).doesNotContain("fabric8", "jackson-databind-2",
+				"jackson-dataformat-yaml");
 		this.arena.startAll(2, new Application(classpath, ConsumerApplication.class.getName(), List.of(),
 				List.of(Application.RECORDERS)));
 		Replica leader = this.arena.leader();
