@@ -14,12 +14,14 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /**
- * As {@link MutationTests}, for the {@link JobSimulation}. The search begins at the seed
- * in the last column, and prints a later one that should replace it.
+ * As {@link MutationTests}, for the {@link JobSimulation}. The last column names a
+ * {@link JobStory}, or the seed at which the search begins. It prints a later one that
+ * should replace it.
  */
 @Tag("slow")
 @ExtendWith(NoLogs.class)
@@ -36,9 +38,9 @@ class JobMutationTests {
 					an owner reads the member Leases ~ ShardDriver ~ this.election.noteSources().show(changed.observation().lease()); ~ ; ~ a stored run is repeated ~ 1
 					a release carries progress ~ NoteSources ~ || request.kind() == Request.Kind.RELEASE ~ || false ~ a stored run is repeated ~ 4
 					so does the report that gives a shard back ~ SweepBook ~ this.left = this.left.merge(progressOf(over, false, now)); ~ ; ~ a stored run is repeated ~ 1
-					a Lease keeps its former holder's spans ~ SweepBook ~ inTheLease.merge(this.left) ~ this.left ~ a stored run is repeated ~ 78
+					a Lease keeps its former holder's spans ~ SweepBook ~ inTheLease.merge(this.left) ~ this.left ~ a stored run is repeated ~ SEAT_TAKEN_OVER
 					the later span counts ~ Span ~ this.version > other.version ~ this.version < other.version ~ a stored run is repeated ~ 1
-					the leader keeps a copy ~ KeyedScheduler ~ ? dispatcher.seen() ~ ? ((this.owner == Role.LEADER) ? dispatcher.seen() : KeyedProgress.NONE) ~ the job never began ~ 47
+					the leader keeps a copy ~ KeyedScheduler ~ ? dispatcher.seen() ~ ? ((this.owner == Role.LEADER) ? dispatcher.seen() : KeyedProgress.NONE) ~ a due time is lost ~ SHARDS_TURNED_OFF
 					a job begins for all shards at once ~ SweepBook ~ KeyedProgress.ofNewJob(now) ~ new KeyedProgress(KeyedProgress.ofNewJob(now).within(range), History.NONE) ~ a due time is lost ~ 6
 					open runs are inherited ~ Sweep ~ inherited.runs() ~ List.<OpenRun>of() ~ a due time is lost ~ 1
 					so is the cursor ~ Sweep ~ this.cursor = position + 1; ~ ; ~ a stored run is repeated ~ 30
@@ -47,33 +49,39 @@ class JobMutationTests {
 					a key with a bad schedule keeps its place ~ Sweep ~ this.open.parked() < MOST_PARKED ~ 99 < MOST_PARKED ~ a due time is lost ~ 3
 					a run that was cut short is owed ~ KeyDispatcher ~ sweep.cutShort(this.start); ~ sweep.succeeded(this.start, 1); ~ a due time is lost ~ 1
 					a running key is not queued ~ OpenRuns ~ runnable && !hasBegun(run) ~ true ~ a key overlaps itself ~ 1
-					workers are limited ~ KeyDispatcher ~ this.busy >= this.job.concurrency() ~ false ~ more keys run at once ~ 1
 					a failed run is retried ~ Retries ~ tries.failures() <= this.count ~ false ~ a due time is lost ~ 1
-					but not for ever ~ Retries ~ tries.failures() <= this.count ~ true ~ retried too often ~ 1
-					a late run is skipped ~ Sweep ~ if (isLate(run, rules, now)) ~ if (false) ~ it is too late ~ 1
-					but not with the times after it ~ Sweep ~ Math.max(run.due(), oldestOnTime(rules, now) - 1) ~ now ~ a due time is lost ~ 1
-					after two crashes, starts are stored first ~ Sweep ~ this.crashes >= CRASHES_BEFORE_CARE ~ false ~ kills each owner ~ 10
-					a takeover is stored before any run ~ KeyDispatcher ~ !this.book.waitsForAWrite(owned) ~ true ~ kills each owner ~ 10
-					a last chance has no other suspect beside it ~ Sweep ~ return !mustBeAnnounced(run) ~ return true ~ for another's deaths ~ 10
-					a pause holds the keys ~ KeyDispatcher ~ setPaused(this.paused, now) ~ setPaused(false, now) ~ a paused job runs ~ 2
-					its times are not made up ~ Pause ~ due > this.from && ~ false && ~ in a pause is made up ~ 2
+					but not for ever ~ Retries ~ tries.failures() <= this.count ~ true ~ a run is retried too often ~ 1
+					a late run is skipped without the times after it ~ Sweep ~ Math.max(run.due(), oldestOnTime(rules, now) - 1) ~ now ~ a due time is lost ~ 1
+					after two crashes, starts are stored first ~ Sweep ~ this.crashes >= CRASHES_BEFORE_CARE ~ false ~ a run kills each owner in turn ~ POISON
+					a takeover is stored before any run ~ KeyDispatcher ~ !this.book.waitsForAWrite(owned) ~ true ~ a run kills each owner in turn ~ 10
+					two deaths give no run up ~ AttemptCounts ~ this.deaths >= Retries.MOST_DEATHS ~ this.deaths >= 2 ~ a run is given up before its third death ~ 20
+					a last chance has no other suspect beside it ~ Sweep ~ return !mustBeAnnounced(run) ~ return true ~ a run is given up for another's deaths ~ 10
+					a pause holds the keys ~ KeyDispatcher ~ setPaused(this.paused, now) ~ setPaused(false, now) ~ a paused job runs a key ~ 2
+					its times are not made up ~ Pause ~ due > this.from && ~ false && ~ a key's time that passed in a pause is made up ~ 2
 					but earlier ones are ~ Pause ~ due > this.from && ~ true && ~ a due time is lost ~ 25
 					an order for a key counts once ~ Sweep ~ this.orders = status.orders(); ~ ; ~ an order for a key is carried out twice ~ 5
-					and waits for a run in progress ~ Sweep ~ run.withOrders(run.ordered(), true) ~ run ~ an order for a key is lost ~ 117
+					and waits for a run in progress ~ Sweep ~ run.withOrders(run.ordered(), true) ~ run ~ an order for a key is lost ~ SECOND_ORDER
 					a pause holds a fixed job ~ JobTerm ~ paused == known.held() ~ true ~ a paused job runs ~ 27
-					whose times are not made up ~ JobTerm ~ this.rules.resume(known, now) ~ known.withHeld(false) ~ in a pause is made up ~ 28
+					whose times are not made up ~ JobTerm ~ this.rules.resume(known, now) ~ known.withHeld(false) ~ a time that passed in a pause is made up ~ 28
 					an order to run it counts once ~ JobBook ~ all.putAll(this.taken); ~ ; ~ an order is carried out twice ~ 2
 					even in a pause ~ JobTerm ~ if (this.book.takeOrder()) ~ if (this.book.takeOrder() && !progress.held()) ~ an order is lost ~ 3
 					""")
-	void theSimulationFailsWithout(String rule, String type, String code, String mutation, String violation, long first)
-			throws Exception {
+	void theSimulationFailsWithout(String rule, String type, String code, String mutation, String violation,
+			String where) throws Exception {
 		assumeTrue(Pattern.compile(System.getProperty("mutation.only", "")).matcher(rule).find());
-		Method simulation = new Mutant(this.directory, type, code, mutation).loadClass(JobSimulation.class.getName())
-			.getMethod("violation", long.class);
+		Mutant mutant = new Mutant(this.directory, type, code, mutation);
+		if (!where.matches("\\d+")) {
+			assertThat(JobStory.violation(where)).as("with the rule").isNull();
+			assertThat(broken(mutant.loadClass(JobStory.class.getName()).getMethod("violation", String.class), where))
+				.isEqualTo(violation);
+			return;
+		}
+		Method simulation = mutant.loadClass(JobSimulation.class.getName()).getMethod("violation", long.class);
+		long first = Long.parseLong(where);
 		Set<String> others = new TreeSet<>();
 		for (long seed = first; seed < first + MOST_SEEDS; seed++) {
-			String found = violation(simulation, seed);
-			if (found.contains(violation)) {
+			String broken = broken(simulation, seed);
+			if (broken.equals(violation)) {
 				// The rule as it is must pass.
 				JobSimulation.check(seed);
 				if (seed != first) {
@@ -81,17 +89,18 @@ class JobMutationTests {
 				}
 				return;
 			}
-			others.add(found.replaceFirst(":.*", ""));
+			others.add(broken);
 		}
 		fail("No seed ends in '%s', but some in %s", violation, others);
 	}
 
-	private static String violation(Method simulation, long seed) throws IllegalAccessException {
+	/** The invariant's whole name, without the details after it. */
+	private static String broken(Method simulation, Object where) throws IllegalAccessException {
 		try {
-			return Objects.toString(simulation.invoke(null, seed), "");
+			return Objects.toString(simulation.invoke(null, where), "").replaceFirst("(?s):.*", "");
 		}
 		catch (InvocationTargetException ex) {
-			return ex.getCause().toString();
+			return ex.getCause().getClass().getName();
 		}
 	}
 

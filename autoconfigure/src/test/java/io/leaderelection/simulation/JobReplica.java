@@ -126,6 +126,7 @@ final class JobReplica implements Platform, Platform.LoopControl {
 	}
 
 	void kill() {
+		this.simulation.keys.crashed(this, 0);
 		this.troubledUntil = Long.MAX_VALUE;
 		end();
 	}
@@ -144,6 +145,7 @@ final class JobReplica implements Platform, Platform.LoopControl {
 	 * @param requestsGetThrough whether only the answers are lost
 	 */
 	void cutOff(long length, boolean requestsGetThrough) {
+		this.simulation.keys.crashed(this, length + TIMINGS.renewDeadline());
 		this.cutOffUntil = this.world.now() + length;
 		this.requestsGetThrough = requestsGetThrough;
 		this.troubledUntil = Math.max(this.troubledUntil, this.cutOffUntil + TIMINGS.renewDeadline());

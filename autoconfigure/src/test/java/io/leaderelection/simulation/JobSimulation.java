@@ -39,19 +39,25 @@ public final class JobSimulation {
 
 	private final long skew;
 
-	private int shards;
+	int shards;
 
-	private boolean withJobs = true;
+	boolean withJobs = true;
 
 	private long downUntil;
 
 	private long switchedAt = -1;
 
-	private int cuts;
-
 	private int orderedRuns;
 
 	JobSimulation(long seed, StringBuilder history) {
+		this(seed, history, false);
+	}
+
+	/**
+	 * Creates a cluster with no replica.
+	 * @param scripted whether to leave all faults to the caller
+	 */
+	JobSimulation(long seed, StringBuilder history, boolean scripted) {
 		this.world = new World(seed, FAULTS, history);
 		this.dice = this.world.split();
 		this.server = new JobServer(this.world);
@@ -60,10 +66,10 @@ public final class JobSimulation {
 		this.pause = new PauseAudit(this);
 		this.skew = this.dice.chance(0.5) ? MOST_SKEW : 0;
 		this.shards = this.dice.chance(0.25) ? 0 : (int) this.dice.between(1, 9);
-		if (seed % 10 == 0) {
+		if (!scripted && seed % 10 == 0) {
 			this.keys.poison(this.dice.between(5 * World.SECOND, 20 * World.SECOND));
 		}
-		else {
+		else if (!scripted) {
 			// A third of the seeds have only handovers, so that no repeat is excused.
 			EnumSet.range(Fault.ROLL_OUT, (seed % 3 == 0) ? Fault.ORDER : Fault.SWITCH_SHARDS)
 				.stream()
@@ -111,6 +117,11 @@ public final class JobSimulation {
 			this.withJobs = true;
 			living().stream().filter((replica) -> !replica.hasJobs).forEach(JobReplica::shutDown);
 		});
+		return finish();
+	}
+
+	/** Runs to the end of the calm, by when all that is owed must be made up. */
+	JobSimulation finish() {
 		this.world.runUntil(FAULTS + CALM);
 		long owedUntil = trueMillis() - 40_000;
 		this.keys.close(owedUntil);
@@ -118,7 +129,7 @@ public final class JobSimulation {
 		return this;
 	}
 
-	private void start() {
+	void start() {
 		if (this.world.now() < this.downUntil) {
 			this.world.after(this.downUntil - this.world.now(), this::start);
 			return;
@@ -185,11 +196,11 @@ public final class JobSimulation {
 	}
 
 	private void cutOff(JobReplica replica, long length) {
-		this.cuts++;
+
 		replica.cutOff(length, this.dice.chance(0.3));
 	}
 
-	private void switchShards() {
+	void switchShards() {
 		long length = 25 * World.SECOND;
 		stopAll(length);
 		this.shards = (this.shards > 0) ? 0 : 5;
@@ -202,11 +213,6 @@ public final class JobSimulation {
 
 	boolean hasSwitchedSince(long time) {
 		return this.switchedAt >= time;
-	}
-
-	/** How many terms can have ended without a handover. */
-	long crashes() {
-		return this.cuts + this.replicas.stream().filter((replica) -> replica.troubledUntil == Long.MAX_VALUE).count();
 	}
 
 	List<JobReplica> living() {

@@ -4,6 +4,8 @@ import java.util.stream.LongStream;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,6 +23,13 @@ class JobSimulationTests {
 			.orElseThrow();
 		System.out.print(tally);
 		assertThat(tally.sum("runs of keys")).isGreaterThan(10 * count);
+	}
+
+	@ParameterizedTest
+	@EnumSource
+	void aRareStoryHappensAndBreaksNoInvariant(JobStory story) {
+		StringBuilder history = new StringBuilder();
+		assertThat(story.run(history)).as(history::toString).isNull();
 	}
 
 	@Test

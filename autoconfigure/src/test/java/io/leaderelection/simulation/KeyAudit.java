@@ -44,6 +44,9 @@ final class KeyAudit {
 	 */
 	private static final int WATCH_LAG = 600;
 
+	/** From its last reading of the keys to the end of its drain. */
+	private static final long OWNS_FOR = 8 * World.SECOND + JobReplica.TIMINGS.drainTimeout();
+
 	final int concurrency;
 
 	final double failureRate;
@@ -53,6 +56,11 @@ final class KeyAudit {
 	int repeats;
 
 	int givenUp;
+
+	int kills;
+
+	/** For how long each ordered run lasts, if a script says so. */
+	long orderedRunLength;
 
 	private final JobSimulation simulation;
 
@@ -75,7 +83,7 @@ final class KeyAudit {
 
 	private long poisonedDue;
 
-	private int kills;
+	private final List<Crash> crashes = new ArrayList<>();
 
 	KeyAudit(JobSimulation simulation) {
 		this.simulation = simulation;
@@ -130,7 +138,11 @@ final class KeyAudit {
 		this.poisonFrom = this.world.now() + delay;
 	}
 
-	List<Key> read(LongPredicate wanted) {
+	List<Key> read(JobReplica reader, LongPredicate wanted) {
+		this.tenants.values()
+			.stream()
+			.filter((tenant) -> wanted.test(tenant.position))
+			.forEach((tenant) -> tenant.readings.add(new Reading(reader, this.world.now())));
 		if (isSourceDown()) {
 			throw new IllegalStateException("pretended");
 		}
@@ -183,6 +195,9 @@ final class KeyAudit {
 	}
 
 	long lengthOf(Run run) {
+		if (this.orderedRunLength > 0 && run.tenant.key.equals(MANUAL)) {
+			return this.orderedRunLength;
+		}
 		boolean slow = this.world.now() < this.world.calmAt
 				&& this.world.chance(List.of(MANUAL, "tenant2").contains(run.tenant.key) ? 0.4 : 0.02);
 		return this.world.between(0, slow ? 12 * World.SECOND : 300 * World.MILLI);
@@ -229,12 +244,41 @@ final class KeyAudit {
 	void givenUp(String key, long due) {
 		this.world.note("job", "GIVES UP FOR GOOD " + key, due);
 		this.givenUp++;
-		require(this.simulation.crashes() >= 3, "a run is given up before its third death");
+		Tenant tenant = this.tenants.get(key);
+		require(this.crashes.stream().filter((crash) -> mayBeADeath(crash, tenant, due)).count() >= 3,
+				"a run is given up before its third death");
 		require(this.kills == 0 || (key.equals("tenant1") && due == this.poisonedDue),
 				"a run is given up for another's deaths");
-		Tenant tenant = this.tenants.get(key);
 		tenant.settled.merge(due, this.simulation.latestMillis(), Math::max);
 		tenant.lastSettledStart = this.world.now();
+	}
+
+	/** A replica may lose a term without a handover, from now and for so long. */
+	void crashed(JobReplica replica, long length) {
+		this.crashes.add(new Crash(replica, this.world.now(), this.world.now() + length));
+	}
+
+	/**
+	 * A start can be stored before the application sees it. So a crash counts if it hit
+	 * the key's owner, once the run was due and the key's last result was stored.
+	 */
+	private boolean mayBeADeath(Crash crash, Tenant tenant, long due) {
+		long dueAt = this.world.now() - (this.simulation.latestMillis() - due) * World.MILLI;
+		return crash.until() >= Math.max(dueAt - World.MILLI, tenant.resultStoredAt) && tenant.readings.stream()
+			.anyMatch((reading) -> reading.replica() == crash.replica() && reading.at() >= crash.from() - OWNS_FOR
+					&& reading.at() <= crash.until());
+	}
+
+	boolean isRunningAnOrder() {
+		return this.tenants.get(MANUAL).running != null;
+	}
+
+	int orderedRuns() {
+		return this.tenants.get(MANUAL).dues.size();
+	}
+
+	boolean hasUnstoredSuccess(JobReplica replica) {
+		return this.unstored.getOrDefault(replica, List.of()).stream().anyMatch((run) -> !run.failed);
 	}
 
 	// Writes
@@ -242,6 +286,7 @@ final class KeyAudit {
 	/** A replica has written the Lease that its runs rest on. */
 	void wrote(JobReplica replica, boolean newTerm) {
 		for (Run run : Objects.requireNonNullElse(this.unstored.remove(replica), List.<Run>of())) {
+			run.tenant.resultStoredAt = newTerm ? run.tenant.resultStoredAt : this.world.now();
 			if (!newTerm && run.failed) {
 				run.tenant.storedFailures.merge(run.due, 1, Integer::sum);
 			}
@@ -268,6 +313,7 @@ final class KeyAudit {
 	void switched() {
 		this.tenants.values().forEach((tenant) -> {
 			tenant.storedDue = 0;
+			tenant.resultStoredAt = 0;
 			tenant.storedFailures.clear();
 		});
 	}
@@ -323,6 +369,13 @@ final class KeyAudit {
 
 	}
 
+	private record Crash(JobReplica replica, long from, long until) {
+	}
+
+	/** A replica has asked for a key, as only its owner does. */
+	private record Reading(JobReplica replica, long at) {
+	}
+
 	private static final class Tenant {
 
 		final String key;
@@ -345,9 +398,13 @@ final class KeyAudit {
 
 		final Map<Long, Integer> storedFailures = new HashMap<>();
 
+		final List<Reading> readings = new ArrayList<>();
+
 		long countsFrom;
 
 		long storedDue;
+
+		long resultStoredAt;
 
 		long lastSettledStart = -1;
 

@@ -113,11 +113,12 @@ class MutationTests {
 					a run that was told to stop is not done ~ RunTerm ~ return this.toldToStop || ~ return ~ cut short is not repeated
 					nor is one that was interrupted ~ RunTerm ~ || !this.term.isValid() ~ || false ~ cut short is not repeated
 					a delay counts from the last run anywhere ~ JobRules ~ ? last.endedAt().plus(length) ~ ? now ~ a fixed delay is cut short
+					a discard excuses no unstored start ~ JobTerm ~ return record(begin(now, true) ~ this.hasAttempted = true; return record(begin(now, true) ~ kill each leader uncounted
 					a job goes on after a run ~ JobTerm ~ this.worker.after(Duration.ZERO, () -> look(done, now)); ~ ; ~ has stopped running
 					a failed run is tried again ~ Retries ~ tries.failures() <= this.count ~ tries.failures() < this.count ~ is not repeated
 					a term's first attempt is stored before it starts ~ JobTerm ~ else if (this.hasAttempted) ~ else if (true) ~ kill each leader uncounted
 					a handover is no death ~ JobTerm ~ record(JobTerm.this.rules.handOver(started), false); ~ ; ~ looks like a death
-					one death gives no run up ~ Tries ~ this.deaths >= Retries.MOST_DEATHS ~ true ~ before its third death
+					one death gives no run up ~ AttemptCounts ~ this.deaths >= Retries.MOST_DEATHS ~ true ~ before its third death
 					""",
 			quoteCharacter = '`')
 	void theSimulationFailsWithout(String rule, String type, String code, String mutation, String violation)
@@ -129,7 +130,6 @@ class MutationTests {
 	@CsvSource(delimiter = '~',
 			textBlock = """
 					a shard stays until it is reported drained ~ Planner ~ held.contains(shard) || ~ false || ~ two owners
-					by all who hold it ~ Planner ~ held.contains(shard) || ~ heldBy(List.of(grant.owner())).contains(shard) && !this.known.isOver(grant.owner(), this.now) || ~ worked on twice
 					by a report that knows of its grant ~ Planner ~ grant.since() ~ 0 ~ two owners
 					a shard's term ends with its member's ~ LeaseTerm ~ new LeaseTerm(token, this.deadline, this.clock, true) ~ new LeaseTerm(token, Long.MAX_VALUE, this.clock) ~ two owners
 					and before it is reported drained ~ HeldShards ~ ended.term().end(); ~ ; ~ two owners

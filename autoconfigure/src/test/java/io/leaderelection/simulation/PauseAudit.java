@@ -86,12 +86,12 @@ final class PauseAudit {
 			return;
 		}
 		if (seesIt(replica) && (atOnce || due > sighting.from)) {
-			this.world.fail("a paused job runs");
+			this.world.fail(atOnce ? "a paused job runs a key" : "a paused job runs");
 		}
 		// A later owner cannot know when the pause began.
 		if (sighting.terms.contains(work) && due > sighting.from + GLANCE
 				&& due < sighting.until - (atOnce ? 0 : OrderAudit.LONGEST_RUN)) {
-			this.world.fail("a time that passed in a pause is made up");
+			this.world.fail((atOnce ? "a key's" : "a") + " time that passed in a pause is made up");
 		}
 	}
 

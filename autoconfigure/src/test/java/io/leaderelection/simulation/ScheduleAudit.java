@@ -48,9 +48,6 @@ final class ScheduleAudit {
 
 	private Instant latestClock = Instant.MIN;
 
-	/** Whether progress has been discarded, as the manual says, for a clock's sake. */
-	private boolean discarded;
-
 	private Instant firstDue;
 
 	private Progress recorded;
@@ -73,7 +70,14 @@ final class ScheduleAudit {
 		this.timeout = simulation.world.chance(0.3) ? Duration.ofSeconds(2) : null;
 	}
 
-	void stored(Map<String, String> notes) {
+	/**
+	 * Is shown the Lease after a write.
+	 * @param discards whether that was the first since its writer discarded the progress
+	 */
+	void stored(Map<String, String> notes, boolean discards) {
+		if (discards) {
+			startAfresh();
+		}
 		JobNotes.read(notes, JOB).ifPresent((progress) -> {
 			if (this.recorded != null && this.recorded.next().equals(progress.next())) {
 				require(progress.tries().failures() >= this.recorded.tries().failures(), "a failure is forgotten");
@@ -87,6 +91,15 @@ final class ScheduleAudit {
 				this.recordedDone = progress.last().due();
 			}
 		});
+	}
+
+	/** Due times may then come again, and the run that was owed is dropped. */
+	private void startAfresh() {
+		checkWhatWasOwed();
+		this.recorded = null;
+		this.firstDue = null;
+		this.recordedDone = Instant.MIN;
+		this.recordedStarts.clear();
 	}
 
 	void released(Term term, Instant lastFinished, boolean hasRun) {
@@ -105,15 +118,20 @@ final class ScheduleAudit {
 	void discarded(Instant now) {
 		require(this.timetable instanceof Timetable.Interval && this.latestClock.isAfter(now.plusSeconds(60)),
 				"progress is discarded for no reason");
-		this.discarded = true;
+
 	}
 
-	void started(Instant due, Instant now, boolean mustBeStored) {
+	/**
+	 * An attempt begins.
+	 * @param afresh whether its replica has discarded what the Lease still says
+	 */
+	void started(Instant due, Instant now, boolean mustBeStored, boolean afresh) {
 		this.runs++;
 		require(!mustBeStored || this.recordedStarts.contains(due), "a run could kill each leader uncounted");
 		require(!now.isBefore(due), "a run starts before it is due");
-		require(due.isAfter(this.recordedDone), "a recorded run is repeated");
-		if (this.timetable instanceof Timetable.FixedDelay && this.recorded != null && this.recorded.last() != null) {
+		require(afresh || due.isAfter(this.recordedDone), "a recorded run is repeated");
+		if (!afresh && this.timetable instanceof Timetable.FixedDelay && this.recorded != null
+				&& this.recorded.last() != null) {
 			require(!due.isBefore(this.recorded.last().endedAt().plus(this.period)), "a fixed delay is cut short");
 		}
 		cover(due, now);
@@ -145,8 +163,7 @@ final class ScheduleAudit {
 		cover(due, now);
 	}
 
-	/** Returns how many runs there were. */
-	int close() {
+	private void checkWhatWasOwed() {
 		for (Instant due : this.recordedStarts) {
 			require(this.finished.contains(due) || due.equals(this.recorded.next()),
 					"a run that was cut short is not repeated");
@@ -156,6 +173,11 @@ final class ScheduleAudit {
 				require(isCovered(due), "a due time has had no run");
 			}
 		}
+	}
+
+	/** Returns how many runs there were. */
+	int close() {
+		checkWhatWasOwed();
 		// Long enough to notice a clock that was set, to run, and to renew.
 		if (this.simulation.referee.someLeader() instanceof StarterReplica leader && leader.hasLedInCalmFor(25)) {
 			require(this.recorded != null && this.recorded.next().isAfter(leader.node.wallClock().minusSeconds(25)),
@@ -169,8 +191,7 @@ final class ScheduleAudit {
 	}
 
 	private void require(boolean invariant, String violation) {
-		this.simulation.referee.require(invariant || this.discarded || this.simulation.profile == Profile.TAMPERED,
-				violation);
+		this.simulation.referee.require(invariant || this.simulation.profile == Profile.TAMPERED, violation);
 	}
 
 }

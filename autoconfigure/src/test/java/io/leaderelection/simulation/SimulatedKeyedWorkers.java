@@ -72,7 +72,7 @@ final class SimulatedKeyedWorkers implements Workers, SweptJob.KeySource, JobLis
 
 	@Override
 	public List<Key> read(LongPredicate wanted, Consumer<Throwable> problems) {
-		return this.audit.read(wanted);
+		return this.audit.read(this.replica, wanted);
 	}
 
 	@Override

@@ -15,6 +15,7 @@ import io.leaderelection.driver.schedule.FixedScheduler;
 import io.leaderelection.driver.schedule.JobListener;
 import io.leaderelection.driver.schedule.JobRunner;
 import io.leaderelection.driver.schedule.Workers;
+import io.leaderelection.protocol.lease.Request;
 import io.leaderelection.protocol.lease.Timings;
 import io.leaderelection.protocol.lease.Urgency;
 import io.leaderelection.scope.TermWork;
@@ -42,6 +43,9 @@ final class SimulatedWorker implements Workers, JobListener {
 
 	/** How long the job had waited for what it is doing now. */
 	private Duration waited = Duration.ZERO;
+
+	/** Whether it has discarded the progress, and not written since. */
+	private boolean afresh;
 
 	private int rests;
 
@@ -120,7 +124,7 @@ final class SimulatedWorker implements Workers, JobListener {
 		this.world.note(this.replica, "starts the run due at", due);
 		this.replica.simulation.referee.require(!this.running, "a job overlaps itself");
 		this.replica.workStarted(term);
-		this.audit.started(due, now(), this.ranIn != term() && !hasWaitedOutAnOutage());
+		this.audit.started(due, now(), this.ranIn != term() && !hasWaitedOutAnOutage(), this.afresh);
 		this.ranIn = term();
 		this.timedOut = false;
 		this.running = true;
@@ -155,7 +159,10 @@ final class SimulatedWorker implements Workers, JobListener {
 	@Override
 	public void begins(Instant first, boolean discarded) {
 		if (discarded) {
+			this.world.note(this.replica, "DISCARDS the progress, and is next due at", first);
 			this.audit.discarded(now());
+			this.afresh = true;
+			this.lastFinished = Instant.MIN;
 		}
 	}
 
@@ -184,8 +191,14 @@ final class SimulatedWorker implements Workers, JobListener {
 		this.ranIn = null;
 	}
 
-	void released() {
-		this.audit.released(this.ranIn, this.lastFinished, this.ranIn != null && this.ranIn == term());
+	void wrote(Request.Kind kind) {
+		boolean discards = this.afresh && (kind == Request.Kind.RENEW || kind == Request.Kind.RELEASE);
+		this.afresh &= !discards;
+		this.audit.stored(this.replica.simulation.server.notes(), discards);
+		if (kind == Request.Kind.RELEASE) {
+			this.audit.released(this.ranIn, this.lastFinished, this.ranIn != null && this.ranIn == term());
+			this.lastFinished = Instant.MIN;
+		}
 	}
 
 }

@@ -214,10 +214,7 @@ final class StarterReplica extends Replica implements ElectionObserver {
 			this.simulation.shards.referee.wroteLease(this);
 		}
 		if (this.worker != null) {
-			this.simulation.schedule.stored(this.simulation.server.notes());
-			if (request.kind() == Request.Kind.RELEASE) {
-				this.worker.released();
-			}
+			this.worker.wrote(request.kind());
 		}
 	}
 
