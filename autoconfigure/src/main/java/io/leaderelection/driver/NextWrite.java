@@ -30,7 +30,7 @@ public final class NextWrite {
 		this.role = role;
 		this.leadersTerm = leadersTerm;
 		this.notes = new HashMap<>(request.notes());
-		this.annex = new HashMap<>((request.base() != null) ? request.base().sweeps() : Map.of());
+		this.annex = new HashMap<>((request.base() != null) ? request.base().annex() : Map.of());
 	}
 
 	public NoteSource.Role role() {

@@ -58,7 +58,7 @@ final class JobServer {
 				release ? null
 						: new Signature(signed.identity(), signed.serial(), null, null, sharded && place == ELECTION),
 				request.notes().isEmpty() ? base.notes() : request.notes(), base.orders(),
-				request.sweeps().isEmpty() ? base.sweeps() : request.sweeps(), version, version, version));
+				request.annex().isEmpty() ? base.annex() : request.annex(), version, version, version));
 	}
 
 	void order(String key, UnaryOperator<String> change) {
@@ -66,7 +66,7 @@ final class JobServer {
 		Map<String, String> orders = new HashMap<>(base.orders());
 		orders.compute(key, (same, former) -> change.apply(former));
 		put(ELECTION, new LeaseRecord(base.holder(), base.durationSeconds(), base.signature(), base.notes(), orders,
-				base.sweeps(), this.changes.size() + 1, base.fingerprint(), base.source()));
+				base.annex(), this.changes.size() + 1, base.fingerprint(), base.source()));
 	}
 
 	private Observation put(int place, LeaseRecord lease) {
@@ -74,7 +74,7 @@ final class JobServer {
 		this.leases.put(place, lease);
 		this.changes.add(change);
 		this.world.note("server", "LEASE " + place,
-				List.of(lease.holder(), lease.notes(), lease.orders(), lease.sweeps()));
+				List.of(lease.holder(), lease.notes(), lease.orders(), lease.annex()));
 		this.watchers.forEach((watcher) -> watcher.accept(change));
 		return change.observation();
 	}

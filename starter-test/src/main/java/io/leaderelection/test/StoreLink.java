@@ -70,7 +70,7 @@ final class StoreLink {
 		Signature plain = request.signature();
 		return new Request(request.kind(), request.base(),
 				new Signature(plain.identity(), plain.serial(), plain.container(), plain.address(), true),
-				request.sentAt(), request.deadline(), request.notes(), request.sweeps());
+				request.sentAt(), request.deadline(), request.notes(), request.annex());
 	}
 
 	ShardStore shards(Timings timings) {

@@ -136,7 +136,7 @@ public final class KeyedScheduler implements NoteSource {
 	 * A job's progress as the leader has last written it, which every replica can see.
 	 */
 	public static KeyedProgress progressIn(@Nullable LeaseRecord lease, String job) {
-		return parse((lease != null) ? lease.sweeps().get(job) : null);
+		return parse((lease != null) ? lease.annex().get(job) : null);
 	}
 
 }

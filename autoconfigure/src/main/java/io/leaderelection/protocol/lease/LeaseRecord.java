@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
  * @param signature what the last replica of this starter to write it left there
  * @param notes what leaders have left for their successors
  * @param orders what others than the leader have asked of it
- * @param sweeps the progress of keyed jobs, by job, which outlasts any holder
+ * @param annex further notes, which outlast any holder
  * @param version the resource version at which the record was last written
  * @param fingerprint differs after any renewal, but not after a change of labels
  * @param source the store's own form of the record, which a write starts from
  */
 public record LeaseRecord(String holder, int durationSeconds, @Nullable Signature signature, Map<String, String> notes,
-		Map<String, String> orders, Map<String, String> sweeps, long version, Object fingerprint, Object source) {
+		Map<String, String> orders, Map<String, String> annex, long version, Object fingerprint, Object source) {
 
 	/** With no holder, this duration is how client-go and fabric8 mark a release. */
 	public static final int RELEASED_DURATION_SECONDS = 1;

@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
  * {@code base}, or still missing when that is {@code null}.
  *
  * @param notes replace those of {@code base}, unless there are none
- * @param sweeps likewise
+ * @param annex likewise
  */
 public record Request(Kind kind, @Nullable LeaseRecord base, Signature signature, long sentAt, long deadline,
-		Map<String, String> notes, Map<String, String> sweeps) {
+		Map<String, String> notes, Map<String, String> annex) {
 
 	public Request(Kind kind, @Nullable LeaseRecord base, Signature signature, long sentAt, long deadline,
 			Map<String, String> notes) {

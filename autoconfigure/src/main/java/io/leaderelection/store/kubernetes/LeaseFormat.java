@@ -29,7 +29,7 @@ final class LeaseFormat implements StoredForm {
 	static final String SWEEPS = "leaderelection.io/sweeps";
 
 	/** Leaves room for the notes. */
-	private static final int MOST_BYTES_OF_SWEEPS = 192 * 1024;
+	private static final int MOST_BYTES_OF_ANNEX = 192 * 1024;
 
 	private static final DateTimeFormatter MICRO_TIME = DateTimeFormatter
 		.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
@@ -44,7 +44,7 @@ final class LeaseFormat implements StoredForm {
 	private final NotesFormat notes = new NotesFormat(this.json);
 
 	/** Apart from the notes, which 0.2.0 replaces whole in a member Lease. */
-	private final NotesFormat sweeps = new NotesFormat(this.json, SWEEPS, MOST_BYTES_OF_SWEEPS);
+	private final NotesFormat annex = new NotesFormat(this.json, SWEEPS, MOST_BYTES_OF_ANNEX);
 
 	LeaseFormat(ObjectName name, int durationSeconds) {
 		this.name = name;
@@ -62,7 +62,7 @@ final class LeaseFormat implements StoredForm {
 		String signature = metadata.path("annotations").path(SIGNATURE).asText("");
 		return new LeaseRecord(spec.path("holderIdentity").asText(""), spec.path("leaseDurationSeconds").asInt(0),
 				decodeSignature(signatureIn(lease)), this.notes.decode(metadata.path("annotations")),
-				OrdersFormat.decode(metadata.path("annotations")), this.sweeps.decode(metadata.path("annotations")),
+				OrdersFormat.decode(metadata.path("annotations")), this.annex.decode(metadata.path("annotations")),
 				metadata.path("resourceVersion").asLong(), List.of(metadata.path("uid"), spec, signature), source);
 	}
 
@@ -122,7 +122,7 @@ final class LeaseFormat implements StoredForm {
 
 	private void encodeProgress(Request request, ObjectNode annotations) {
 		this.notes.encode(request.notes(), annotations);
-		this.sweeps.encode(request.sweeps(), annotations);
+		this.annex.encode(request.annex(), annotations);
 	}
 
 	private String encodeSignature(Signature signature) {

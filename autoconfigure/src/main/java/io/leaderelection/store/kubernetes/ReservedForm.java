@@ -55,7 +55,7 @@ final class ReservedForm implements StoredForm {
 	}
 
 	private static LeaseRecord as(LeaseRecord shown, String holder, int seconds, @Nullable Signature signature) {
-		return new LeaseRecord(holder, seconds, signature, shown.notes(), shown.orders(), shown.sweeps(),
+		return new LeaseRecord(holder, seconds, signature, shown.notes(), shown.orders(), shown.annex(),
 				shown.version(), shown.fingerprint(), shown.source());
 	}
 

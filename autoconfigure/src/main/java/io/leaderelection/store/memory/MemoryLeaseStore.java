@@ -39,7 +39,7 @@ public final class MemoryLeaseStore implements LeaseStore {
 
 	private Map<String, String> orders = Map.of();
 
-	private Map<String, String> sweeps = Map.of();
+	private Map<String, String> annex = Map.of();
 
 	public MemoryLeaseStore() {
 		this(new AtomicLong());
@@ -84,10 +84,10 @@ public final class MemoryLeaseStore implements LeaseStore {
 		long version = this.versions.incrementAndGet();
 		Signature signature = request.signature();
 		Map<String, String> notes = request.notes().isEmpty() ? notes() : request.notes();
-		this.sweeps = request.sweeps().isEmpty() ? this.sweeps : request.sweeps();
+		this.annex = request.annex().isEmpty() ? this.annex : request.annex();
 		Observation written = new Observation(version,
 				request.kind().leavesNoHolder() ? released(notes, version) : new LeaseRecord(signature.identity(),
-						durationSeconds, signature, notes, this.orders, this.sweeps, version, version, version));
+						durationSeconds, signature, notes, this.orders, this.annex, version, version, version));
 		this.current = written;
 		this.watchers.forEach((watcher) -> watcher.accept(this.current));
 		return written;
@@ -103,14 +103,14 @@ public final class MemoryLeaseStore implements LeaseStore {
 		this.current = new Observation(version,
 				(lease == null) ? released(Map.of(), version)
 						: new LeaseRecord(lease.holder(), lease.durationSeconds(), lease.signature(), lease.notes(),
-								this.orders, this.sweeps, version, lease.fingerprint(), version));
+								this.orders, this.annex, version, lease.fingerprint(), version));
 		this.watchers.forEach((watcher) -> watcher.accept(this.current));
 		return this.current;
 	}
 
 	private LeaseRecord released(Map<String, String> notes, long version) {
-		return new LeaseRecord("", LeaseRecord.RELEASED_DURATION_SECONDS, null, notes, this.orders, this.sweeps,
-				version, version, version);
+		return new LeaseRecord("", LeaseRecord.RELEASED_DURATION_SECONDS, null, notes, this.orders, this.annex, version,
+				version, version);
 	}
 
 	private Map<String, String> notes() {
@@ -134,7 +134,7 @@ public final class MemoryLeaseStore implements LeaseStore {
 	public synchronized void reset() {
 		this.watchers.clear();
 		long version = this.current.version();
-		this.current = new Observation(version, (notes().isEmpty() && this.orders.isEmpty() && this.sweeps.isEmpty())
+		this.current = new Observation(version, (notes().isEmpty() && this.orders.isEmpty() && this.annex.isEmpty())
 				? null : released(notes(), version));
 	}
 

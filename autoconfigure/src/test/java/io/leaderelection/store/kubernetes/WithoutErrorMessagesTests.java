@@ -45,10 +45,10 @@ class WithoutErrorMessagesTests {
 	void aReplicaWithNoJobsClearsMessagesAndKeepsTheProgress(String stored, String kept) {
 		LeaseRecord read = this.form.decode(lease(stored));
 		assertThat(read.notes()).isEqualTo(notes(kept));
-		assertThat(read.sweeps()).isEqualTo(sweeps(kept));
+		assertThat(read.annex()).isEqualTo(sweeps(kept));
 		LeaseRecord written = new LeaseFormat(NAME, 15).decode(write(read, Map.of()));
 		assertThat(written.notes()).isEqualTo(notes(kept));
-		assertThat(written.sweeps()).isEqualTo(sweeps(kept));
+		assertThat(written.annex()).isEqualTo(sweeps(kept));
 	}
 
 	@Test
