@@ -58,7 +58,8 @@ public final class TermWork {
 
 	private volatile @Nullable WorkPermit state;
 
-	private volatile @Nullable Urgency urgency;
+	/** Only grows, whichever threads ask. */
+	private final AtomicReference<@Nullable Urgency> urgency = new AtomicReference<>();
 
 	/**
 	 * Opens a term's work.
@@ -266,7 +267,7 @@ public final class TermWork {
 			return null;
 		}
 		this.permits.add(permit);
-		Urgency missed = this.urgency;
+		Urgency missed = this.urgency.get();
 		if (missed != null) {
 			permit.stop(missed);
 		}
@@ -293,9 +294,8 @@ public final class TermWork {
 
 	/** Asks work to stop, and returns at once however much of it there is. */
 	public void interrupt(Urgency urgency) {
-		Urgency earlier = this.urgency;
-		if (earlier == null || urgency.reaches(earlier)) {
-			this.urgency = urgency;
+		if (this.urgency
+			.updateAndGet((earlier) -> (earlier == null || urgency.reaches(earlier)) ? urgency : earlier) == urgency) {
 			this.stoppers.interrupts().execute(() -> this.permits.forEach((permit) -> permit.stop(urgency)));
 		}
 	}
@@ -328,7 +328,7 @@ public final class TermWork {
 	/** What runs now. The listeners show only once a handover waits for them. */
 	public Stream<WorkPermit> running() {
 		return this.permits.stream()
-			.filter((permit) -> permit != this.state && (permit != this.listeners || this.urgency != null));
+			.filter((permit) -> permit != this.state && (permit != this.listeners || this.urgency.get() != null));
 	}
 
 	/** Names what still runs, for a log line. */
