@@ -23,6 +23,7 @@
 		<module>broker-tests/boot4</module>
 		<module>guard-tests</module>
 		<module>guard-tests/boot4</module>
+		<module>interleaving-tests</module>
 		<module>integration-tests</module>
 	</modules>
 
