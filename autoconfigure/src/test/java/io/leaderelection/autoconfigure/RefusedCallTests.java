@@ -8,19 +8,27 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.NotLeaderException;
 import io.leaderelection.TestLeadership;
+import io.leaderelection.spring.guard.origin.ReactorOrigins;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
 import reactor.core.scheduler.Schedulers;
 
 import org.springframework.beans.factory.annotation.Autowired;
@@ -133,6 +141,32 @@ class RefusedCallTests {
 				.isNull();
 			assertThat(service.calls()).isEmpty();
 		});
+	}
+
+	@Test
+	void aControllersTaskIsRefusedUnlessATimerRunsIt() {
+		this.runner.withBean(Handlers.class).run((context) -> {
+			context.getBean(TestLeadership.class).revoke();
+			Callable<String> task = context.getBean(Handlers.class).task();
+			ExecutorService pool = Executors.newSingleThreadExecutor();
+			ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+			try {
+				assertThatThrownBy(pool.submit(task)::get).hasCauseInstanceOf(NotLeaderException.class);
+				assertThat(timer.schedule(task, 1, TimeUnit.MILLISECONDS).get()).isNull();
+			}
+			finally {
+				pool.shutdown();
+				timer.shutdown();
+			}
+		});
+	}
+
+	@Test
+	void onlyAnApplicationWithAGuardGetsReactorsHooks() {
+		Hooks.resetOnEachOperator(ReactorOrigins.class.getName());
+		Class<?> plain = Mono.create(MonoSink::success).getClass();
+		Contexts.off().run((context) -> assertThat(Mono.create(MonoSink::success)).isInstanceOf(plain));
+		this.runner.run((context) -> assertThat(Mono.create(MonoSink::success)).isNotInstanceOf(plain));
 	}
 
 	@Test
@@ -282,6 +316,10 @@ class RefusedCallTests {
 					.bodyToMono(String.class));
 				default -> this.relay.after(Mono.create((sink) -> new Thread(() -> sink.success("reply")).start()));
 			};
+		}
+
+		Callable<String> task() {
+			return this.service::work;
 		}
 
 		@GetMapping("/text")

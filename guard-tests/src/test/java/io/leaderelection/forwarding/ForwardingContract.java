@@ -285,6 +285,15 @@ abstract class ForwardingContract {
 	}
 
 	@Test
+	void norIsOneWhoseCallForAnotherKeyIsRefused() throws Exception {
+		this.front.bean(TestLeadership.class).grant();
+		assertThat(send(to(this.front, "/transfer").POST(BodyPublishers.noBody())).statusCode())
+			.isEqualTo(this.ownRefusal);
+		assertThat(this.front.runs()).containsExactly("debit");
+		assertThat(this.owner.runs()).isEmpty();
+	}
+
+	@Test
 	void norIsItRepeatedWhenTheOwnerHasRunIt() throws Exception {
 		this.owner.bean(TestLeadership.class).revoke("any");
 		assertThat(send(to(this.front, "/nested").POST(BodyPublishers.noBody())).statusCode()).isIn(500,

@@ -113,6 +113,19 @@ class Handlers {
 		return this.self.getObject().large().length + "";
 	}
 
+	@LeaderOnly
+	@PostMapping("/transfer")
+	String transfer() {
+		this.runs.add("debit");
+		this.self.getObject().credit("fixed");
+		return "done";
+	}
+
+	@LeaderOnly(key = "#account")
+	void credit(String account) {
+		this.runs.add("credit");
+	}
+
 	@PostMapping("/unguarded")
 	String unguarded() {
 		this.runs.add("unguarded");

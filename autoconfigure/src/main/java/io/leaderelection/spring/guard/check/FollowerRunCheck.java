@@ -133,8 +133,8 @@ final class FollowerRunCheck {
 			if (caller == null) {
 				String name = entry.name().equals("<init>") ? "the constructor" : entry.name() + "()";
 				throw refuse(target, name + " is not leader work, and reaches it on 'this', past the proxy",
-						"Put @LeaderOnly on " + name + ", or make that private if only leader work calls it. "
-								+ "Or move the method to another bean, with @LeaderOnly.");
+						"Move the method to another bean, with @LeaderOnly, and call it there. Or, unless " + name
+								+ " runs at startup, guard that too. If only leader work calls it, make it private.");
 			}
 			if (!mayShareOwner(ownerOf(caller), ownerOf(target))) {
 				throw refuse(target, entry.name() + "() has another owner, and reaches it on 'this', past the proxy",

@@ -31,6 +31,9 @@ record CallStack(List<Class<?>> classes) {
 	private static final List<String> THREAD_POOLS = List.of("java.", "jdk.", "kotlin.", "kotlinx.", "reactor.",
 			"io.netty.", "io.micrometer.", "org.springframework.core.", "org.springframework.security.concurrent.");
 
+	private static final List<String> OWN_TIMERS = List.of("java.util.concurrent.ScheduledThreadPoolExecutor",
+			"java.util.TimerThread");
+
 	private static final Pattern STAGE_WITH_RESULT = Pattern
 		.compile("java\\.util\\.concurrent\\.CompletableFuture\\$(AsyncSupply|Uni|Bi).*");
 
@@ -61,6 +64,9 @@ record CallStack(List<Class<?>> classes) {
 		boolean awaited = false;
 		for (int i = this.classes.size() - 1; i >= 0; i--) {
 			Class<?> type = this.classes.get(i);
+			if (isIn(OWN_TIMERS, type)) {
+				return false;
+			}
 			if (!isIn(THREAD_POOLS, type)) {
 				Class<?> author = authorOf(type);
 				return author != type && (awaited || Receivers.isReceiver(author)) && !Receivers.startsItself(author);
