@@ -275,11 +275,11 @@ abstract class ForwardingContract {
 
 	@Test
 	void aHandlerThatHasRunIsNeverForwarded() throws Exception {
-		assertThat(send(to(this.front, "/unguarded").POST(BodyPublishers.noBody())).statusCode()).isIn(500,
-				this.ownRefusal);
+		assertThat(send(to(this.front, "/unguarded").POST(BodyPublishers.noBody())).statusCode())
+			.isEqualTo(this.ownRefusal);
 		this.front.bean(TestLeadership.class).grant();
-		assertThat(send(to(this.front, "/nested").POST(BodyPublishers.noBody())).statusCode()).isIn(500,
-				this.ownRefusal);
+		assertThat(send(to(this.front, "/nested").POST(BodyPublishers.noBody())).statusCode())
+			.isEqualTo(this.ownRefusal);
 		assertThat(this.front.runs()).containsExactly("unguarded", "nested");
 		assertThat(this.front.wiring().keys).isEmpty();
 	}
@@ -296,8 +296,8 @@ abstract class ForwardingContract {
 	@Test
 	void norIsItRepeatedWhenTheOwnerHasRunIt() throws Exception {
 		this.owner.bean(TestLeadership.class).revoke("any");
-		assertThat(send(to(this.front, "/nested").POST(BodyPublishers.noBody())).statusCode()).isIn(500,
-				this.ownRefusal);
+		assertThat(send(to(this.front, "/nested").POST(BodyPublishers.noBody())).statusCode())
+			.isEqualTo(this.ownRefusal);
 		assertThat(this.owner.runs()).containsExactly("nested");
 	}
 

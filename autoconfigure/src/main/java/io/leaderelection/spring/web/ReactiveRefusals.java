@@ -95,12 +95,11 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 			return usual.handle(exchange, method);
 		}
 		AtomicBoolean refused = new AtomicBoolean();
-		HandlerMethod watched = !this.watchable.computeIfAbsent(
-				new MethodClassKey(method.getMethod(), method.getBeanType()), (key) -> WatchedHandler.canWatch(method))
-						? method : WatchedHandler.of(method, contextOf(exchange), (refusal) -> {
-							refused.set(true);
-							return false;
-						});
+		HandlerMethod watched = !canWatch(method) ? method
+				: WatchedHandler.of(method, contextOf(exchange), (refusal) -> {
+					refused.set(true);
+					return false;
+				});
 		return usual.handle(exchange, watched)
 			.flatMap((result) -> (isFailure(result) && refused.get()) ? refuse(exchange)
 					: Mono.just(refusingLater(result, false, (failure) -> false)));
@@ -116,7 +115,7 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 			Term term = this.admission.checkEarly(method.getMethod(), method.getBeanType());
 			AtomicBoolean refused = new AtomicBoolean();
 			AtomicBoolean taken = new AtomicBoolean();
-			boolean hidden = (term == null || exchange.getAttribute(Forwardable.ATTRIBUTE) != null)
+			boolean hidden = (term == null || exchange.getAttribute(Forwardable.ATTRIBUTE) != null || canWatch(method))
 					&& (applicationAnswers || this.refusals.hasCatchAll(contextOf(exchange), method.getBeanType()));
 			HandlerMethod watched = !hidden ? method : WatchedHandler.of(method, contextOf(exchange), (refusal) -> {
 				refused.set(true);
@@ -126,9 +125,14 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 			return usual.handle(exchange, watched)
 				.filter((result) -> !taken.get())
 				.flatMap((result) -> (!applicationAnswers && isFailure(result)
-						&& ((term != null) ? !term.shouldContinue() : refused.get())) ? refuse(exchange)
+						&& (refused.get() || (term != null && !term.shouldContinue()))) ? refuse(exchange)
 								: Mono.just(refusingLater(result, applicationAnswers, takeOver)));
 		}).onErrorResume((failure) -> takeOver.test(failure) ? Mono.empty() : refuseOr(null, exchange, failure));
+	}
+
+	private boolean canWatch(HandlerMethod method) {
+		return this.watchable.computeIfAbsent(new MethodClassKey(method.getMethod(), method.getBeanType()),
+				(key) -> WatchedHandler.canWatch(method));
 	}
 
 	// The dispatcher can be in a child context.
