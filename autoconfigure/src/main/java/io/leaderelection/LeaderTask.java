@@ -2,6 +2,8 @@ package io.leaderelection;
 
 import java.util.ServiceLoader;
 
+import io.leaderelection.spi.TaskFactory;
+
 import org.springframework.context.Lifecycle;
 
 /**
@@ -27,7 +29,9 @@ public interface LeaderTask {
 	 * The run ends only when the component has stopped, however long that takes. It fails
 	 * if the component does not start, or stops during the term. The calls that a
 	 * listener container, a Spring Integration endpoint or Quartz makes are work of the
-	 * term: a handover waits for them, and a loss interrupts them.
+	 * term: a handover waits for them, and a loss interrupts them and gives their
+	 * messages back. Startup stops if a handover would lose messages, or could not wait
+	 * for them.
 	 * <p>
 	 * Make the result a bean, directly or through {@link #restarting}, or give it to
 	 * {@link Shards#run} while beans are made. Spring then no longer starts or stops the
@@ -60,8 +64,21 @@ public interface LeaderTask {
 		return factory().restarting(task);
 	}
 
-	private static LeaderTaskFactory factory() {
-		return ServiceLoader.load(LeaderTaskFactory.class, LeaderTask.class.getClassLoader()).iterator().next();
+	/**
+	 * Accepts that a component has work whose end cannot be seen, as when a listener
+	 * returns a future. That work can overlap with the next leader's, and is not given
+	 * back after a loss. The component still runs only on the leader.
+	 * @param task from {@link #of} or {@link #ofListener}, directly or through
+	 * {@link #restarting}. Any other has no need of this.
+	 * @return the same task, which startup then no longer refuses for that reason
+	 */
+	static LeaderTask allowingOverlap(LeaderTask task) {
+		return factory().allowingOverlap(task);
+	}
+
+	@SuppressWarnings("unchecked")
+	private static TaskFactory<LeaderTask> factory() {
+		return ServiceLoader.load(TaskFactory.class, LeaderTask.class.getClassLoader()).iterator().next();
 	}
 
 }

@@ -2,6 +2,7 @@ package io.leaderelection;
 
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 
 import org.jspecify.annotations.Nullable;
@@ -22,13 +23,15 @@ public final class ShardState<T> {
 
 	private static final Duration LONGEST_TIMEOUT = Duration.ofDays(1);
 
+	// ShardStateAccess reads these four by name.
 	private final Loader<T> loader;
 
 	private final Unloader<T> unloader;
 
+	@SuppressWarnings("UnusedVariable")
 	private final Duration timeout;
 
-	private volatile @Nullable Function<String, T> byKey;
+	private final AtomicReference<@Nullable Function<String, T>> byKey = new AtomicReference<>();
 
 	private ShardState(Loader<T> loader, Unloader<T> unloader, Duration timeout) {
 		this.loader = Objects.requireNonNull(loader, "The loader must not be null");
@@ -60,28 +63,12 @@ public final class ShardState<T> {
 	 * of that shard
 	 */
 	public T get(String key) {
-		Function<String, T> current = this.byKey;
+		Function<String, T> current = this.byKey.get();
 		if (current == null) {
 			throw new IllegalStateException("No election loads this ShardState. It must be a singleton bean of a "
 					+ "context that has started. In a test slice, add @AutoConfigureLeadership");
 		}
 		return current.apply(Objects.requireNonNull(key, "A shard's key must not be null"));
-	}
-
-	T load(int shard, Term term) throws Exception {
-		return this.loader.load(shard, term);
-	}
-
-	void unload(T state) throws Exception {
-		this.unloader.unload(state);
-	}
-
-	Duration loadTimeout() {
-		return this.timeout;
-	}
-
-	void bind(Function<String, T> byKey) {
-		this.byKey = byKey;
 	}
 
 	/**

@@ -48,7 +48,7 @@ class ArchitectureTests {
 	@ParameterizedTest
 	@CsvSource(delimiter = '|',
 			textBlock = """
-					io.leaderelection | io.leaderelection
+					io.leaderelection | io.leaderelection ..spi
 					..support | ..support
 					..protocol.lease | ..protocol.lease
 					..protocol.shard | ..protocol.lease ..protocol.shard
@@ -66,7 +66,7 @@ class ArchitectureTests {
 					io.leaderelection.config | ..support ..protocol.. ..store.. io.leaderelection.config org.springframework.. io.fabric8..
 					..spring.context.scan | ..spring.context.scan org.springframework..
 					..task.adapter | ..protocol.lease io.leaderelection.concurrent ..scope ..task.adapter org.slf4j.. org.springframework.. org.aopalliance.. org.apache.kafka.. jakarta.jms.. org.quartz..
-					..spring.task | ..support io.leaderelection.concurrent ..scope ..spring.task.. org.slf4j.. org.springframework.aop.. org.springframework.aot.. org.springframework.beans.. org.springframework.context.. org.springframework.util..
+					..spring.task | ..spi ..support io.leaderelection.concurrent ..scope ..spring.task.. org.slf4j.. org.springframework.aop.. org.springframework.aot.. org.springframework.beans.. org.springframework.context.. org.springframework.util..
 					..guard.key | ..guard.key org.springframework..
 					..guard.async | ..protocol.lease io.leaderelection.concurrent ..scope ..guard.async org.slf4j.. org.springframework.. org.reactivestreams.. reactor.. kotlin.. kotlinx..
 					..guard.origin | ..protocol.lease ..scope ..spring.context.scan ..guard.origin org.springframework.. org.reactivestreams.. reactor.. kotlin.. kotlinx..
@@ -86,6 +86,16 @@ class ArchitectureTests {
 			.onlyDependOnClassesThat(
 					resideInAnyPackage((allowed + " io.leaderelection java.. org.jspecify..").split(" "))
 						.or(equivalentTo(Lifecycle.class)))
+			.check(SOURCE);
+	}
+
+	@Test
+	void whatThePublicPackageUsesKnowsNothingOfIt() {
+		classes().that()
+			.resideInAPackage("io.leaderelection.spi")
+			.should()
+			.onlyDependOnClassesThat()
+			.resideOutsideOfPackage("io.leaderelection..")
 			.check(SOURCE);
 	}
 

@@ -1,5 +1,6 @@
 package io.leaderelection.autoconfigure;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -13,10 +14,12 @@ import io.leaderelection.spring.context.ContextListeners;
 import io.leaderelection.spring.context.DistinctBeans;
 import io.leaderelection.spring.context.LeaderTaskSource;
 
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.integration.endpoint.AbstractEndpoint;
 import org.springframework.integration.leader.Candidate;
 
 /**
@@ -34,14 +37,30 @@ class SpringIntegrationConfiguration {
 
 	@Bean
 	LeaderTaskSource leaderElectionCandidateTasks(IntegrationBridge bridge, ApplicationContext context) {
+		return () -> bridge.serve(candidatesIn(context));
+	}
+
+	/** An endpoint with one of our roles would otherwise also start on a follower. */
+	@Bean
+	SmartInitializingSingleton leaderElectionRoleEndpoints(ElectionPlan plan, ApplicationContext context) {
 		return () -> {
-			Map<String, Supplier<Candidate>> candidates = DistinctBeans.of(context, Candidate.class);
-			if (!candidates.isEmpty()) {
-				Set<Object> foreign = ForeignCandidates.in(context);
-				candidates.keySet().removeIf((name) -> foreign.contains(context.getBean(name)));
-			}
-			return bridge.serve(candidates);
+			Set<String> roles = new HashSet<>(Set.of(plan.role()));
+			candidatesIn(context).values().forEach((candidate) -> roles.add(candidate.get().getRole()));
+			context.getBeansOfType(AbstractEndpoint.class, false, false)
+				.values()
+				.stream()
+				.filter((endpoint) -> endpoint.getRole() != null && roles.contains(endpoint.getRole()))
+				.forEach((endpoint) -> endpoint.setAutoStartup(false));
 		};
+	}
+
+	private static Map<String, Supplier<Candidate>> candidatesIn(ApplicationContext context) {
+		Map<String, Supplier<Candidate>> candidates = DistinctBeans.of(context, Candidate.class);
+		if (!candidates.isEmpty()) {
+			Set<Object> foreign = ForeignCandidates.in(context);
+			candidates.keySet().removeIf((name) -> foreign.contains(context.getBean(name)));
+		}
+		return candidates;
 	}
 
 }

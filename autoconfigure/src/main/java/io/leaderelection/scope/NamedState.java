@@ -1,7 +1,6 @@
 package io.leaderelection.scope;
 
 import io.leaderelection.NotLeaderException;
-import io.leaderelection.ShardStateAccess;
 
 /**
  * A state that each term of a shard loads, and what the log and the meters call it.

@@ -292,6 +292,12 @@ public final class TermWork {
 		}
 	}
 
+	/** Whether calls are told to stop, by a loss or by the drain timeout. */
+	public boolean isCutShort() {
+		Urgency reached = this.urgency.get();
+		return !this.term.isValid() || (reached != null && reached.reaches(Urgency.LOSS));
+	}
+
 	/** Asks work to stop, and returns at once however much of it there is. */
 	public void interrupt(Urgency urgency) {
 		if (this.urgency

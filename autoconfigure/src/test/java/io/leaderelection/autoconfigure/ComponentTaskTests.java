@@ -28,6 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.context.LifecycleAutoConfiguration;
@@ -43,6 +44,7 @@ import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.integration.annotation.EndpointId;
 import org.springframework.integration.annotation.ServiceActivator;
 import org.springframework.integration.channel.DirectChannel;
+import org.springframework.integration.channel.QueueChannel;
 import org.springframework.integration.config.EnableIntegration;
 import org.springframework.integration.dsl.IntegrationFlow;
 import org.springframework.integration.dsl.IntegrationFlowAdapter;
@@ -109,9 +111,21 @@ class ComponentTaskTests {
 
 	@ParameterizedTest
 	@MethodSource
-	void norAnIntegrationEndpoint(Class<?> application, String blindSpot, CapturedOutput output) {
+	void norAnIntegrationEndpoint(Class<?> application, String blindSpot) {
 		this.server.setHolder("other", 3600);
-		Contexts.on(this.server).withUserConfiguration(application).run((context) -> {
+		ApplicationContextRunner runner = Contexts.on(this.server).withUserConfiguration(application);
+		if (blindSpot != null) {
+			runner.run((context) -> assertThat(context).getFailure()
+				.hasStackTraceContaining("cannot wait for all the work of the leader task task, because " + blindSpot)
+				.hasStackTraceContaining("LeaderTask.allowingOverlap"));
+			runner = runner.withBean(BeanPostProcessor.class, () -> new BeanPostProcessor() {
+				@Override
+				public Object postProcessAfterInitialization(Object bean, String name) {
+					return (bean instanceof LeaderTask task) ? LeaderTask.allowingOverlap(task) : bean;
+				}
+			});
+		}
+		runner.run((context) -> {
 			Lifecycle endpoint = context.getBean("endpoint", Lifecycle.class);
 			assertThat(endpoint.isRunning()).isFalse();
 			context.stop();
@@ -120,13 +134,6 @@ class ComponentTaskTests {
 			this.server.setHolder("", 1);
 			Contexts.await().until(endpoint::isRunning);
 		});
-		String warning = "A handover does not wait for all the work of the leader task task, because ";
-		if (blindSpot == null) {
-			assertThat(output).doesNotContain(warning);
-		}
-		else {
-			assertThat(output).containsOnlyOnce(warning).contains(warning + blindSpot);
-		}
 	}
 
 	static Stream<Arguments> norAnIntegrationEndpoint() {
@@ -135,7 +142,23 @@ class ComponentTaskTests {
 				arguments(LedAnnotatedEndpoint.class,
 						"the calls of its Spring Integration endpoint are made by others"),
 				arguments(LedLambdaFlow.class, "the calls of its Spring Integration flow are made by others"),
-				arguments(LedExecutorFlow.class, "its channel bean 'workers'"));
+				arguments(LedExecutorFlow.class, "its channel bean 'workers'"),
+				arguments(LedBroadcastFlow.class, "its channel bean 'all'"),
+				arguments(LedQueueingFlow.class, "its channel bean 'waiting'"));
+	}
+
+	@Test
+	void norOneThatHasTheElectionsRole() {
+		this.server.setHolder("other", 3600);
+		Contexts.on(this.server)
+			.withPropertyValues("leader-election.role=chief")
+			.withUserConfiguration(FlowWithARole.class)
+			.run((context) -> {
+				Lifecycle endpoint = context.getBean("endpoint", Lifecycle.class);
+				assertThat(endpoint.isRunning()).isFalse();
+				this.server.setHolder("", 1);
+				Contexts.await().until(endpoint::isRunning);
+			});
 	}
 
 	@Test
@@ -153,14 +176,38 @@ class ComponentTaskTests {
 		});
 	}
 
-	@Test
-	void aTaskThatIsGivenToAKeyAfterStartupGetsItsWarningToo(CapturedOutput output) {
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void aKeysTaskMustAllowItsOverlapInsideOrOutsideRestarting(boolean inside) {
 		Sharded.context().run((context) -> {
 			EventDrivenConsumer endpoint = new EventDrivenConsumer(new DirectChannel(), (message) -> {
 			});
-			context.getBean(Shards.class).run("key", LeaderTask.of(endpoint));
-			assertThat(output).contains("A handover does not wait for all the work of the leader task number 1");
+			Shards shards = context.getBean(Shards.class);
+			assertThatException().isThrownBy(() -> shards.run("key", LeaderTask.of(endpoint)))
+				.withMessageContaining("A handover cannot wait for all the work of the leader task number 1");
+			LeaderTask task = LeaderTask.of(endpoint);
+			shards.run("key", inside ? LeaderTask.restarting(LeaderTask.allowingOverlap(task))
+					: LeaderTask.allowingOverlap(LeaderTask.restarting(task)));
+			Contexts.await().until(endpoint::isRunning);
+			endpoint.stop();
+			Contexts.await().until(endpoint::isRunning);
 		});
+	}
+
+	@Test
+	void anErrorChannelDoesNotSwallowARefusal() {
+		Source source = new Source();
+		QueueChannel errors = new QueueChannel();
+		source.setErrorChannel(errors);
+		runner(source).run((context) -> {
+			Contexts.await().until(source::isRunning);
+			source.deliver(() -> {
+				throw new IllegalStateException("pretended");
+			});
+		});
+		assertThatException().isThrownBy(() -> source.deliver(() -> {
+		})).withStackTraceContaining("has refused a message");
+		assertThat(errors.getQueueSize()).isOne();
 	}
 
 	@Test
@@ -410,6 +457,43 @@ class ComponentTaskTests {
 		@Bean
 		LeaderTask task(@Qualifier("flow") IntegrationFlow flow) {
 			return LeaderTask.of((Lifecycle) flow);
+		}
+
+	}
+
+	static class LedBroadcastFlow extends WithLedFlow {
+
+		@Bean
+		IntegrationFlow flow() {
+			return IntegrationFlow
+				.fromSupplier(() -> null, (source) -> source.id("endpoint").poller(Pollers.fixedDelay(10)))
+				.channel((channels) -> channels.publishSubscribe("all", new SimpleAsyncTaskExecutor()))
+				.nullChannel();
+		}
+
+	}
+
+	static class LedQueueingFlow extends WithLedFlow {
+
+		@Bean
+		IntegrationFlow flow() {
+			return IntegrationFlow
+				.fromSupplier(() -> null, (source) -> source.id("endpoint").poller(Pollers.fixedDelay(10)))
+				.channel((channels) -> channels.queue("waiting"))
+				.get();
+		}
+
+	}
+
+	@EnableIntegration
+	static class FlowWithARole {
+
+		@Bean
+		IntegrationFlow flow() {
+			return IntegrationFlow
+				.fromSupplier(() -> null,
+						(source) -> source.id("endpoint").role("chief").poller(Pollers.fixedDelay(10)))
+				.nullChannel();
 		}
 
 	}

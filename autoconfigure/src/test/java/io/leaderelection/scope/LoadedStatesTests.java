@@ -5,7 +5,6 @@ import java.util.List;
 
 import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.ShardState;
-import io.leaderelection.ShardStateAccess;
 import io.leaderelection.Term;
 import io.leaderelection.concurrent.Platform;
 import io.leaderelection.protocol.lease.LeaseTerm;

@@ -7,9 +7,9 @@ import java.util.Map;
 
 import io.leaderelection.LeaderTask;
 import io.leaderelection.ShardState;
-import io.leaderelection.ShardStateAccess;
 import io.leaderelection.Term;
 import io.leaderelection.scope.NamedState;
+import io.leaderelection.scope.ShardStateAccess;
 import io.leaderelection.scope.SupervisedTask;
 import io.leaderelection.scope.TermWork;
 import io.leaderelection.scope.WorkMonitor;

@@ -9,7 +9,6 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 import io.leaderelection.ShardState;
-import io.leaderelection.ShardStateAccess;
 import io.leaderelection.ShardTask;
 import io.leaderelection.Shards;
 import io.leaderelection.config.ElectionPlan;
@@ -23,6 +22,7 @@ import io.leaderelection.protocol.shard.ShardSettings;
 import io.leaderelection.protocol.shard.ShardStore;
 import io.leaderelection.scope.NamedState;
 import io.leaderelection.scope.NamedTask;
+import io.leaderelection.scope.ShardStateAccess;
 import io.leaderelection.scope.TermWork;
 import io.leaderelection.scope.WorkMonitor;
 import io.leaderelection.store.memory.MemoryShardStore;

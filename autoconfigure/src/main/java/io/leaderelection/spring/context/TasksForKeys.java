@@ -46,7 +46,7 @@ public final class TasksForKeys {
 			new LedComponents(and(known), this.beans).add(name, task, this.beans);
 			LedComponents added = new LedComponents(Map.of(name, () -> task), this.beans);
 			added.checkStopped();
-			added.warnOfBlindSpots();
+			added.takeOver();
 		}
 		this.open.put(name, () -> task);
 		return () -> this.open.remove(name);

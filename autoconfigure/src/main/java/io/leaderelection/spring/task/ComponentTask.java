@@ -26,6 +26,8 @@ public final class ComponentTask implements LeaderTask {
 
 	private volatile @Nullable ListableBeanFactory beans;
 
+	private volatile boolean allowsOverlap;
+
 	ComponentTask(String name, Finder finder) {
 		this.name = name;
 		this.finder = finder;
@@ -43,6 +45,14 @@ public final class ComponentTask implements LeaderTask {
 	/** What does a task's work, behind proxies and {@link LeaderTask#restarting}. */
 	public static Object unwrap(LeaderTask task) {
 		return Proxies.target(RestartingTask.unwrap(Proxies.target(task)));
+	}
+
+	void allowOverlap() {
+		this.allowsOverlap = true;
+	}
+
+	boolean allowsOverlap() {
+		return this.allowsOverlap;
 	}
 
 	List<Lifecycle> components() {

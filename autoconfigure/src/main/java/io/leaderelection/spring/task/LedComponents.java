@@ -8,10 +8,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import io.leaderelection.LeaderTask;
+import io.leaderelection.spring.task.adapter.Adapter;
 import io.leaderelection.spring.task.adapter.Frameworks;
 import io.leaderelection.spring.task.adapter.StandIn;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import io.leaderelection.support.MisconfigurationException;
 
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.context.Lifecycle;
@@ -20,8 +20,6 @@ import org.springframework.context.Lifecycle;
  * The components that a context's tasks start and stop, so that Spring must not.
  */
 public final class LedComponents {
-
-	private static final Logger logger = LoggerFactory.getLogger(LedComponents.class);
 
 	private final IdentityHashMap<Object, String> taskNames = new IdentityHashMap<>();
 
@@ -35,17 +33,20 @@ public final class LedComponents {
 	/** Refuses a task that runs another one's component. */
 	public void add(String name, LeaderTask task, ListableBeanFactory beans) {
 		ComponentTask.bind(task, beans)
-			.ifPresent((found) -> found.components().forEach((component) -> add(name, Proxies.target(component))));
+			.ifPresent((found) -> found.components()
+				.forEach((component) -> add(new Led(name, Proxies.target(component), found.allowsOverlap()))));
 	}
 
-	private void add(String task, Lifecycle component) {
+	private void add(Led led) {
+		String task = led.task();
+		Lifecycle component = led.component();
 		Object bean = (component instanceof StandIn standIn) ? standIn.original() : component;
 		String other = this.taskNames.put(bean, task);
 		if (other != null && !other.equals(task)) {
 			throw new IllegalStateException("The leader tasks " + other + " and " + task + " both run one component, "
 					+ Component.describe(component) + ". Remove one of them");
 		}
-		this.components.add(new Led(task, component));
+		this.components.add(led);
 		partsOf(component).forEach((part) -> this.taskNames.putIfAbsent(part, task));
 	}
 
@@ -62,16 +63,23 @@ public final class LedComponents {
 		}
 	}
 
-	/** Says where a handover cannot wait. */
-	public void warnOfBlindSpots() {
+	/** Refuses what would lose or overlap work, and frees what the rest hold already. */
+	public void takeOver() {
 		for (Led led : this.components) {
-			Component.adaptersOf(led.component())
-				.stream()
-				.flatMap((adapter) -> adapter.blindSpot().stream())
-				.distinct()
-				.forEach((why) -> logger
-					.warn("A handover does not wait for all the work of the leader task {}, because {}. "
-							+ "That work can overlap with the next leader's", led.task(), why));
+			for (Adapter adapter : Component.adaptersOf(led.component())) {
+				adapter.flaw().ifPresent((flaw) -> {
+					throw new MisconfigurationException("The leader task " + led.task()
+							+ " would lose or repeat work in a handover, because " + flaw.why() + ".", flaw.remedy());
+				});
+				adapter.blindSpot().filter((spot) -> !led.allowsOverlap()).ifPresent((spot) -> {
+					throw new MisconfigurationException(
+							"A handover cannot wait for all the work of the leader task " + led.task() + ", because "
+									+ spot.why() + ".",
+							spot.remedy() + " If that work may overlap with the next leader's, "
+									+ "wrap the task in LeaderTask.allowingOverlap.");
+				});
+				adapter.release();
+			}
 		}
 	}
 
@@ -93,7 +101,7 @@ public final class LedComponents {
 		return Frameworks.parts(bean).stream().map(Proxies::target);
 	}
 
-	private record Led(String task, Lifecycle component) {
+	private record Led(String task, Lifecycle component, boolean allowsOverlap) {
 	}
 
 }

@@ -41,7 +41,7 @@ public final class SpringHandsOff implements InvocationHandler {
 		this.beans = beans;
 		this.led = SingletonSupplier.of(() -> {
 			LedComponents components = led.get();
-			components.warnOfBlindSpots();
+			components.takeOver();
 			return components;
 		});
 	}

@@ -3,8 +3,8 @@ package io.leaderelection.spring.task;
 import java.util.Objects;
 
 import io.leaderelection.LeaderTask;
-import io.leaderelection.LeaderTaskFactory;
 import io.leaderelection.scope.RestartingTask;
+import io.leaderelection.spi.TaskFactory;
 
 import org.springframework.context.Lifecycle;
 import org.springframework.util.Assert;
@@ -13,7 +13,7 @@ import org.springframework.util.ClassUtils;
 /**
  * Makes the tasks that {@link LeaderTask} offers.
  */
-public final class StandardTasks implements LeaderTaskFactory {
+public final class StandardTasks implements TaskFactory<LeaderTask> {
 
 	@Override
 	public LeaderTask of(Lifecycle component) {
@@ -37,6 +37,16 @@ public final class StandardTasks implements LeaderTaskFactory {
 	public LeaderTask restarting(LeaderTask task) {
 		Assert.notNull(task, "The task is null");
 		return new RestartingTask(task);
+	}
+
+	// A mark and no wrapper, so that whatever looks inside a task finds it as it was.
+	@Override
+	public LeaderTask allowingOverlap(LeaderTask task) {
+		Assert.notNull(task, "The task is null");
+		if (ComponentTask.unwrap(task) instanceof ComponentTask components) {
+			components.allowOverlap();
+		}
+		return task;
 	}
 
 }

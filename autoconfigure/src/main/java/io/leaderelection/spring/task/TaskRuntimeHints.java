@@ -2,7 +2,8 @@ package io.leaderelection.spring.task;
 
 import java.util.List;
 
-import io.leaderelection.LeaderTaskFactory;
+import io.leaderelection.ShardState;
+import io.leaderelection.spi.TaskFactory;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aot.hint.MemberCategory;
@@ -18,7 +19,8 @@ public final class TaskRuntimeHints implements RuntimeHintsRegistrar {
 	private static final List<String> READ_OR_CALLED = List.of("kafka.listener.AbstractMessageListenerContainer",
 			"kafka.retrytopic.DestinationTopic", "amqp.rabbit.listener.AbstractMessageListenerContainer",
 			"amqp.rabbit.listener.RabbitListenerEndpointRegistry", "jms.listener.AbstractJmsListeningContainer",
-			"integration.endpoint.AbstractPollingEndpoint",
+			"jms.listener.SimpleMessageListenerContainer", "integration.channel.AbstractExecutorChannel",
+			"integration.channel.QueueChannel", "integration.endpoint.AbstractPollingEndpoint",
 			"integration.kafka.inbound.KafkaMessageDrivenChannelAdapter",
 			"integration.amqp.inbound.AmqpInboundChannelAdapter", "integration.jms.JmsMessageDrivenEndpoint",
 			"integration.jms.inbound.JmsMessageDrivenEndpoint", "cloud.stream.binder.DefaultBinding",
@@ -26,10 +28,11 @@ public final class TaskRuntimeHints implements RuntimeHintsRegistrar {
 
 	@Override
 	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-		hints.resources().registerPattern("META-INF/services/" + LeaderTaskFactory.class.getName());
+		hints.resources().registerPattern("META-INF/services/" + TaskFactory.class.getName());
 		hints.proxies().registerJdkProxy(ConfigurableListableBeanFactory.class);
 		hints.reflection()
 			.registerType(StandardTasks.class, MemberCategory.INVOKE_PUBLIC_CONSTRUCTORS)
+			.registerType(ShardState.class, MemberCategory.DECLARED_FIELDS)
 			.registerType(ConfigurableListableBeanFactory.class, MemberCategory.INVOKE_PUBLIC_METHODS);
 		for (String type : READ_OR_CALLED) {
 			hints.reflection()

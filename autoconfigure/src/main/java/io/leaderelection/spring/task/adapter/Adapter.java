@@ -25,8 +25,17 @@ public interface Adapter {
 		return false;
 	}
 
-	/** Says why, if some of its work ends where no hook sees it. */
-	default Optional<String> blindSpot() {
+	/** Gives back the messages that it has fetched before its first start. */
+	default void release() {
+	}
+
+	/** Present if some of its work ends where no hook sees it. */
+	default Optional<Objection> blindSpot() {
+		return Optional.empty();
+	}
+
+	/** Present if it must lose or repeat work, by a setting that no task can change. */
+	default Optional<Objection> flaw() {
 		return Optional.empty();
 	}
 

@@ -57,11 +57,12 @@ public final class CallsInFlight {
 
 	/**
 	 * Counts this thread until it leaves, and says whether it may make a call. It may in
-	 * a drain, since the message has been taken by then, but not once the term is lost.
+	 * a drain, since the message has been taken by then, but not once calls are cut
+	 * short.
 	 */
 	synchronized boolean enter() {
 		TermWork term = this.work;
-		if (term != null && !term.term().isValid()) {
+		if (isCutShort()) {
 			return false;
 		}
 		if (this.open && !isInside()) {
@@ -71,6 +72,19 @@ public final class CallsInFlight {
 			}
 		}
 		return isInside();
+	}
+
+	/**
+	 * Whether calls are being interrupted. One that ends now does not count as done, even
+	 * if it returns, since a listener or its error handler may have hidden the failure.
+	 */
+	synchronized boolean isCutShort() {
+		return this.work != null && this.work.isCutShort();
+	}
+
+	/** Whether a call that began now would be refused. */
+	synchronized boolean refuses() {
+		return !this.open || isCutShort();
 	}
 
 	boolean isInside() {

@@ -3,6 +3,8 @@ package io.leaderelection.spring.task.adapter;
 import java.util.function.Supplier;
 
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -11,6 +13,8 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * One call, for a hook that surrounds it.
  */
 final class CountedCall implements AutoCloseable {
+
+	private static final Logger logger = LoggerFactory.getLogger(CountedCall.class);
 
 	private final CallsInFlight calls;
 
@@ -27,12 +31,29 @@ final class CountedCall implements AutoCloseable {
 		return calls.enter() ? new CountedCall(calls, outermost) : null;
 	}
 
-	static <X extends Throwable> CountedCall begin(CallsInFlight calls, Supplier<X> refusal) throws X {
-		CountedCall call = tryToBegin(calls);
-		if (call == null) {
+	/**
+	 * Makes the call. The refusal takes its place, or that of its outcome if it was
+	 * {@linkplain CallsInFlight#isCutShort cut short}.
+	 */
+	static <T extends @Nullable Object, X extends Throwable, R extends Throwable> T make(CallsInFlight calls,
+			Supplier<R> refusal, Body<T, X> body) throws X, R {
+		try (CountedCall call = tryToBegin(calls)) {
+			if (call != null) {
+				try {
+					T result = body.run();
+					if (!calls.isCutShort()) {
+						return result;
+					}
+				}
+				catch (Throwable ex) {
+					if (!calls.isCutShort()) {
+						throw ex;
+					}
+					logger.debug("A call failed after it was told to stop", ex);
+				}
+			}
 			throw refusal.get();
 		}
-		return call;
 	}
 
 	@Override
@@ -53,6 +74,12 @@ final class CountedCall implements AutoCloseable {
 			}
 
 		});
+	}
+
+	interface Body<T extends @Nullable Object, X extends Throwable> {
+
+		T run() throws X;
+
 	}
 
 }

@@ -19,12 +19,22 @@ final class Fields {
 	/** The value of a field that must exist. */
 	@SuppressWarnings("unchecked")
 	static <T> Optional<T> read(Object target, Class<?> declaring, String name) {
+		return (Optional<T>) value(field(declaring, name), target);
+	}
+
+	static void clear(Object target, Class<?> declaring, String name) {
+		Field field = field(declaring, name);
+		ReflectionUtils.makeAccessible(field);
+		ReflectionUtils.setField(field, target, null);
+	}
+
+	private static Field field(Class<?> declaring, String name) {
 		Field field = ReflectionUtils.findField(declaring, name);
 		if (field == null) {
 			throw new IllegalStateException("This version of " + declaring.getName()
 					+ " cannot run as a leader task, because it has no field " + name);
 		}
-		return (Optional<T>) value(field, target);
+		return field;
 	}
 
 	/** The different objects of this type that the target's fields hold. */

@@ -9,8 +9,11 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.context.Lifecycle;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.integration.channel.AbstractExecutorChannel;
 import org.springframework.integration.channel.ExecutorChannel;
 import org.springframework.integration.channel.PartitionedChannel;
+import org.springframework.integration.channel.PublishSubscribeChannel;
+import org.springframework.integration.channel.QueueChannel;
 import org.springframework.integration.channel.ReactiveStreamsSubscribableChannel;
 import org.springframework.integration.config.ConsumerEndpointFactoryBean;
 import org.springframework.integration.config.SourcePollingChannelAdapterFactoryBean;
@@ -20,6 +23,7 @@ import org.springframework.integration.endpoint.AbstractPollingEndpoint;
 import org.springframework.integration.endpoint.IntegrationConsumer;
 import org.springframework.integration.endpoint.MessageProducerSupport;
 import org.springframework.integration.endpoint.SourcePollingChannelAdapter;
+import org.springframework.integration.store.MessageGroupQueue;
 import org.springframework.messaging.MessageChannel;
 import org.springframework.util.function.ThrowingSupplier;
 
@@ -27,6 +31,8 @@ import org.springframework.util.function.ThrowingSupplier;
  * Spring Integration's endpoints and flows.
  */
 final class IntegrationFramework implements Framework {
+
+	private static final String LEAD_THE_SENDER = "Make what sends to it the task.";
 
 	@Override
 	public List<Adapter> adapters(Object component) {
@@ -42,9 +48,10 @@ final class IntegrationFramework implements Framework {
 		}
 		List<Adapter> adapters = new ArrayList<>(ofEndpoint(endpoint));
 		if (adapters.isEmpty()) {
-			adapters.add(new Unseen("the calls of its Spring Integration endpoint are made by others"));
+			adapters
+				.add(new Unseen("the calls of its Spring Integration endpoint are made by others", LEAD_THE_SENDER));
 		}
-		adapters.addAll(handOffs(outputOf(endpoint)));
+		adapters.addAll(handOffsAfter(endpoint));
 		return adapters;
 	}
 
@@ -58,9 +65,14 @@ final class IntegrationFramework implements Framework {
 			}
 		}
 		if (adapters.isEmpty()) {
-			adapters.add(new Unseen("the calls of its Spring Integration flow are made by others"));
+			adapters.add(new Unseen("the calls of its Spring Integration flow are made by others", LEAD_THE_SENDER));
 		}
 		flow.getIntegrationComponents().keySet().forEach((part) -> adapters.addAll(handOffs(part)));
+		for (Object part : parts(flow)) {
+			if (part instanceof AbstractEndpoint endpoint) {
+				adapters.addAll(handOffsAfter(endpoint));
+			}
+		}
 		return adapters;
 	}
 
@@ -74,11 +86,19 @@ final class IntegrationFramework implements Framework {
 			.filter((field) -> !(field instanceof AbstractEndpoint))
 			.flatMap((field) -> Frameworks.adapters(field).stream())
 			.toList();
-		if (containers.isEmpty() && endpoint instanceof MessageProducerSupport producer
-				&& !(producer.getOutputChannel() instanceof ReactiveStreamsSubscribableChannel)) {
-			return List.of(new ProducerAdapter(producer));
+		if (!(endpoint instanceof MessageProducerSupport producer)
+				|| producer.getOutputChannel() instanceof ReactiveStreamsSubscribableChannel) {
+			return containers;
 		}
-		return containers;
+		return containers.isEmpty() ? List.of(new ProducerAdapter(producer))
+				: Stream.concat(containers.stream(), Stream.of(new EndpointRetries(producer))).toList();
+	}
+
+	private static List<Adapter> handOffsAfter(AbstractEndpoint endpoint) {
+		MessageChannel output = outputOf(endpoint);
+		boolean queuesInMemory = output instanceof QueueChannel
+				&& !(Fields.read(output, QueueChannel.class, "queue").orElse(null) instanceof MessageGroupQueue);
+		return queuesInMemory ? List.of(handOff(output)) : handOffs(output);
 	}
 
 	private static @Nullable MessageChannel outputOf(AbstractEndpoint endpoint) {
@@ -93,9 +113,14 @@ final class IntegrationFramework implements Framework {
 
 	static List<Adapter> handOffs(@Nullable Object channel) {
 		boolean handsOff = channel instanceof ExecutorChannel || channel instanceof PartitionedChannel
-				|| channel instanceof ReactiveStreamsSubscribableChannel;
-		return handsOff ? List.of(new Unseen("its channel " + channel + " hands messages to other threads"))
-				: List.of();
+				|| channel instanceof ReactiveStreamsSubscribableChannel || (channel instanceof PublishSubscribeChannel
+						&& Fields.read(channel, AbstractExecutorChannel.class, "executor").isPresent());
+		return handsOff ? List.of(handOff(channel)) : List.of();
+	}
+
+	private static Adapter handOff(@Nullable Object channel) {
+		return new Unseen("its channel " + channel + " hands messages to other threads",
+				"Use a direct channel, and no reactive function.");
 	}
 
 	@Override

@@ -2,14 +2,18 @@ package io.leaderelection.spring.task.adapter;
 
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 import io.leaderelection.concurrent.Threads;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
+import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.DelegatingMessageListener;
 import org.springframework.kafka.listener.MessageListenerContainer;
 import org.springframework.kafka.listener.adapter.AsyncRepliesAware;
+import org.springframework.util.CollectionUtils;
 
 /**
  * A Kafka listener container.
@@ -20,10 +24,22 @@ record KafkaAdapter(MessageListenerContainer container) implements Adapter {
 	public CallsInFlight hook() {
 		// It would start itself from another thread, perhaps after the term.
 		this.container.getContainerProperties().setRestartAfterAuthExceptions(false);
+		if (this.container instanceof AbstractMessageListenerContainer) {
+			turnOffAutoCommit(this.container.getContainerProperties());
+		}
 		// A share consumer has no interceptors. The others get no advice, since they
 		// would not know their listener behind its proxy, and observe each call twice.
 		return (this.container instanceof AbstractMessageListenerContainer<?, ?> intercepted)
 				? KafkaHooks.intercept(intercepted) : KafkaHooks.advise(this.container.getContainerProperties());
+	}
+
+	// It commits all that was fetched. A copy, since a factory's containers share these.
+	private static void turnOffAutoCommit(ContainerProperties container) {
+		Properties own = container.getKafkaConsumerProperties();
+		Properties changed = new Properties();
+		CollectionUtils.mergePropertiesIntoMap(own, changed);
+		changed.setProperty(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "false");
+		container.setKafkaConsumerProperties(changed);
 	}
 
 	@Override
@@ -41,13 +57,14 @@ record KafkaAdapter(MessageListenerContainer container) implements Adapter {
 	}
 
 	@Override
-	public Optional<String> blindSpot() {
+	public Optional<Objection> blindSpot() {
 		Object listener = this.container.getContainerProperties().getMessageListener();
 		while (listener instanceof DelegatingMessageListener<?> wrapper) {
 			listener = wrapper.getDelegate();
 		}
-		return (listener instanceof AsyncRepliesAware replies && replies.isAsyncReplies())
-				? Optional.of(Unseen.ASYNC_RESULT) : Optional.empty();
+		boolean endsLater = this.container.getContainerProperties().isAsyncAcks()
+				|| (listener instanceof AsyncRepliesAware replies && replies.isAsyncReplies());
+		return endsLater ? Optional.of(Unseen.ASYNC_RESULT) : Optional.empty();
 	}
 
 }

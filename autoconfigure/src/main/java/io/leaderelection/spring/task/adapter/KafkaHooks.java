@@ -1,5 +1,6 @@
 package io.leaderelection.spring.task.adapter;
 
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -10,6 +11,7 @@ import org.aopalliance.intercept.MethodInvocation;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
@@ -17,6 +19,7 @@ import org.springframework.kafka.listener.BatchInterceptor;
 import org.springframework.kafka.listener.CompositeBatchInterceptor;
 import org.springframework.kafka.listener.CompositeRecordInterceptor;
 import org.springframework.kafka.listener.ContainerProperties;
+import org.springframework.kafka.listener.OffsetAndMetadataProvider;
 import org.springframework.kafka.listener.RecordInterceptor;
 
 /**
@@ -37,7 +40,12 @@ final class KafkaHooks {
 			return ours.calls;
 		}
 		CallsInFlight calls = new CallsInFlight();
-		container.setRecordInterceptor(new Records<>(calls, ofRecords.orElse((record, consumer) -> record)));
+		Records<K, V> hook = new Records<>(calls, ofRecords.orElse((record, consumer) -> record));
+		container.setRecordInterceptor(hook);
+		ContainerProperties properties = container.getContainerProperties();
+		OffsetAndMetadataProvider own = Objects.requireNonNullElse(properties.getOffsetAndMetadataProvider(),
+				(listener, offset) -> new OffsetAndMetadata(offset));
+		properties.setOffsetAndMetadataProvider((listener, offset) -> own.provide(listener, hook.committable(offset)));
 		container.setBatchInterceptor(new Batches<>(calls, ofBatches.orElse((records, consumer) -> records)));
 		return calls;
 	}
@@ -56,10 +64,22 @@ final class KafkaHooks {
 
 	private static void enter(CallsInFlight calls) {
 		if (!calls.enter()) {
-			// This clears the interrupt, which would keep the consumer from closing.
-			calls.leave();
-			throw new Refusal(calls);
+			throw refuse(calls);
 		}
+	}
+
+	/** Comes before the error handler, which may skip the record. */
+	private static void checkNotCutShort(CallsInFlight calls) {
+		if (calls.isCutShort()) {
+			throw refuse(calls);
+		}
+	}
+
+	private static Refusal refuse(CallsInFlight calls) {
+		calls.leave();
+		// An interrupt would keep the consumer from closing.
+		Thread.interrupted();
+		return new Refusal(calls);
 	}
 
 	/**
@@ -80,6 +100,9 @@ final class KafkaHooks {
 
 		private final CallsInFlight calls;
 
+		/** The offset of the record that this consumer has begun and not ended. */
+		private final ThreadLocal<@Nullable Long> unfinished = new ThreadLocal<>();
+
 		Records(CallsInFlight calls, RecordInterceptor<K, V> own) {
 			super(own);
 			this.calls = calls;
@@ -88,11 +111,37 @@ final class KafkaHooks {
 		@Override
 		public @Nullable ConsumerRecord<K, V> intercept(ConsumerRecord<K, V> record, Consumer<K, V> consumer) {
 			enter(this.calls);
+			this.unfinished.set(record.offset());
 			return super.intercept(record, consumer);
 		}
 
 		@Override
+		public void success(ConsumerRecord<K, V> record, Consumer<K, V> consumer) {
+			end();
+			super.success(record, consumer);
+		}
+
+		@Override
+		public void failure(ConsumerRecord<K, V> record, Exception failure, Consumer<K, V> consumer) {
+			end();
+			super.failure(record, failure, consumer);
+		}
+
+		private void end() {
+			checkNotCutShort(this.calls);
+			this.unfinished.remove();
+		}
+
+		/** A record is acknowledged as its listener returns, before any hook is asked. */
+		long committable(long offset) {
+			Long begun = this.unfinished.get();
+			boolean refused = !this.calls.isInside() || this.calls.isCutShort();
+			return (refused && begun != null && offset == begun + 1) ? begun : offset;
+		}
+
+		@Override
 		public void clearThreadState(Consumer<?, ?> consumer) {
+			this.unfinished.remove();
 			this.calls.leave();
 			super.clearThreadState(consumer);
 		}
@@ -115,6 +164,18 @@ final class KafkaHooks {
 		}
 
 		@Override
+		public void success(ConsumerRecords<K, V> records, Consumer<K, V> consumer) {
+			checkNotCutShort(this.calls);
+			super.success(records, consumer);
+		}
+
+		@Override
+		public void failure(ConsumerRecords<K, V> records, Exception failure, Consumer<K, V> consumer) {
+			checkNotCutShort(this.calls);
+			super.failure(records, failure, consumer);
+		}
+
+		@Override
 		public void clearThreadState(Consumer<?, ?> consumer) {
 			this.calls.leave();
 			super.clearThreadState(consumer);
@@ -131,9 +192,8 @@ final class KafkaHooks {
 			if (!DELIVERIES.contains(call.getMethod().getName())) {
 				return call.proceed();
 			}
-			try (CountedCall ignored = CountedCall.begin(this.calls, () -> new Refusal(this.calls))) {
-				return call.proceed();
-			}
+			return CountedCall.<@Nullable Object, Throwable, Refusal>make(this.calls, () -> new Refusal(this.calls),
+					call::proceed);
 		}
 
 	}

@@ -9,6 +9,7 @@ import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.integration.endpoint.AbstractPollingEndpoint;
+import org.springframework.integration.endpoint.SourcePollingChannelAdapter;
 
 /**
  * A polling endpoint of Spring Integration. It is stopped only after its last poll, since
@@ -25,6 +26,10 @@ record PollerAdapter(AbstractPollingEndpoint poller) implements Adapter {
 		}
 		Counting ours = new Counting(new CallsInFlight());
 		this.poller.setAdviceChain(Stream.concat(Stream.of(ours), chain.stream()).toList());
+		if (this.poller instanceof SourcePollingChannelAdapter source && source.getOutputChannel() != null) {
+			// Inside the poll's transaction, which a refusal rolls back.
+			source.setOutputChannel(new CountedChannel(ours.calls(), source.getOutputChannel()));
+		}
 		return ours.calls();
 	}
 

@@ -2,27 +2,32 @@ package io.leaderelection.spring.task.adapter;
 
 import java.util.Objects;
 
-import io.leaderelection.NotLeaderException;
-
 import org.springframework.integration.endpoint.MessageProducerSupport;
-import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageChannel;
 
 /**
- * A message-driven endpoint of Spring Integration that has no known container. Its output
- * channel is wrapped, because an interceptor would also count that channel's other
- * senders, and is not told when a call ends in an error.
+ * A message-driven endpoint of Spring Integration that has no known container.
  */
 record ProducerAdapter(MessageProducerSupport producer) implements Adapter {
 
 	@Override
 	public CallsInFlight hook() {
 		MessageChannel output = Objects.requireNonNull(this.producer.getOutputChannel(), "No output channel is set");
-		if (output instanceof Counting ours) {
+		if (output instanceof CountedChannel ours) {
 			return ours.calls();
 		}
-		Counting ours = new Counting(new CallsInFlight(), output);
+		CountedChannel ours = new CountedChannel(new CallsInFlight(), output);
 		this.producer.setOutputChannel(ours);
+		MessageChannel errors = this.producer.getErrorChannel();
+		if (errors != null) {
+			// It would take a refusal, and the source would count the message as handled.
+			this.producer.setErrorChannel((message, timeout) -> {
+				if (ours.calls().refuses() && message.getPayload() instanceof RuntimeException failure) {
+					throw failure;
+				}
+				return errors.send(message, timeout);
+			});
+		}
 		return ours.calls();
 	}
 
@@ -34,18 +39,6 @@ record ProducerAdapter(MessageProducerSupport producer) implements Adapter {
 	@Override
 	public boolean hasDied() {
 		return !this.producer.isRunning();
-	}
-
-	private record Counting(CallsInFlight calls, MessageChannel output) implements MessageChannel {
-
-		@Override
-		public boolean send(Message<?> message, long timeout) {
-			try (CountedCall ignored = CountedCall.begin(this.calls,
-					() -> new NotLeaderException(this.calls.refusal(), null, null, true))) {
-				return this.output.send(message, timeout);
-			}
-		}
-
 	}
 
 }

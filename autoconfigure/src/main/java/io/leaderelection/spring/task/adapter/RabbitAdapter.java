@@ -1,16 +1,21 @@
 package io.leaderelection.spring.task.adapter;
 
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 
+import io.leaderelection.concurrent.Threads;
 import org.aopalliance.aop.Advice;
-import org.aopalliance.intercept.MethodInterceptor;
-import org.aopalliance.intercept.MethodInvocation;
-import org.jspecify.annotations.Nullable;
 
-import org.springframework.amqp.ImmediateRequeueAmqpException;
+import org.springframework.amqp.core.AcknowledgeMode;
+import org.springframework.amqp.core.Declarables;
 import org.springframework.amqp.core.MessageListener;
+import org.springframework.amqp.core.Queue;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
+import org.springframework.amqp.rabbit.listener.SimpleMessageListenerContainer;
+import org.springframework.context.ApplicationContext;
 
 /**
  * A simple or a direct RabbitMQ listener container.
@@ -23,23 +28,47 @@ record RabbitAdapter(AbstractMessageListenerContainer container) implements Adap
 		// the next leader gets that message again.
 		this.container.setForceStop(false);
 		this.container.setForceCloseChannel(false);
-		Advice[] chain = Fields.<Advice[]>read(this.container, AbstractMessageListenerContainer.class, "adviceChain")
-			.orElseThrow();
-		if (chain.length > 0 && chain[0] instanceof Counting ours) {
-			return ours.calls();
+		if (this.container.getAcknowledgeMode() == AcknowledgeMode.NONE) {
+			this.container.setAcknowledgeMode(AcknowledgeMode.AUTO);
+			// A message that fails by itself still does not come back.
+			this.container.setDefaultRequeueRejected(false);
 		}
-		// First, so that no retry advice takes a refusal for a bad message.
-		Counting ours = new Counting(new CallsInFlight());
-		this.container.setAdviceChain(Stream.concat(Stream.of(ours), Stream.of(chain)).toArray(Advice[]::new));
+		if (this.container instanceof SimpleMessageListenerContainer simple && !simple.isConsumerBatchEnabled()) {
+			// Or a refusal would also give back those before it, which are done.
+			simple.setBatchSize(1);
+		}
+		RabbitHook hook = installedHook().orElseGet(this::installHook);
+		hook.rearm();
+		return hook.calls();
+	}
+
+	private Optional<RabbitHook> installedHook() {
+		return Stream.of(adviceChain()).filter(RabbitHook.class::isInstance).map(RabbitHook.class::cast).findFirst();
+	}
+
+	private RabbitHook installHook() {
+		RabbitHook hook = new RabbitHook(this.container);
+		this.container.setAdviceChain(hook.around(adviceChain()));
 		// It reads the chain again at the first start after a shutdown.
 		this.container.shutdown();
-		return ours.calls();
+		return hook;
+	}
+
+	private Advice[] adviceChain() {
+		return this.<Advice[]>setting("adviceChain").orElseThrow();
+	}
+
+	private <T> Optional<T> setting(String name) {
+		return Fields.read(this.container, AbstractMessageListenerContainer.class, name);
 	}
 
 	@Override
 	public void stopTaking(CallsInFlight calls) {
-		// Not with a callback, which a direct container that never connected forgets.
-		this.container.stop();
+		Future<?> stopped = installedHook().orElseThrow().stopContainer();
+		calls.awaitNone();
+		// A direct container that never connected does not call back.
+		Threads.await(stopped::isDone,
+				Duration.ofMillis(this.<Long>setting("shutdownTimeout").orElseThrow()).plusSeconds(1));
 	}
 
 	@Override
@@ -48,22 +77,29 @@ record RabbitAdapter(AbstractMessageListenerContainer container) implements Adap
 	}
 
 	@Override
-	public Optional<String> blindSpot() {
+	public Optional<Objection> blindSpot() {
 		return Optional.ofNullable(this.container.getMessageListener())
 			.filter(MessageListener::isAsyncReplies)
 			.map((listener) -> Unseen.ASYNC_RESULT);
 	}
 
-	private record Counting(CallsInFlight calls) implements MethodInterceptor {
+	@Override
+	public Optional<Objection> flaw() {
+		List<String> names = List.of(this.container.getQueueNames());
+		return this.<ApplicationContext>setting("applicationContext")
+			.stream()
+			.flatMap(RabbitAdapter::declaredQueues)
+			.filter((queue) -> names.contains(queue.getActualName()) && (queue.isAutoDelete() || queue.isExclusive()))
+			.findFirst()
+			.map((queue) -> new Objection("its queue " + queue.getActualName() + " does not outlive its consumer",
+					"Give the queue a name, and make it neither exclusive nor auto-delete."));
+	}
 
-		@Override
-		public @Nullable Object invoke(MethodInvocation call) throws Throwable {
-			try (CountedCall ignored = CountedCall.begin(this.calls,
-					() -> new ImmediateRequeueAmqpException(this.calls.refusal()))) {
-				return call.proceed();
-			}
-		}
-
+	private static Stream<Queue> declaredQueues(ApplicationContext beans) {
+		return Stream.concat(beans.getBeanProvider(Queue.class).stream(),
+				beans.getBeanProvider(Declarables.class)
+					.stream()
+					.flatMap((group) -> group.getDeclarablesByType(Queue.class).stream()));
 	}
 
 }

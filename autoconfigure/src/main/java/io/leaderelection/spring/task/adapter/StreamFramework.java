@@ -10,7 +10,6 @@ import org.springframework.cloud.stream.binding.BindingService;
 import org.springframework.cloud.stream.binding.InputBindingLifecycle;
 import org.springframework.context.Lifecycle;
 import org.springframework.messaging.MessageChannel;
-import org.springframework.util.Assert;
 
 /**
  * Spring Cloud Stream. A binder makes a consumer and starts it in one step, which leaves
@@ -38,8 +37,6 @@ final class StreamFramework implements Framework {
 			return List.of();
 		}
 		StreamInput input = input(id, beans);
-		Assert.state(input.hasGroup(), () -> "LeaderTask.ofListener(\"" + id + "\") needs spring.cloud.stream.bindings."
-				+ id + ".group, so that the next leader goes on where the last one stopped");
 		input.setAutoStartup(false);
 		return List.of(input);
 	}
@@ -54,7 +51,8 @@ final class StreamFramework implements Framework {
 			.filter(StreamInput::isAutoStartup)
 			.toList();
 		List<Adapter> unseen = inputNames(beans).filter((name) -> !isChannel(name, beans))
-			.<Adapter>map((name) -> new Unseen("the binding " + name + " has no channel whose messages can be counted"))
+			.<Adapter>map((name) -> new Unseen("the binding " + name + " has no channel whose messages can be counted",
+					"Use a plain Consumer or Function."))
 			.toList();
 		List<Lifecycle> standIns = new ArrayList<>(List.of(new AllInputs(lifecycle, inputs, unseen)));
 		standIns.addAll(inputs);

@@ -2,6 +2,7 @@ package io.leaderelection.spring.task.adapter;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 import org.springframework.cloud.stream.binder.Binding;
@@ -43,6 +44,7 @@ final class StreamInput implements StandIn {
 	List<Adapter> adapters() {
 		this.endpoints = bound();
 		List<Adapter> adapters = new ArrayList<>(IntegrationFramework.handOffs(this.channel));
+		adapters.add(new Group(this.name, this.service));
 		this.endpoints.forEach((endpoint) -> adapters.addAll(Frameworks.adapters(endpoint)));
 		return adapters;
 	}
@@ -82,10 +84,6 @@ final class StreamInput implements StandIn {
 		return this.endpoints.stream().anyMatch(Lifecycle::isRunning);
 	}
 
-	boolean hasGroup() {
-		return StringUtils.hasText(this.service.getBindingServiceProperties().getGroup(this.name));
-	}
-
 	boolean isAutoStartup() {
 		return properties().isAutoStartup();
 	}
@@ -101,6 +99,23 @@ final class StreamInput implements StandIn {
 	@Override
 	public String toString() {
 		return "the binding " + this.name;
+	}
+
+	/** What lets the next leader go on where the last one stopped. */
+	private record Group(String binding, BindingService service) implements Adapter {
+
+		@Override
+		public CallsInFlight hook() {
+			return new CallsInFlight();
+		}
+
+		@Override
+		public Optional<Objection> flaw() {
+			return StringUtils.hasText(this.service.getBindingServiceProperties().getGroup(this.binding))
+					? Optional.empty() : Optional.of(new Objection("the binding " + this.binding + " has no group",
+							"Set spring.cloud.stream.bindings." + this.binding + ".group."));
+		}
+
 	}
 
 }

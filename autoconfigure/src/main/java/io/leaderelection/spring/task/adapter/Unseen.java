@@ -5,12 +5,18 @@ import java.util.Optional;
 /**
  * A part whose framework offers no hook.
  */
-record Unseen(String why) implements Adapter {
+record Unseen(Objection objection) implements Adapter {
 
-	static final String ASYNC_RESULT = "its listener returns before its work is done";
+	static final Objection ASYNC_RESULT = new Objection("its listener returns before its work is done",
+			"Finish the work before returning.");
+
+	Unseen(String why, String remedy) {
+		this(new Objection(why, remedy));
+	}
 
 	static Unseen container(Object container) {
-		return new Unseen("the calls of a " + container.getClass().getName() + " cannot be counted");
+		return new Unseen("the calls of a " + container.getClass().getName() + " cannot be counted",
+				"Use the default kind of listener container.");
 	}
 
 	@Override
@@ -19,8 +25,8 @@ record Unseen(String why) implements Adapter {
 	}
 
 	@Override
-	public Optional<String> blindSpot() {
-		return Optional.of(this.why);
+	public Optional<Objection> blindSpot() {
+		return Optional.of(this.objection);
 	}
 
 }
