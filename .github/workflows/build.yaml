@@ -30,6 +30,7 @@ jobs:
         with: {init-shell: none}
       - run: git grep -l '^#!/usr/bin/env bash' | xargs shellcheck
       - run: cluster/install-postgres && echo "$PWD/.tools/bin" >> "$GITHUB_PATH"
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends rabbitmq-server
       - run: mvn verify -Dthorough -DskipITs
 
   # With no etcd on the PATH, the tests start k3s through Testcontainers.

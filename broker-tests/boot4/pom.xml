@@ -18,7 +18,6 @@
 		<maven.deploy.skip>true</maven.deploy.skip>
 		<spring-boot.version>${spring-boot-4.version}</spring-boot.version>
 		<spring-cloud-stream.version>5.1.0</spring-cloud-stream.version>
-		<qpid.version>9.2.1</qpid.version>
 	</properties>
 
 	<dependencies>
@@ -27,6 +26,17 @@
 			<artifactId>leader-election-spring-boot-starter</artifactId>
 			<version>${project.version}</version>
 			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>io.fabric8</groupId>
+			<artifactId>kubernetes-client</artifactId>
+			<scope>test</scope>
+			<exclusions>
+				<exclusion>
+					<groupId>io.fabric8</groupId>
+					<artifactId>kubernetes-httpclient-vertx</artifactId>
+				</exclusion>
+			</exclusions>
 		</dependency>
 		<dependency>
 			<groupId>io.fabric8</groupId>
@@ -74,31 +84,6 @@
 			<scope>test</scope>
 		</dependency>
 		<dependency>
-			<groupId>org.apache.qpid</groupId>
-			<artifactId>qpid-broker-core</artifactId>
-			<version>${qpid.version}</version>
-			<scope>test</scope>
-			<!-- Kafka's broker needs a newer one. -->
-			<exclusions>
-				<exclusion>
-					<groupId>org.bouncycastle</groupId>
-					<artifactId>*</artifactId>
-				</exclusion>
-			</exclusions>
-		</dependency>
-		<dependency>
-			<groupId>org.apache.qpid</groupId>
-			<artifactId>qpid-broker-plugins-amqp-0-8-protocol</artifactId>
-			<version>${qpid.version}</version>
-			<scope>test</scope>
-		</dependency>
-		<dependency>
-			<groupId>org.apache.qpid</groupId>
-			<artifactId>qpid-broker-plugins-memory-store</artifactId>
-			<version>${qpid.version}</version>
-			<scope>test</scope>
-		</dependency>
-		<dependency>
 			<groupId>org.springframework.boot</groupId>
 			<artifactId>spring-boot-starter-quartz</artifactId>
 			<scope>test</scope>
@@ -118,6 +103,16 @@
 			<groupId>org.springframework.cloud</groupId>
 			<artifactId>spring-cloud-stream-binder-rabbit</artifactId>
 			<version>${spring-cloud-stream.version}</version>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>org.springframework</groupId>
+			<artifactId>spring-jdbc</artifactId>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
+			<groupId>org.postgresql</groupId>
+			<artifactId>postgresql</artifactId>
 			<scope>test</scope>
 		</dependency>
 	</dependencies>
@@ -141,6 +136,8 @@
 							</compileSourceRoots>
 							<testIncludes>
 								<include>io/leaderelection/brokers/*.java</include>
+								<include>io/leaderelection/recipes/Postgres.java</include>
+								<include>io/leaderelection/recipes/Pause.java</include>
 							</testIncludes>
 						</configuration>
 					</execution>

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * A real broker in this JVM. It starts when first used, and all tests share it.
+ * A real broker of this JVM's own. It starts when first used, and all tests share it.
  */
 abstract class Broker {
 

@@ -1,9 +1,11 @@
 package io.leaderelection.brokers;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -33,6 +35,39 @@ abstract class BrokerContract extends ComponentContract {
 		if (broker() instanceof KafkaBroker kafka) {
 			kafka.removeRival();
 		}
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { Journal.FRAGILE, Journal.SLOW })
+	void theNextLeaderGetsTheMessageThatALossInterrupted(String message) throws Exception {
+		assertALossGivesBack(message);
+	}
+
+	/** The leadership goes to and fro while messages come. */
+	void assertHandoversLoseAndRepeatNothing(String... properties) throws Exception {
+		ApplicationContext leader = start("a", this::task, properties);
+		awaitRunning(leader);
+		roles(leader).revoke();
+		ApplicationContext follower = leader;
+		leader = start("b", this::task, properties);
+		List<String> sent = new ArrayList<>();
+		for (int round = 0; round < 4; round++) {
+			awaitRunning(leader);
+			CompletableFuture<Void> handover = null;
+			for (int i = 0; i < 25; i++) {
+				sent.add("m" + sent.size());
+				send(leader, sent.get(sent.size() - 1));
+				handover = (i == 10) ? inBackground(roles(leader)::revoke) : handover;
+			}
+			handover.get(30, TimeUnit.SECONDS);
+			ApplicationContext next = follower;
+			follower = leader;
+			leader = next;
+			roles(leader).grant();
+		}
+		await().untilAsserted(() -> assertThat(this.journal.begun).map((entry) -> entry.substring(2))
+			.containsExactlyInAnyOrderElementsOf(sent));
+		assertThat(this.journal.overlaps).isEmpty();
 	}
 
 	@Test

@@ -110,6 +110,27 @@ abstract class ComponentContract extends Replicas {
 		awaitBegun("a 1", "a 2");
 	}
 
+	/**
+	 * One that fails meets an error handler that drops it, and one that returns may have
+	 * hidden its failure.
+	 */
+	void assertALossGivesBack(String message, String... properties) throws Exception {
+		ApplicationContext replica = start("a", this::task, properties);
+		awaitRunning(replica);
+		send(replica, message);
+		awaitBegun("a " + message);
+		CompletableFuture<Void> loss = inBackground(roles(replica)::lose);
+		if (message.equals(Journal.SLOW)) {
+			await().until(() -> this.journal.interrupted);
+			this.journal.letGo.countDown();
+		}
+		loss.get(30, TimeUnit.SECONDS);
+		assertThat(this.journal.begun).containsExactly("a " + message);
+		start("b", this::task, properties);
+		awaitBegun("b " + message);
+		assertThat(this.journal.begun).containsExactly("a " + message, "b " + message);
+	}
+
 	@Test
 	void aConsumerThatDiesFailsItsTask() throws Exception {
 		ApplicationContext replica = start("a", (context) -> LeaderTask.restarting(task(context)));

@@ -10,15 +10,22 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 import io.leaderelection.Term;
 
+import org.springframework.util.Assert;
+
 /**
  * What the replicas' listeners did. The message {@link #SLOW} takes until it is let go,
- * and ignores interrupts. {@link #FATAL} throws an error, once.
+ * and ignores interrupts. {@link #FATAL} throws an error, once. {@link #FRAGILE} fails
+ * when it is interrupted, and the first time takes until then. {@link #BAD} always fails.
  */
 final class Journal {
 
 	static final String SLOW = "slow";
 
 	static final String FATAL = "fatal";
+
+	static final String FRAGILE = "fragile";
+
+	static final String BAD = "bad";
 
 	final List<String> begun = new CopyOnWriteArrayList<>();
 
@@ -53,6 +60,16 @@ final class Journal {
 			}
 		}
 		this.busy.remove(replica);
+		Assert.state(!message.equals(BAD), "pretended");
+		if (message.equals(FRAGILE) && this.seen.add(message)) {
+			try {
+				this.letGo.await();
+			}
+			catch (InterruptedException ex) {
+				Thread.currentThread().interrupt();
+				throw new IllegalStateException(ex);
+			}
+		}
 		if (message.equals(FATAL) && this.seen.add(message)) {
 			throw new Error("pretended");
 		}

@@ -15,7 +15,7 @@ class KafkaBindingTests extends StreamContract {
 	void aBindingWithoutAGroupStopsStartup() {
 		assertThatException()
 			.isThrownBy(() -> start("a", this::task, "spring.cloud.stream.bindings.orders-in-0.group="))
-			.withMessageContaining("needs spring.cloud.stream.bindings.orders-in-0.group");
+			.withMessageContaining("Set spring.cloud.stream.bindings.orders-in-0.group");
 	}
 
 	@Override

@@ -3,12 +3,14 @@ package io.leaderelection.brokers;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
+import io.leaderelection.LeaderTask;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -29,6 +31,7 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.util.backoff.FixedBackOff;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatException;
 
 @Tag("slow")
 class KafkaTests extends ListenerContract {
@@ -91,13 +94,25 @@ class KafkaTests extends ListenerContract {
 	}
 
 	@Test
-	@ExtendWith(OutputCaptureExtension.class)
-	void aListenerThatReturnsAFutureGetsAWarning(CapturedOutput output) {
-		start("a", this::task, "leader-election.candidate=false");
-		assertThat(output).doesNotContain("A handover does not wait");
+	void aListenerThatReturnsAFutureMustAllowItsOverlap() throws Exception {
 		this.application = Async.class;
-		start("b", this::task, "leader-election.candidate=false");
-		assertThat(output).containsOnlyOnce("the leader task consumer, because its listener returns before");
+		assertThatException().isThrownBy(() -> start("a", this::task))
+			.withMessageContaining("the leader task consumer, because its listener returns before");
+		send(start("b", (context) -> LeaderTask.allowingOverlap(task(context))), "1");
+		awaitBegun("b 1");
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "spring.kafka.consumer.enable-auto-commit=true", "spring.kafka.listener.ack-mode=record" })
+	void aLossGivesBackTheMessageUnder(String setting) throws Exception {
+		assertALossGivesBack(Journal.SLOW, setting);
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { Journal.FRAGILE, Journal.SLOW })
+	void aLossGivesBackABatch(String message) throws Exception {
+		this.application = Batches.class;
+		assertALossGivesBack(message);
 	}
 
 	@Override

@@ -13,8 +13,12 @@ import org.junit.jupiter.api.Test;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.Lifecycle;
 import org.springframework.context.annotation.Bean;
+import org.springframework.integration.IntegrationMessageHeaderAccessor;
+import org.springframework.integration.acks.AcknowledgmentCallback;
+import org.springframework.integration.acks.AcknowledgmentCallback.Status;
 import org.springframework.integration.dsl.IntegrationFlow;
 import org.springframework.integration.dsl.Pollers;
+import org.springframework.integration.support.MessageBuilder;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -30,6 +34,29 @@ class PollerTests extends ComponentContract {
 		beginSlowMessage(replica);
 		assertWaitsForTheMessage(replica, inBackground(roles(replica)::revoke));
 		assertThat(replica.getBean(Flow.class).completed).containsExactly("slow");
+	}
+
+	@Test
+	void aSourceIsToldToRequeueTheMessageThatALossInterrupted() {
+		ApplicationContext replica = start("a", this::task);
+		List<Status> answers = new CopyOnWriteArrayList<>();
+		AcknowledgmentCallback source = new AcknowledgmentCallback() {
+			@Override
+			public void acknowledge(Status status) {
+				answers.add(status);
+			}
+
+			@Override
+			public boolean isAcknowledged() {
+				return !answers.isEmpty();
+			}
+		};
+		replica.getBean(Flow.class).queue.add(MessageBuilder.withPayload(Journal.FRAGILE)
+			.setHeader(IntegrationMessageHeaderAccessor.ACKNOWLEDGMENT_CALLBACK, source)
+			.build());
+		awaitBegun("a fragile");
+		roles(replica).lose();
+		await().untilAsserted(() -> assertThat(answers).containsExactly(Status.REQUEUE));
 	}
 
 	@Override
@@ -65,7 +92,7 @@ class PollerTests extends ComponentContract {
 
 	static class Flow extends Application {
 
-		final Queue<String> queue = new ConcurrentLinkedQueue<>();
+		final Queue<Object> queue = new ConcurrentLinkedQueue<>();
 
 		final List<Object> completed = new CopyOnWriteArrayList<>();
 

@@ -3,6 +3,12 @@ package io.leaderelection.brokers;
 import java.time.Duration;
 import java.util.List;
 
+import javax.sql.DataSource;
+
+import io.leaderelection.LeaderTask;
+import io.leaderelection.recipes.Postgres;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,21 +24,80 @@ import org.quartz.Trigger;
 import org.quartz.TriggerBuilder;
 import org.quartz.listeners.JobListenerSupport;
 import org.quartz.listeners.TriggerListenerSupport;
+
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.Lifecycle;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.scheduling.quartz.SchedulerFactoryBean;
 import org.springframework.util.Assert;
 
-import io.leaderelection.LeaderTask;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatException;
 
 /**
- * A message is a job that fires once. There is one worker.
+ * A message is a job that fires once. There is one worker, and the store is PostgreSQL.
  */
 @Tag("slow")
 class QuartzTests extends ComponentContract {
+
+	private static final String QUARTZ = "spring.quartz.properties.org.quartz.";
+
+	private static Postgres postgres;
+
+	private static DataSource database;
+
+	private boolean inMemory;
+
+	@BeforeAll
+	static void startDatabase() throws Exception {
+		postgres = new Postgres();
+		database = postgres.start();
+		new ResourceDatabasePopulator(new ClassPathResource("org/quartz/impl/jdbcjobstore/tables_postgres.sql"))
+			.execute(database);
+	}
+
+	@AfterAll
+	static void stopDatabase() throws Exception {
+		if (postgres != null) {
+			postgres.close();
+		}
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { Journal.FRAGILE, Journal.SLOW })
+	void theNextLeaderGetsTheRunThatALossInterrupted(String message) throws Exception {
+		assertALossGivesBack(message);
+	}
+
+	@Test
+	void theNextLeaderRepeatsNoRunAndMakesUpForOneThatWasMissed() throws Exception {
+		ApplicationContext replica = start("a", this::task);
+		send(replica, "1");
+		awaitBegun("a 1");
+		roles(replica).revoke();
+		send(replica, "2");
+		start("b", this::task);
+		awaitBegun("b 2");
+		assertThat(this.journal.begun).containsExactly("a 1", "b 2");
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { QUARTZ + "jobStore.isClustered=false", QUARTZ + "scheduler.instanceId=NON_CLUSTERED" })
+	void aStoreThatIsNotClusteredStopsStartup(String setting) {
+		assertThatException().isThrownBy(() -> start("a", this::task, setting))
+			.withMessageContainingAll("only in a cluster", "isClustered=true", "instanceId=AUTO");
+	}
+
+	@Test
+	void soDoesOneInMemory() {
+		this.inMemory = true;
+		assertThatException().isThrownBy(() -> start("a", this::task)).withMessageContaining("job-store-type=jdbc");
+	}
 
 	@Test
 	void aPausedJobStaysPaused() throws Exception {
@@ -108,7 +173,10 @@ class QuartzTests extends ComponentContract {
 
 	@Override
 	List<String> properties() {
-		return List.of("spring.quartz.properties.org.quartz.threadPool.threadCount=1");
+		return this.inMemory ? List.of() : List.of("jdbc=true", "spring.quartz.scheduler-name=" + this.queue,
+				QUARTZ + "threadPool.threadCount=1", QUARTZ + "jobStore.isClustered=true",
+				QUARTZ + "scheduler.instanceId=${leader-election.identity}", QUARTZ + "scheduler.idleWaitTime=1000",
+				QUARTZ + "jobStore.driverDelegateClass=org.quartz.impl.jdbcjobstore.PostgreSQLDelegate");
 	}
 
 	@Override
@@ -129,6 +197,21 @@ class QuartzTests extends ComponentContract {
 	}
 
 	static class Jobs extends Application {
+
+		// Boot's own wiring for this is in different modules in versions 3 and 4.
+		@Bean
+		@ConditionalOnProperty("jdbc")
+		static BeanPostProcessor store() {
+			return new BeanPostProcessor() {
+				@Override
+				public Object postProcessBeforeInitialization(Object bean, String name) {
+					if (bean instanceof SchedulerFactoryBean factory) {
+						factory.setDataSource(database);
+					}
+					return bean;
+				}
+			};
+		}
 
 		@Autowired
 		void listen(Scheduler scheduler, Journal journal) throws SchedulerException {

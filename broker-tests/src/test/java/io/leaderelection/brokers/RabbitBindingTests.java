@@ -6,21 +6,21 @@ import io.leaderelection.LeaderTask;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 import org.springframework.cloud.stream.binding.BindingService;
 import org.springframework.context.ApplicationContext;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatException;
 
 @Tag("slow")
 class RabbitBindingTests extends StreamContract {
 
 	@BeforeAll
 	static void createOtherQueue() {
-		AmqpBroker.SHARED.create("rabbit-audit");
+		RabbitBroker.shared().create("rabbit-audit");
 	}
 
 	@Test
@@ -33,19 +33,17 @@ class RabbitBindingTests extends StreamContract {
 		assertWaitsForTheMessage(replica, inBackground(roles(replica)::revoke));
 	}
 
-	@Test
-	@ExtendWith(OutputCaptureExtension.class)
-	void aReactiveFunctionAndAPolledInputGetWarnings(CapturedOutput output) {
-		start("a", (context) -> LeaderTask.of(registry(context)), "leader-election.candidate=false",
-				"spring.cloud.function.definition=orders;reactive", "spring.cloud.stream.pollable-source=polled");
-		assertThat(output.getOut().lines().filter((line) -> line.contains("A handover does not wait")))
-			.satisfiesExactlyInAnyOrder((line) -> assertThat(line).contains("reactive-in-0", "to other threads"),
-					(line) -> assertThat(line).contains("polled-in-0 has no channel"));
+	@ParameterizedTest
+	@CsvSource({ "spring.cloud.function.definition=orders;reactive, hands messages to other threads",
+			"spring.cloud.stream.pollable-source=polled, polled-in-0 has no channel" })
+	void aReactiveFunctionOrAPolledInputStopsStartup(String setting, String why) {
+		assertThatException().isThrownBy(() -> start("a", (context) -> LeaderTask.of(registry(context)), setting))
+			.withMessageContainingAll(why, "LeaderTask.allowingOverlap");
 	}
 
 	@Override
 	Broker broker() {
-		return AmqpBroker.SHARED;
+		return RabbitBroker.shared();
 	}
 
 	@Override

@@ -1,21 +1,24 @@
 package io.leaderelection.brokers;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
+import io.leaderelection.LeaderTask;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
+
+import org.springframework.amqp.AmqpRejectAndDontRequeueException;
+import org.springframework.amqp.rabbit.annotation.Queue;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.amqp.rabbit.config.ContainerCustomizer;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.DirectMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
 import org.springframework.amqp.rabbit.listener.SimpleMessageListenerContainer;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.amqp.rabbit.retry.MessageRecoverer;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.Lifecycle;
 import org.springframework.context.annotation.Bean;
@@ -25,9 +28,8 @@ import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
 import org.springframework.transaction.support.DefaultTransactionStatus;
 
-import io.leaderelection.LeaderTask;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatException;
 
 /**
  * Both kinds of container, with {@code force-stop} on.
@@ -40,7 +42,7 @@ abstract class RabbitContract extends ListenerContract {
 
 	@BeforeAll
 	static void createOtherQueue() {
-		AmqpBroker.SHARED.create("audit");
+		RabbitBroker.shared().create("audit");
 	}
 
 	@Test
@@ -55,16 +57,57 @@ abstract class RabbitContract extends ListenerContract {
 	}
 
 	@Test
-	@ExtendWith(OutputCaptureExtension.class)
-	void aListenerThatReturnsAFutureGetsAWarning(CapturedOutput output) {
+	void aListenerThatReturnsAFutureMustAllowItsOverlap() throws Exception {
 		this.application = Async.class;
-		start("a", (context) -> LeaderTask.ofListener("orders"), "leader-election.candidate=false");
-		assertThat(output).containsOnlyOnce("the leader task consumer, because its listener returns before");
+		assertThatException().isThrownBy(() -> start("a", this::task))
+			.withMessageContaining("the leader task consumer, because its listener returns before");
+		send(start("b", (context) -> LeaderTask.allowingOverlap(task(context))), "1");
+		awaitBegun("b 1");
+	}
+
+	@Test
+	void aLossGivesBackTheMessageThoughNoneIsToBeAcknowledged() throws Exception {
+		assertALossGivesBack(Journal.FRAGILE, setting("acknowledge-mode=none"));
+	}
+
+	@Test
+	void aLossIsNeitherRetriedNorRecovered() throws Exception {
+		this.application = Recovering.class;
+		assertALossGivesBack(Journal.FRAGILE, setting("retry.enabled=true"), setting("retry.initial-interval=10ms"));
+	}
+
+	@Test
+	void aHandoverLeavesTheBacklogToTheNextLeader() throws Exception {
+		this.application = Recovering.class;
+		ApplicationContext replica = start("a", this::task);
+		beginSlowMessageBefore(replica, "1", "2");
+		CompletableFuture<Void> handover = inBackground(roles(replica)::revoke);
+		await().atMost(Duration.ofSeconds(3)).until(() -> !consumer(replica).isRunning());
+		assertWaitsForTheMessage(replica, handover);
+		start("b", this::task);
+		awaitBegun("b 1", "b 2");
+		assertThat(this.journal.begun).containsExactlyInAnyOrder("a slow", "b 1", "b 2");
+	}
+
+	@Test
+	void handoversLoseAndRepeatNothing() throws Exception {
+		assertHandoversLoseAndRepeatNothing();
+	}
+
+	@Test
+	void aQueueThatGoesWithItsConsumerStopsStartup() {
+		this.application = Anonymous.class;
+		assertThatException().isThrownBy(() -> start("a", this::task))
+			.withMessageContaining("does not outlive its consumer");
+	}
+
+	private String setting(String setting) {
+		return "spring.rabbitmq.listener." + type() + "." + setting;
 	}
 
 	@Override
 	Broker broker() {
-		return AmqpBroker.SHARED;
+		return RabbitBroker.shared();
 	}
 
 	@Override
@@ -99,6 +142,9 @@ abstract class RabbitContract extends ListenerContract {
 
 	static void customize(AbstractMessageListenerContainer container, Journal journal) {
 		container.setShutdownTimeout(IMPATIENT);
+		container.setErrorHandler((failure) -> {
+			throw new AmqpRejectAndDontRequeueException(failure);
+		});
 		container.setRecoveryInterval(50);
 		container.setFailedDeclarationRetryInterval(50);
 		container.setAdviceChain(Application.ownAdvice(journal));
@@ -141,6 +187,29 @@ abstract class RabbitContract extends ListenerContract {
 		@Bean
 		static ThreadPoolTaskScheduler scheduler() {
 			return new ThreadPoolTaskScheduler();
+		}
+
+	}
+
+	/** With Boot's own container. */
+	static class Recovering extends Application {
+
+		@RabbitListener(id = "orders", queues = "${queue}")
+		void orders(String message) {
+			handle(message);
+		}
+
+		@Bean
+		static MessageRecoverer recoverer(Journal journal) {
+			return (message, failure) -> journal.begun.add("recovered");
+		}
+
+	}
+
+	static class Anonymous extends Application {
+
+		@RabbitListener(id = "orders", queuesToDeclare = @Queue)
+		void orders(String message) {
 		}
 
 	}

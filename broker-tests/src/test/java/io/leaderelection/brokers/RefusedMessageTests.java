@@ -109,7 +109,7 @@ class RefusedMessageTests {
 
 		@Override
 		Broker broker() {
-			return AmqpBroker.SHARED;
+			return RabbitBroker.shared();
 		}
 
 		@Override

@@ -7,6 +7,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
+import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Flux;
+
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.cloud.stream.binding.InputBindingLifecycle;
 import org.springframework.cloud.stream.config.ListenerContainerCustomizer;
@@ -14,7 +17,6 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.Lifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
-import reactor.core.publisher.Flux;
 
 /**
  * Spring Cloud Stream's bindings.
@@ -24,6 +26,11 @@ abstract class StreamContract extends ListenerContract {
 	abstract String binder();
 
 	abstract List<String> binderProperties();
+
+	@Test
+	void theBinderDoesNotRetryAfterALoss() throws Exception {
+		assertALossGivesBack(Journal.FRAGILE, "spring.cloud.stream.default.consumer.max-attempts=3");
+	}
 
 	@Override
 	String id(String listener) {

@@ -1,10 +1,7 @@
 package io.leaderelection.recipes;
 
 import java.io.File;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -19,7 +16,8 @@ import java.util.stream.Stream;
 
 import javax.sql.DataSource;
 
-import org.junit.jupiter.api.Assumptions;
+import io.leaderelection.brokers.Programs;
+
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.util.FileSystemUtils;
 
@@ -29,7 +27,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * A PostgreSQL server of the test's own, on loopback, from the programs on the PATH.
  */
-final class Postgres implements AutoCloseable {
+public final class Postgres implements AutoCloseable {
 
 	private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
 
@@ -46,10 +44,10 @@ final class Postgres implements AutoCloseable {
 
 	private Optional<Process> server = Optional.empty();
 
-	Postgres() throws IOException {
+	public Postgres() throws IOException {
 	}
 
-	DataSource start() throws IOException, InterruptedException {
+	public DataSource start() throws IOException, InterruptedException {
 		Files.writeString(this.home.resolve("password"), this.password);
 		if (ROOT) {
 			Files.setAttribute(this.home, "unix:uid", Integer.valueOf(NOBODY));
@@ -110,14 +108,9 @@ final class Postgres implements AutoCloseable {
 				return Path.of(folder, "postgres").toRealPath().getParent();
 			}
 		}
-		String remedy = "The outbox recipe needs PostgreSQL's initdb and postgres on PATH: "
-				+ "run cluster/install-postgres, and add .tools/bin to PATH.";
-		if (Boolean.parseBoolean(System.getenv("CI"))) {
-			throw new AssertionError(remedy);
-		}
-		// Maven shows neither the reason for a skip nor System.err.
-		new PrintStream(new FileOutputStream(FileDescriptor.err), true).println("SKIPPING: " + remedy);
-		return Assumptions.abort(remedy);
+		return Programs
+			.missing("The outbox recipe and the tests of Quartz need PostgreSQL's initdb and postgres on PATH: "
+					+ "run cluster/install-postgres, and add .tools/bin to PATH.");
 	}
 
 }

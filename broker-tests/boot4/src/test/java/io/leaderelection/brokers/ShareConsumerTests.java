@@ -3,6 +3,7 @@ package io.leaderelection.brokers;
 import java.util.List;
 import java.util.Map;
 
+import io.leaderelection.LeaderTask;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.consumer.ShareConsumer;
@@ -10,6 +11,8 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.Lifecycle;
 import org.springframework.context.annotation.Bean;
@@ -18,8 +21,6 @@ import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.config.ShareKafkaListenerContainerFactory;
 import org.springframework.kafka.core.DefaultShareConsumerFactory;
 import org.springframework.kafka.core.ShareConsumerFactory;
-
-import io.leaderelection.LeaderTask;
 
 /**
  * Kafka's share consumers, whose containers have no interceptors.
@@ -37,6 +38,11 @@ class ShareConsumerTests extends ComponentContract {
 									AlterConfigOp.OpType.SET))))
 			.all()
 			.get();
+	}
+
+	@Test
+	void theNextLeaderGetsTheRecordThatALossInterrupted() throws Exception {
+		assertALossGivesBack(Journal.FRAGILE);
 	}
 
 	@Override
