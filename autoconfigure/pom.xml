@@ -310,7 +310,6 @@
 				<artifactId>maven-javadoc-plugin</artifactId>
 				<configuration>
 					<sourceFileIncludes>io/leaderelection/*.java</sourceFileIncludes>
-					<sourceFileExcludes>**/LeaderTaskFactory.java</sourceFileExcludes>
 				</configuration>
 			</plugin>
 			<plugin>
