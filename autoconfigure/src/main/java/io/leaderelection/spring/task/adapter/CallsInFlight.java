@@ -62,7 +62,7 @@ public final class CallsInFlight {
 	 */
 	synchronized boolean enter() {
 		TermWork term = this.work;
-		if (isCutShort()) {
+		if (term != null && term.isCutShort()) {
 			return false;
 		}
 		if (this.open && !isInside()) {
@@ -79,7 +79,9 @@ public final class CallsInFlight {
 	 * if it returns, since a listener or its error handler may have hidden the failure.
 	 */
 	synchronized boolean isCutShort() {
-		return this.work != null && this.work.isCutShort();
+		// One that has itself shut the application down would do so on the next leader.
+		boolean excused = permitOfThisThread().filter(WorkPermit::hasEnded).isPresent();
+		return !excused && this.work != null && this.work.isCutShort();
 	}
 
 	/** Whether a call that began now would be refused. */
@@ -93,8 +95,12 @@ public final class CallsInFlight {
 
 	/** Does nothing if this thread is not counted. */
 	void leave() {
-		this.inFlight.getOrDefault(Thread.currentThread(), Optional.empty()).ifPresent(WorkPermit::close);
+		permitOfThisThread().ifPresent(WorkPermit::close);
 		this.inFlight.remove(Thread.currentThread());
+	}
+
+	private Optional<WorkPermit> permitOfThisThread() {
+		return this.inFlight.getOrDefault(Thread.currentThread(), Optional.empty());
 	}
 
 	synchronized String refusal() {
