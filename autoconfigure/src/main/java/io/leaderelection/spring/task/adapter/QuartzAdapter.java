@@ -75,6 +75,7 @@ record QuartzAdapter(SchedulerFactoryBean factory) implements Adapter {
 
 		private final CallsInFlight calls = new CallsInFlight();
 
+		@SuppressWarnings("ThreadLocalUsage")
 		private final ThreadLocal<@Nullable JobExecutionContext> running = new ThreadLocal<>();
 
 		@Override
