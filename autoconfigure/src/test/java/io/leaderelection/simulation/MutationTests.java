@@ -106,7 +106,7 @@ class MutationTests {
 					a holder tries a second connection ~ Elector ~ now + this.pacing.patience(deadline - now) ~ deadline ~ could renew
 					and still takes the first one's answer ~ PendingRequests ~ this.requests.add(request); ~ this.requests.clear(); this.requests.add(request); ~ could renew
 					a successor reads the notes ~ LeaseNotes ~ !(own && this.hasTakenAny) && ~ false && ~ a recorded run is repeated
-					a release carries the notes ~ Elector ~ this.notebook.sendWith(kind) ~ (kind == Kind.RELEASE) ? Map.of() : this.notebook.sendWith(kind) ~ leaves a finished run unrecorded
+					a release carries the notes ~ ElectionDriver ~ this.noteSources.execute( ~ (request.kind() == Request.Kind.RELEASE) ? store.execute(request) : this.noteSources.execute( ~ leaves a finished run unrecorded
 					a run ends after its end is noted ~ JobRunner ~ try (permit) { ~ permit.close(); this.workers.after(Duration.ofMillis(1), () -> end(attempt, term.wasCutShort(), thrown, ending)); if (false) { ~ leaves a finished run unrecorded
 					a missed time stays owed ~ JobRules ~ if (!now.isBefore(progress.next())) { ~ if (false) { ~ has had no run
 					a slow clock repeats nothing ~ JobRules ~ later(now, last.due()) ~ now ~ a recorded run is repeated
