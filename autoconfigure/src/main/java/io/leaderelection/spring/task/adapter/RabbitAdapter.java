@@ -3,7 +3,7 @@ package io.leaderelection.spring.task.adapter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 import io.leaderelection.concurrent.Threads;
@@ -64,11 +64,10 @@ record RabbitAdapter(AbstractMessageListenerContainer container) implements Adap
 
 	@Override
 	public void stopTaking(CallsInFlight calls) {
-		Future<?> stopped = installedHook().orElseThrow().stopContainer();
+		BooleanSupplier stopped = installedHook().orElseThrow().stopContainer();
 		calls.awaitNone();
 		// A direct container that never connected does not call back.
-		Threads.await(stopped::isDone,
-				Duration.ofMillis(this.<Long>setting("shutdownTimeout").orElseThrow()).plusSeconds(1));
+		Threads.await(stopped, Duration.ofMillis(this.<Long>setting("shutdownTimeout").orElseThrow()).plusSeconds(1));
 	}
 
 	@Override

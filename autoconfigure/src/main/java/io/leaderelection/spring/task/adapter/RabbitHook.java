@@ -3,7 +3,7 @@ package io.leaderelection.spring.task.adapter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 
 import org.aopalliance.aop.Advice;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -83,15 +83,16 @@ final class RabbitHook implements MethodInterceptor {
 	/**
 	 * Stops it once for each start. A stop without a callback would go on through the
 	 * prefetched messages.
+	 * @return whether the stop has ended
 	 */
-	synchronized Future<?> stopContainer() {
+	synchronized BooleanSupplier stopContainer() {
 		if (this.stopped != null) {
-			return this.stopped;
+			return this.stopped::isDone;
 		}
 		CompletableFuture<Boolean> done = new CompletableFuture<>();
 		this.stopped = done;
 		this.container.stop(() -> done.complete(true));
-		return done;
+		return done::isDone;
 	}
 
 }
