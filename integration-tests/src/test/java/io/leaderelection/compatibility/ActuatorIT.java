@@ -2,6 +2,7 @@ package io.leaderelection.compatibility;
 
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -13,8 +14,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.coordination.v1.LeaseBuilder;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 import io.leaderelection.harness.Application;
 import io.leaderelection.harness.Arena;
@@ -24,37 +23,37 @@ import io.leaderelection.harness.Waits;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Takes one replica of each version through the same roles, and compares all that
- * Actuator says about the election.
+ * Takes a replica of the last release and one of this build through the same roles, and
+ * compares all that Actuator says about the election.
  */
 @Tag("slow")
 class ActuatorIT {
 
 	private static final String[] SHOW_ALL = { "--management.endpoints.web.exposure.include=*",
 			"--management.endpoint.leaderelection.access=unrestricted",
+			"--management.endpoint.leaderjobs.access=unrestricted",
 			"--management.endpoint.configprops.show-values=always",
 			"--management.endpoint.health.show-details=always" };
 
-	@ParameterizedTest
-	@EnumSource
-	void whatTheReleaseShowsIsStillShown(Version version) {
-		assertThat(compare(version, ActuatorIT::observeEachRole)).contains("lost leaderelection/fault=text",
+	@Test
+	void whatTheReleaseShowsIsStillShown() {
+		assertThat(compare(ActuatorIT::observeEachRole)).contains("lost leaderelection/fault=text",
 				"leader leader.election.transitions/availableTags[reason]/values[]=\"stepped_down\"",
 				"follower info/leaderElection/role=\"follower\"", "properties/drainTimeout=\"PT9S\"");
 	}
 
 	@Test
 	void whatItShowsOfShardsAndJobsIsStillShown() {
-		assertThat(compare(Version.V0_2_0, ActuatorIT::observeShards)).contains(
+		assertThat(compare(ActuatorIT::observeShards)).contains(
 				"owner leaderelection/shards/owners/replica-1/shards=\"0-3\"", "owner of a key/owner=\"replica-1\"",
 				"owner leaderelection/schedules/daily/lastRun=time",
 				"owner leader.election.work/availableTags[name]/values[]=\"keyed\"");
 	}
 
-	/** Checks that this build shows all that the version does, and returns that. */
-	private static Set<String> compare(Version version, BiFunction<Arena, Application, Set<String>> observe) {
-		Application before = OldProgram.of(version, Build.of(version)).with(SHOW_ALL);
-		Application after = OldProgram.of(version, Build.current()).with(SHOW_ALL);
+	/** Checks that this build shows all that the release does, and returns that. */
+	private static Set<String> compare(BiFunction<Arena, Application, Set<String>> observe) {
+		Application before = OldProgram.of(Version.LAST, Build.of(Version.LAST)).with(SHOW_ALL);
+		Application after = OldProgram.of(Version.LAST, Build.current()).with(SHOW_ALL);
 		try (Arena first = new Arena(); Arena second = new Arena()) {
 			CompletableFuture<Set<String>> released = CompletableFuture.supplyAsync(() -> observe.apply(first, before));
 			assertThat(observe.apply(second, after)).containsAll(released.join());
@@ -64,7 +63,11 @@ class ActuatorIT {
 
 	private static Set<String> observeShards(Arena arena, Application application) {
 		arena.allowShards();
-		Replica replica = arena.startAll(1, application.with("--leader-election.shards=4")).get(0);
+		Replica replica = arena.startAll(1, application.with("--leader-election.shards=4", "--jobs.keyed=true")).get(0);
+		replica.awaitOutput("The stuck key is due");
+		Waits.await("a cart").until(() -> replica.send("POST", "/carts/acme").body().equals("[\"acme\"]"));
+		Waits.await("a run of a key")
+			.until(() -> replica.get("/actuator/leaderelection").at("/schedules/reports").hasNonNull("lastRun"));
 		replica.awaitOutput("Synced acme");
 		awaitJobs(replica, arena);
 		Set<String> facts = new TreeSet<>();
@@ -98,6 +101,7 @@ class ActuatorIT {
 		replica.awaitProbes("200 200");
 		Set<String> facts = new TreeSet<>();
 		Facts.of("properties", replica.get("/actuator/configprops/leader-election").findValue("properties"))
+			.filter((fact) -> !UpgradePage.hasStepFor(propertyOf(fact)))
 			.forEach(facts::add);
 		facts.add("step down " + replica.send("POST", "/actuator/leaderelection").body());
 		read("follower", replica, arena, facts);
@@ -114,9 +118,17 @@ class ActuatorIT {
 		return facts;
 	}
 
+	private static String propertyOf(String fact) {
+		return fact.replaceAll("^properties/|=.*", "")
+			.replace('/', '.')
+			.replaceAll("[A-Z]", "-$0")
+			.toLowerCase(Locale.ROOT);
+	}
+
 	private static void read(String role, Replica replica, Arena arena, Set<String> facts) {
 		Map<String, JsonNode> pages = new HashMap<>();
 		pages.put("leaderelection", replica.get("/actuator/leaderelection"));
+		pages.put("leaderjobs", replica.get("/actuator/leaderjobs"));
 		pages.put("info", replica.get("/actuator/info"));
 		for (String health : List.of("health", "health/liveness", "health/readiness")) {
 			pages.put(health, replica.get("/actuator/" + health));
@@ -139,7 +151,7 @@ class ActuatorIT {
 				.replaceAll("(/address=.*):[0-9]+", "$1:port")
 				.replaceAll("=-?[0-9][-0-9.E]*$", "=number")
 				.replaceAll("=\"\\d{4}-\\d\\d-\\d\\dT[^\"]*Z\"$", "=time")
-				.replaceAll("/(description|lastError|fault)=\".*", "/$1=text"));
+				.replaceAll("/(description|lastError|fault|cause)=\".*", "/$1=text"));
 	}
 
 }

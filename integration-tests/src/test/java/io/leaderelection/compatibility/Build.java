@@ -2,8 +2,6 @@ package io.leaderelection.compatibility;
 
 import java.io.File;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.channels.FileChannel;
@@ -13,7 +11,6 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.spi.ToolProvider;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -49,7 +46,7 @@ record Build(Path root, List<Path> libraries) {
 				Path classpath = root.resolve("libraries.txt");
 				if (!Files.exists(classpath) || !read(classpath).stream().allMatch(Files::exists)) {
 					checkOut(version, root);
-					compile(version, root);
+					compile(root);
 					Files.move(root.resolve("sample-app/classpath.txt"), classpath);
 				}
 				return new Build(root, read(classpath));
@@ -90,12 +87,13 @@ record Build(Path root, List<Path> libraries) {
 		unpack(archive, root);
 	}
 
-	private static void compile(Version version, Path root) {
+	private static void compile(Path root) {
 		// Error Prone takes most of the time, and no property turns it off.
 		Path pom = root.resolve("pom.xml");
 		Waits.run(() -> Files.writeString(pom, Files.readString(pom).replaceAll("<arg>-Xplugin:ErrorProne.*", "")));
+		String modules = Files.exists(root.resolve("starter-test")) ? "sample-app,starter-test" : "sample-app";
 		List<String> command = new ArrayList<>(
-				List.of("mvn", "-B", "-q", "-f", root.toString(), "-pl", version.modules, "-am", "compile", "jar:jar",
+				List.of("mvn", "-B", "-q", "-f", root.toString(), "-pl", modules, "-am", "compile", "jar:jar",
 						"dependency:build-classpath", "-DincludeScope=runtime", "-Dmdep.outputFile=classpath.txt"));
 		Optional.ofNullable(System.getProperty("localRepository"))
 			.ifPresent((repository) -> command.add("-Dmaven.repo.local=" + repository));
@@ -107,14 +105,6 @@ record Build(Path root, List<Path> libraries) {
 		try (Child jar = new Child(command.directory(into.toFile()), System.out::println)) {
 			assertThat(jar.awaitExit()).as(jar::output).isZero();
 		}
-	}
-
-	/** Runs one of the JDK's tools in this JVM. */
-	static void runTool(String name, String... arguments) {
-		StringWriter output = new StringWriter();
-		PrintWriter writer = new PrintWriter(output, true);
-		assertThat(ToolProvider.findFirst(name).orElseThrow().run(writer, writer, arguments)).as(output::toString)
-			.isZero();
 	}
 
 	/** The jar with the starter's code. */

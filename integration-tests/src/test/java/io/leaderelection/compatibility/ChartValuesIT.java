@@ -5,6 +5,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -12,11 +14,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.apps.DeploymentSpec;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.util.FileSystemUtils;
@@ -37,45 +39,46 @@ class ChartValuesIT {
 
 	private static final JsonNode REQUIRED = parse("image: {repository: example.com/app, tag: '1'}");
 
+	/** The release passed these even if nobody had set them. The upgrade page says so. */
+	private static final Predicate<String> ONLY_IF_SET = Pattern
+		.compile("LEADERELECTION_(LEASEDURATION|RENEWDEADLINE|RETRYPERIOD|DRAINTIMEOUT|ONLOST|FOLLOWERSREADY)")
+		.asPredicate();
+
 	private static final Path RESOURCES = Project.TARGET.resolve("test-classes/released");
 
-	@ParameterizedTest
-	@EnumSource
-	void theDefaultsAreTheSame(Version version) {
+	@Test
+	void theDefaultsAreTheSame() {
 		assertThat(Facts.of("", read(Helm.CHART.resolve("values.yaml"))))
-			.containsAll(Facts.of("", read(chart(version).resolve("values.yaml"))).toList());
+			.containsAll(Facts.of("", read(released().resolve("values.yaml"))).toList());
 	}
 
 	// A release whose names or selectors change cannot be upgraded in place.
-	@ParameterizedTest
-	@EnumSource
-	void namesSelectorsAndTheElectionsSettingsAreTheSame(Version version) {
-		assertThat(render(Helm.CHART, REQUIRED)).containsAll(render(chart(version), REQUIRED).stream()
+	@Test
+	void namesSelectorsAndTheElectionsSettingsAreTheSame() {
+		assertThat(render(Helm.CHART, REQUIRED)).containsAll(render(released(), REQUIRED).stream()
 			.filter((fact) -> fact.matches(".*(/metadata/name=|/env\\[LEADERELECTION|/spec/ports).*"))
+			.filter(ONLY_IF_SET.negate())
 			.toList());
-		assertThat(selectors(Helm.CHART)).isNotEmpty().isEqualTo(selectors(chart(version)));
+		assertThat(selectors(Helm.CHART)).isNotEmpty().isEqualTo(selectors(released()));
 	}
 
-	@ParameterizedTest
-	@EnumSource
-	void everyValueStillHasItsEffect(Version version) {
-		JsonNode values = everyValue(version);
+	@Test
+	void everyValueStillHasItsEffect() {
+		JsonNode values = everyValue();
 		JsonNode schema = Waits
-			.get(() -> new ObjectMapper().readTree(chart(version).resolve("values.schema.json").toFile()));
+			.get(() -> new ObjectMapper().readTree(released().resolve("values.schema.json").toFile()));
 		assertThat(keys("", schema, schema).filter((key) -> !key.matches("/global.*|/leader-election")))
 			.as("the keys of the released schema")
 			.hasSizeGreaterThan(50)
-			.allMatch((key) -> !values.at(key).isMissingNode(), "is set in released/values-" + version + ".yaml");
-		assertSameEffect(version, values);
+			.allMatch((key) -> !values.at(key).isMissingNode(), "is set in released/values-" + Version.LAST + ".yaml");
+		assertSameEffect(values);
 	}
 
-	@ParameterizedTest
-	@EnumSource
-	void globalValuesStillHaveTheirEffect(Version version) {
+	@Test
+	void globalValuesStillHaveTheirEffect() {
 		ObjectNode values = REQUIRED.deepCopy();
-		values.putObject("global")
-			.set("leaderElection", everyValue(version).withObject("leaderElection").without("id"));
-		assertSameEffect(version, values);
+		values.putObject("global").set("leaderElection", everyValue().withObject("leaderElection").without("id"));
+		assertSameEffect(values);
 	}
 
 	@ParameterizedTest
@@ -86,50 +89,50 @@ class ChartValuesIT {
 	void valuesThatExcludeOthersStillHaveTheirEffect(String text) {
 		ObjectNode values = REQUIRED.deepCopy();
 		values.setAll((ObjectNode) parse(text));
-		Stream.of(Version.values()).forEach((version) -> assertSameEffect(version, values));
+		assertSameEffect(values);
 	}
 
 	@Test
 	void theLibrarysIncludesStillRenderWhatTheyDid() {
-		Path before = libraryUser(chart(Version.V0_2_0));
+		Path before = libraryUser(released());
 		Path after = libraryUser(Helm.CHART);
 		ObjectNode values = (ObjectNode) read(RESOURCES.resolve("library-description.yaml"));
-		values.set("leaderElection", everyValue(Version.V0_2_0).get("leaderElection"));
+		values.set("leaderElection", everyValue().get("leaderElection"));
 		Set<String> released = render(before, values);
 		assertThat(released).contains("Role orders-role/kind=\"Role\"",
 				"Service orders-leader/spec/ports[web]/port=8000");
 		assertThat(render(after, values)).containsAll(released);
-		assertThat(render(after, parse("{}"))).containsAll(render(before, parse("{}")));
+		assertThat(render(after, parse("{}")))
+			.containsAll(render(before, parse("{}")).stream().filter(ONLY_IF_SET.negate()).toList());
 	}
 
 	// With --reuse-values, every default that the new chart adds is missing.
-	@ParameterizedTest
-	@EnumSource
-	void aReleaseIsUpgradedInPlaceWithItsOldValues(Version version) {
+	@Test
+	void aReleaseIsUpgradedInPlaceWithItsOldValues() {
 		try (Arena arena = new Arena()) {
 			Installation shop = new Installation(arena.namespace);
-			shop.upgrade(chart(version), "leaderElection: {leaderService: {enabled: true}}");
+			shop.upgrade(released(), "leaderElection: {leaderService: {enabled: true}}");
 			DeploymentSpec before = shop.deployment().require().getSpec();
 			assertThat(shop.upgrade(Helm.CHART, "", "--reuse-values")).contains("REVISION: 2");
 			DeploymentSpec after = shop.deployment().require().getSpec();
-			Stream.of(before, after)
-				.forEach((spec) -> spec.getTemplate()
-					.getSpec()
-					.getContainers()
-					.get(0)
-					.getEnv()
-					.removeIf((variable) -> variable.getName().equals("LEADERELECTION_NAMESPACE")));
+			variables(before).removeIf((variable) -> ONLY_IF_SET.test(variable.getName()));
+			assertThat(variables(after)).containsAll(variables(before));
+			Stream.of(before, after).forEach((spec) -> variables(spec).clear());
 			assertThat(after).isEqualTo(before);
 		}
 	}
 
-	private static Path chart(Version version) {
-		return Build.of(version).chart();
+	private static List<EnvVar> variables(DeploymentSpec spec) {
+		return spec.getTemplate().getSpec().getContainers().get(0).getEnv();
 	}
 
-	private static ObjectNode everyValue(Version version) {
+	private static Path released() {
+		return Build.of(Version.LAST).chart();
+	}
+
+	private static ObjectNode everyValue() {
 		ObjectNode values = YAML.createObjectNode();
-		version.andEarlier()
+		Stream.of(Version.values())
 			.forEach((each) -> Waits.run(() -> YAML.readerForUpdating(values)
 				.readValue(RESOURCES.resolve("values-" + each + ".yaml").toFile())));
 		return values;
@@ -144,9 +147,9 @@ class ChartValuesIT {
 	}
 
 	/** What the values added to the released chart's output, or took from it. */
-	private static void assertSameEffect(Version version, JsonNode values) {
-		Set<String> plain = render(chart(version), REQUIRED);
-		Set<String> changed = render(chart(version), values);
+	private static void assertSameEffect(JsonNode values) {
+		Set<String> plain = render(released(), REQUIRED);
+		Set<String> changed = render(released(), values);
 		assertThat(changed).isNotEqualTo(plain);
 		assertThat(render(Helm.CHART, values))
 			.containsAll(changed.stream().filter((fact) -> !plain.contains(fact)).toList())
@@ -171,10 +174,6 @@ class ChartValuesIT {
 			.stream()
 			.flatMap((object) -> Facts.of(object.path("kind").asText() + " " + object.at("/metadata/name").asText(),
 					object))
-			.map((fact) -> fact.replace("_NAMESPACE]/valueFrom/fieldRef/fieldPath=\"metadata.namespace\"",
-					"_NAMESPACE]/value=\"default\""))
-			// An account with no namespace is one of the binding's own.
-			.filter((fact) -> !fact.matches("RoleBinding .*/subjects.*/namespace=\"default\""))
 			// An alert keeps its name, but its query and its words may improve.
 			.filter((fact) -> !fact.matches("PrometheusRule .*/rules\\[]/(?!alert=).*"))
 			.filter((fact) -> !fact.contains("/helm.sh/chart="))

@@ -20,8 +20,9 @@ import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * A keyed job through a kill, a partition, a time in which only 0.2.0 plans and owns
- * shards, a rolling update that changes their count, and a time with no replica.
+ * A keyed job through a kill, a partition, a time in which only a release plans and owns
+ * shards, a rolling update that changes their count, a time with no replica, and a
+ * rollback.
  */
 @Tag("slow")
 class KeyedJobIT extends ArenaSuite {
@@ -31,16 +32,24 @@ class KeyedJobIT extends ArenaSuite {
 	private final List<Replica> replicas = new ArrayList<>();
 
 	@Test
-	void noDueTimeIsLostNoKeyOverlapsAndOnlyACrashRepeatsARun() {
+	void withTheLastRelease() {
+		Application released = withJob(OldProgram.of(Version.LAST, Build.of(Version.LAST)));
+		noDueTimeIsLostNoKeyOverlapsAndOnlyACrashRepeatsARun(released, released);
+	}
+
+	@Tag("long")
+	@Test
+	void withAReleaseThatHasNoKeyedJobs() {
+		noDueTimeIsLostNoKeyOverlapsAndOnlyACrashRepeatsARun(
+				OldProgram.of(Version.V0_2_0, Build.of(Version.V0_2_0)).withSource(RecordedShardWork.class), current());
+	}
+
+	private void noDueTimeIsLostNoKeyOverlapsAndOnlyACrashRepeatsARun(Application first, Application afterAll) {
 		this.arena.allowShards();
-		Replica old = this.arena
-			.startAll(1,
-					OldProgram.of(Version.V0_2_0, Build.of(Version.V0_2_0))
-						.withSource(RecordedShardWork.class)
-						.with("--leader-election.shards=6"))
-			.get(0);
-		Replica killed = start(6);
-		Replica cutOff = start(6);
+		Replica old = start(first, 6);
+		old.awaitRole();
+		Replica killed = start(current(), 6);
+		Replica cutOff = start(current(), 6);
 		this.arena.awaitEven(6);
 		awaitRuns(killed);
 		awaitRuns(cutOff);
@@ -52,7 +61,7 @@ class KeyedJobIT extends ArenaSuite {
 		this.arena.shards.awaitEven(6, List.of(old.name()));
 		long healed = System.currentTimeMillis();
 		cutOff.proxy().set(FaultProxy.Mode.PASS);
-		Replica updated = start(4);
+		Replica updated = start(current(), 4);
 		this.arena.awaitEven(6);
 		awaitRuns(updated);
 
@@ -62,7 +71,7 @@ class KeyedJobIT extends ArenaSuite {
 		this.arena.awaitEven(4);
 		awaitRuns(updated);
 		stop(updated);
-		Replica last = start(4);
+		Replica last = start(afterAll, 4);
 		last.awaitRole();
 		long end = System.currentTimeMillis();
 		Waits.await("a new due time of each key")
@@ -93,11 +102,16 @@ class KeyedJobIT extends ArenaSuite {
 			.hasSizeLessThan(1500);
 	}
 
-	private Replica start(int shards) {
-		Replica replica = this.arena.start(Application.sample()
-			.withPackageOf(RecordedKeyedJob.class, RecordedShardWork.class)
-			.with(Arena.QUICK)
-			.with("--leader-election.shards=" + shards));
+	private static Application current() {
+		return withJob(Application.sample().with(Arena.QUICK));
+	}
+
+	private static Application withJob(Application application) {
+		return application.withPackageOf(RecordedKeyedJob.class, RecordedShardWork.class);
+	}
+
+	private Replica start(Application application, int shards) {
+		Replica replica = this.arena.start(application.with("--leader-election.shards=" + shards));
 		this.replicas.add(replica);
 		return replica;
 	}

@@ -1,6 +1,7 @@
 package io.leaderelection.compatibility;
 
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -20,9 +21,19 @@ class MixedVersionsIT extends ArenaSuite {
 
 	private int term = 1;
 
+	@Test
+	void withTheLastRelease() {
+		handOverInBothDirections(Version.LAST);
+	}
+
+	@Tag("long")
 	@ParameterizedTest
-	@EnumSource
-	void oldAndNewReplicasHandOverInBothDirections(Version version) {
+	@EnumSource(names = { "V0_1_0", "V0_2_0" })
+	void withAnEarlierRelease(Version version) {
+		handOverInBothDirections(version);
+	}
+
+	private void handOverInBothDirections(Version version) {
 		Replica old = start(version, Build.of(version));
 		this.arena.ledger.awaitWork();
 		Replica current = start(version, Build.current());

@@ -5,11 +5,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 
 import io.leaderelection.compatibility.application.ReleasedApplication;
 import io.leaderelection.harness.Application;
 import io.leaderelection.harness.Arena;
+import io.leaderelection.harness.Jdk;
 import io.leaderelection.harness.Project;
 
 /**
@@ -34,10 +34,8 @@ final class OldProgram {
 		Path classes = Application.recorderClasses();
 		Path sources = Project.ROOT.resolve("integration-tests/src/test/java")
 			.resolve(ReleasedApplication.class.getPackageName().replace('.', '/'));
-		Stream<String> options = Stream.of("-proc:none", "-parameters", "-cp", Build.of(version).classpath(), "-d",
-				classes.toString());
-		Stream<String> files = version.andEarlier().stream().map((each) -> sources.resolve(each.user) + ".java");
-		Build.runTool("javac", Stream.concat(options, files).toArray(String[]::new));
+		Jdk.compile(version.andEarlier().stream().map((each) -> sources.resolve(each.user + ".java")),
+				Build.of(version).classpath(), classes);
 		return classes;
 	}
 

@@ -11,8 +11,7 @@ import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.api.Test;
 
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.context.annotation.ImportCandidates;
@@ -22,17 +21,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 @Tag("slow")
 class PropertiesIT {
 
-	@ParameterizedTest
-	@EnumSource
-	void everyReleasedPropertyKeepsItsTypeValuesAndDefault(Version version) throws Exception {
-		assertThat(properties(Build.current())).containsAll(properties(Build.of(version)));
+	@Test
+	void everyReleasedPropertyKeepsItsTypeValuesAndDefault() throws Exception {
+		List<String> changed = properties(Build.of(Version.LAST));
+		changed.removeAll(properties(Build.current()));
+		changed.removeIf((fact) -> UpgradePage.hasStepFor(fact.split(" ")[0].replace("leader-election.", "")));
+		assertThat(changed).as("what has changed, with no step on the upgrade page").isEmpty();
 	}
 
 	// Users name them in "exclude", where Boot refuses a class that is not on this list.
-	@ParameterizedTest
-	@EnumSource
-	void everyReleasedAutoConfigurationKeepsItsName(Version version) throws Exception {
-		assertThat(publicAutoConfigurations(Build.current())).containsAll(publicAutoConfigurations(Build.of(version)));
+	@Test
+	void everyReleasedAutoConfigurationKeepsItsName() throws Exception {
+		assertThat(publicAutoConfigurations(Build.current()))
+			.containsAll(publicAutoConfigurations(Build.of(Version.LAST)));
 	}
 
 	private static List<String> publicAutoConfigurations(Build build) throws Exception {

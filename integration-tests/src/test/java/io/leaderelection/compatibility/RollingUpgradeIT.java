@@ -16,9 +16,9 @@ import io.leaderelection.shardrecorder.RecordedShardWork;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Replicas with shards and jobs go from 0.2.0 to this build and back, one at a time. So
- * each version's leader gives shards to the other's members, and takes over its table and
- * its jobs. The arena fails the test if the leaders' or a key's work overlaps, or a
+ * Replicas with shards and jobs go from a release to this build and back, one at a time.
+ * So each version's leader gives shards to the other's members, and takes over its table
+ * and its jobs. The arena fails the test if the leaders' or a key's work overlaps, or a
  * fencing token does not grow.
  */
 @Tag("slow")
@@ -30,9 +30,22 @@ class RollingUpgradeIT extends ArenaSuite {
 
 	private static final String ADD_JOB = "--jobs.added=true";
 
+	private Version program;
+
 	@Test
-	void bothVersionsShareTheShardsAndTheJobsProgress() {
-		Build released = Build.of(Version.V0_2_0);
+	void withTheLastRelease() {
+		shareTheShardsAndTheJobsProgress(Version.LAST);
+	}
+
+	@Tag("long")
+	@Test
+	void withTheFirstReleaseThatHadShards() {
+		shareTheShardsAndTheJobsProgress(Version.V0_2_0);
+	}
+
+	private void shareTheShardsAndTheJobsProgress(Version version) {
+		this.program = version;
+		Build released = Build.of(version);
 		this.arena.allowShards();
 		Replica oldLeader = join(released);
 		Replica oldMember = join(released);
@@ -64,7 +77,7 @@ class RollingUpgradeIT extends ArenaSuite {
 	private Replica join(Build build, String... arguments) {
 		Replica replica = this.arena
 			.startAll(1,
-					OldProgram.of(Version.V0_2_0, build)
+					OldProgram.of(this.program, build)
 						.withSource(RecordedShardWork.class)
 						.with("--leader-election.shards=" + SHARDS, "--jobs.endless=* * * * * *",
 								"--management.endpoints.web.exposure.include=leaderelection")

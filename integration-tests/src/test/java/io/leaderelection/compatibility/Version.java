@@ -8,25 +8,27 @@ import java.util.stream.Stream;
  */
 enum Version {
 
-	V0_1_0("8da02f1", "sample-app", "ReleasedApplication"),
-	V0_2_0("8e33dc8", "sample-app,starter-test", "ShardsAndJobs");
+	V0_1_0("8da02f1", "ReleasedApplication"), V0_2_0("8e33dc8", "ShardsAndJobs"), V0_3_0("2c4ea67", "KeysAndState");
+
+	/** The one whose manual is a promise, and the only one that CI builds. */
+	static final Version LAST = V0_3_0;
 
 	final String commit;
-
-	/** What to build of it, besides what these need. */
-	final String modules;
 
 	/** The class in the package {@code application} that uses what it added. */
 	final String user;
 
-	Version(String commit, String modules, String user) {
+	Version(String commit, String user) {
 		this.commit = commit;
-		this.modules = modules;
 		this.user = user;
 	}
 
 	List<Version> andEarlier() {
 		return Stream.of(values()).limit(ordinal() + 1).toList();
+	}
+
+	boolean isAtLeast(Version other) {
+		return compareTo(other) >= 0;
 	}
 
 	@Override

@@ -18,13 +18,13 @@ import io.leaderelection.Term;
 @Configuration(proxyBeanMethods = false)
 class ShardsAndJobs {
 
-	@LeaderScheduled(name = "daily", fixedDelay = "1d")
+	@LeaderScheduled(name = "daily", fixedDelay = "${jobs.daily:1d}")
 	void daily() {
 		System.out.println("The daily job ran");
 	}
 
 	/** Off unless a test gives it a schedule. Every handover cuts it short. */
-	@LeaderScheduled(name = "endless", cron = "${jobs.endless:-}", zone = "UTC", catchUpWithin = "1d")
+	@LeaderScheduled(name = "endless", cron = "${jobs.endless:-}", zone = "UTC", catchUpWithin = "3650d")
 	void endless(Instant due, Term term) throws InterruptedException {
 		System.out.println("The endless job is due at " + due + ".");
 		while (term.shouldContinue()) {
