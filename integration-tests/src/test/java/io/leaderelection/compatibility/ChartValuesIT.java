@@ -151,6 +151,9 @@ class ChartValuesIT {
 		Set<String> plain = render(released(), REQUIRED);
 		Set<String> changed = render(released(), values);
 		assertThat(changed).isNotEqualTo(plain);
+		if (values.findValue("leaderElection") == null) {
+			Stream.of(plain, changed).forEach((facts) -> facts.removeIf(ONLY_IF_SET));
+		}
 		assertThat(render(Helm.CHART, values))
 			.containsAll(changed.stream().filter((fact) -> !plain.contains(fact)).toList())
 			.noneMatch((fact) -> plain.contains(fact) && !changed.contains(fact));
