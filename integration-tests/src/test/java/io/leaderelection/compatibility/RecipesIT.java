@@ -19,7 +19,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * The last release's recipes and their tests, unchanged, in a project that has moved to
- * this build's starter and test starter.
+ * this build's starter and test starter, and has taken the step of declaring fabric8.
  */
 @Tag("slow")
 class RecipesIT {
@@ -32,8 +32,8 @@ class RecipesIT {
 					"org.springframework.boot:spring-boot-starter-test", "org.springframework:spring-jdbc",
 					"org.springframework.batch:spring-batch-core", "org.springframework.kafka:spring-kafka",
 					"org.springframework.kafka:spring-kafka-test", "org.postgresql:postgresql",
-					"io.fabric8:kubernetes-httpclient-jdk:7.9.0", "io.fabric8:kubernetes-server-mock:7.9.0",
-					"org.junit.platform:junit-platform-console"));
+					"io.fabric8:kubernetes-client:7.9.0", "io.fabric8:kubernetes-httpclient-jdk:7.9.0",
+					"io.fabric8:kubernetes-server-mock:7.9.0", "org.junit.platform:junit-platform-console"));
 
 	@Test
 	void theyCompileAndPassTheirTests() throws IOException {
