@@ -30,11 +30,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 
-	private static final List<String> REASONS = List.of("granted", "shutdown", "stepped_down", "lost");
+	/** Why a term begins or ends. */
+	public static final List<String> REASONS = List.of("granted", "shutdown", "stepped_down", "lost");
 
 	private final Election election;
 
-	private final @Nullable ShardReport shards;
+	private final List<Part> parts;
 
 	private final Map<MeterRegistry, Meters> bound = new ConcurrentHashMap<>();
 
@@ -43,8 +44,8 @@ public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 	/** Known once the election has started. */
 	private @Nullable String lease;
 
-	public ElectionMetrics(Election election, ElectionReport report) {
-		this.shards = report.shards();
+	public ElectionMetrics(Election election, List<Part> parts) {
+		this.parts = parts;
 		this.election = election;
 	}
 
@@ -91,9 +92,7 @@ public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 			.description("Tasks that have failed here, and have not run well since")
 			.tags(tags)
 			.register(registry);
-		if (this.shards != null) {
-			ShardMeters.register(registry, tags, this.shards, REASONS);
-		}
+		this.parts.forEach((part) -> part.register(registry, tags));
 		Map<String, Counter> transitions = new HashMap<>();
 		for (String reason : REASONS) {
 			transitions.put(reason,
@@ -139,6 +138,15 @@ public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 				meters.failures().increment();
 			}
 		}
+	}
+
+	/**
+	 * A feature's bean with more meters, which follow the Lease's name as these do.
+	 */
+	public interface Part {
+
+		void register(MeterRegistry registry, Tags tags);
+
 	}
 
 	private record Meters(Map<String, Counter> transitions, Timer latency, Counter failures) {

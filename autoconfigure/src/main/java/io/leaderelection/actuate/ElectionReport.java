@@ -1,13 +1,16 @@
 package io.leaderelection.actuate;
 
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 import io.leaderelection.Term;
 import io.leaderelection.driver.Election;
 import io.leaderelection.protocol.lease.ElectionStatus;
 import io.leaderelection.protocol.lease.Failure;
+import io.leaderelection.spring.context.Feature;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,11 +24,11 @@ public final class ElectionReport {
 
 	private final boolean waitsForApiServer;
 
-	private final @Nullable ShardReport shards;
+	private final List<Feature.Report> features;
 
 	public ElectionReport(Election election, boolean followersReady, boolean waitsForApiServer,
-			@Nullable ShardReport shards) {
-		this.shards = shards;
+			List<Feature.Report> features) {
+		this.features = features;
 		this.election = election;
 		this.followersReady = followersReady;
 		this.waitsForApiServer = waitsForApiServer;
@@ -40,12 +43,12 @@ public final class ElectionReport {
 	public String readiness() {
 		ElectionStatus.Access access = this.election.status().access();
 		if (access == ElectionStatus.Access.REFUSED || this.election.isLoopBroken()
-				|| (this.shards != null && this.shards.isRefused())) {
+				|| this.features.stream().anyMatch(Feature.Report::isRefused)) {
 			return "DOWN";
 		}
 		boolean settled = this.waitsForApiServer ? access == ElectionStatus.Access.PERMITTED
 				: access != ElectionStatus.Access.PENDING;
-		boolean joining = this.shards != null && this.shards.isJoining();
+		boolean joining = this.features.stream().anyMatch(Feature.Report::isJoining);
 		return (settled && !joining && this.election.unreadyBecause().isEmpty()
 				&& (this.followersReady || this.election.isLeader())) ? "UP" : "OUT_OF_SERVICE";
 	}
@@ -58,10 +61,11 @@ public final class ElectionReport {
 		if (status.workOverdue()) {
 			return "Leader work did not stop within the drain timeout";
 		}
-		if (this.shards != null && this.shards.isWorkOverdue()) {
-			return "A shard's work did not stop within the drain timeout";
-		}
-		return status.lost() ? "Leadership was lost" : null;
+		return firstOf(Feature.Report::fault).orElse(status.lost() ? "Leadership was lost" : null);
+	}
+
+	private Optional<String> firstOf(Function<Feature.Report, Optional<String>> question) {
+		return this.features.stream().flatMap((feature) -> question.apply(feature).stream()).findFirst();
 	}
 
 	public Map<String, Object> summary() {
@@ -81,11 +85,11 @@ public final class ElectionReport {
 		Optional.ofNullable(this.election.status().problem())
 			.map(Failure::message)
 			.or(this.election::unreadyBecause)
-			.or(() -> Optional.ofNullable(this.shards).flatMap(ShardReport::problem))
+			.or(() -> firstOf(Feature.Report::problem))
 			.ifPresent((error) -> details.put("lastError", error));
 		this.election.podWatchError().ifPresent((error) -> details.put("podWatchError", error));
 		Optional.ofNullable(fault()).ifPresent((fault) -> details.put("fault", fault));
-		Optional.ofNullable(this.shards).ifPresent((report) -> details.put("ownedShards", report.owned()));
+		this.features.forEach((feature) -> details.putAll(feature.healthDetails()));
 		return details;
 	}
 
@@ -93,8 +97,8 @@ public final class ElectionReport {
 		return new WorkReport(this.election);
 	}
 
-	@Nullable ShardReport shards() {
-		return this.shards;
+	List<Feature.Report> features() {
+		return this.features;
 	}
 
 }

@@ -1,5 +1,6 @@
 package io.leaderelection.actuate;
 
+import java.util.LinkedHashMap;
 import java.util.Map;
 
 import io.leaderelection.Leadership;
@@ -21,24 +22,15 @@ public class LeaderElectionEndpoint {
 
 	private final ElectionReport report;
 
-	private final ScheduleReport schedules;
-
-	public LeaderElectionEndpoint(Leadership leadership, ElectionReport report, ScheduleReport schedules) {
+	public LeaderElectionEndpoint(Leadership leadership, ElectionReport report) {
 		this.leadership = leadership;
 		this.report = report;
-		this.schedules = schedules;
 	}
 
 	@ReadOperation
 	public Map<String, Object> state() {
 		Map<String, Object> state = this.report.details();
-		if (!this.schedules.jobs().isEmpty()) {
-			state.put("schedules", this.schedules.details());
-		}
-		ShardReport shards = this.report.shards();
-		if (shards != null) {
-			state.put("shards", shards.spread());
-		}
+		this.report.features().forEach((feature) -> state.putAll(feature.endpointDetails()));
 		state.put("work", this.report.work().work(null));
 		state.put("termChanges", this.report.work().termChanges());
 		return state;
@@ -50,11 +42,11 @@ public class LeaderElectionEndpoint {
 	 */
 	@ReadOperation
 	public @Nullable Map<String, Object> ownerOf(@Selector String view, String key) {
-		ShardReport shards = this.report.shards();
-		if (shards == null || !view.equals("owner")) {
+		Map<String, Object> answer = new LinkedHashMap<>();
+		this.report.features().forEach((feature) -> answer.putAll(feature.keyDetails(key)));
+		if (answer.isEmpty() || !view.equals("owner")) {
 			return null;
 		}
-		Map<String, Object> answer = shards.ownerOf(key);
 		answer.put("work", this.report.work().work(key));
 		return answer;
 	}

@@ -12,12 +12,13 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 import io.leaderelection.protocol.schedule.Progress;
+import io.leaderelection.spring.context.Feature;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The progress of this replica's scheduled jobs, whoever runs them. It reads memory only.
  */
-public final class ScheduleReport {
+public final class ScheduleReport implements Feature.Report {
 
 	private final Function<String, Optional<Progress>> progress;
 
@@ -46,10 +47,11 @@ public final class ScheduleReport {
 		return this.progress.apply(job);
 	}
 
-	Map<String, Map<String, String>> details() {
+	@Override
+	public Map<String, Object> endpointDetails() {
 		Map<String, Map<String, String>> details = new TreeMap<>();
 		jobs().forEach((job) -> details.put(job, progress(job).map(ScheduleReport::describe).orElse(Map.of())));
-		return details;
+		return details.isEmpty() ? Map.of() : Map.of("schedules", details);
 	}
 
 	private static Map<String, String> describe(Progress progress) {

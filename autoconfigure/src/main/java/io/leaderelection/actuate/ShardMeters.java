@@ -1,6 +1,5 @@
 package io.leaderelection.actuate;
 
-import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 import io.micrometer.core.instrument.FunctionCounter;
@@ -11,25 +10,23 @@ import io.micrometer.core.instrument.Tags;
 /**
  * The meters of shards. None has a tag for a shard or a key, so their number is fixed.
  */
-final class ShardMeters {
+record ShardMeters(ShardReport shards) implements ElectionMetrics.Part {
 
-	private ShardMeters() {
-	}
-
-	static void register(MeterRegistry registry, Tags tags, ShardReport shards, List<String> reasons) {
-		gauge("count", "Shards in force", shards, ShardReport::count).tags(tags).register(registry);
-		gauge("owned", "Shards that this replica leads", shards, ShardReport::owned).tags(tags).register(registry);
-		gauge("unowned", "Shards that no live replica has reported running", shards, ShardReport::unowned).tags(tags)
+	@Override
+	public void register(MeterRegistry registry, Tags tags) {
+		gauge("count", "Shards in force", ShardReport::count).tags(tags).register(registry);
+		gauge("owned", "Shards that this replica leads", ShardReport::owned).tags(tags).register(registry);
+		gauge("unowned", "Shards that no live replica has reported running", ShardReport::unowned).tags(tags)
 			.register(registry);
-		gauge("members", "Replicas that can be given shards", shards, ShardReport::members).tags(tags)
+		gauge("members", "Replicas that can be given shards", ShardReport::members).tags(tags)
 			.register(registry);
-		gauge("failing", "1 if this replica is failing, or cannot see the table", shards,
+		gauge("failing", "1 if this replica is failing, or cannot see the table",
 				(report) -> report.isFailing() ? 1 : 0)
 			.tags(tags)
 			.register(registry);
-		for (String reason : reasons) {
+		for (String reason : ElectionMetrics.REASONS) {
 			FunctionCounter
-				.builder("leader.election.shards.transitions", shards, (report) -> report.transitions(reason))
+				.builder("leader.election.shards.transitions", this.shards, (report) -> report.transitions(reason))
 				.description("Shards' terms begun and ended")
 				.tags(tags)
 				.tag("reason", reason)
@@ -37,9 +34,9 @@ final class ShardMeters {
 		}
 	}
 
-	private static Gauge.Builder<ShardReport> gauge(String name, String description, ShardReport shards,
+	private Gauge.Builder<ShardReport> gauge(String name, String description,
 			ToDoubleFunction<ShardReport> value) {
-		return Gauge.builder("leader.election.shards." + name, shards, value).description(description);
+		return Gauge.builder("leader.election.shards." + name, this.shards, value).description(description);
 	}
 
 }

@@ -16,11 +16,12 @@ import io.leaderelection.protocol.shard.KeyHash;
 import io.leaderelection.protocol.shard.Rank;
 import io.leaderelection.protocol.shard.ShardSetFormat;
 import io.leaderelection.protocol.shard.ShardStatus;
+import io.leaderelection.spring.context.Feature;
 
 /**
  * What the probes, the endpoint and the meters say of shards. It reads memory only.
  */
-public final class ShardReport {
+public final class ShardReport implements Feature.Report {
 
 	private final Sharding shards;
 
@@ -35,19 +36,28 @@ public final class ShardReport {
 		this.transitions = transitions;
 	}
 
-	boolean isWorkOverdue() {
-		return this.shards.status().workOverdue();
+	@Override
+	public Optional<String> fault() {
+		return this.shards.status().workOverdue() ? Optional.of("A shard's work did not stop within the drain timeout") : Optional.empty();
 	}
 
-	boolean isJoining() {
+	@Override
+	public Map<String, Object> healthDetails() {
+		return Map.of("ownedShards", owned());
+	}
+
+	@Override
+	public boolean isJoining() {
 		return this.shards.isJoining();
 	}
 
-	boolean isRefused() {
+	@Override
+	public boolean isRefused() {
 		return this.shards.status().refused();
 	}
 
-	Optional<String> problem() {
+	@Override
+	public Optional<String> problem() {
 		ShardStatus status = this.shards.status();
 		return Optional.ofNullable(status.problem())
 			.map(Failure::message)
@@ -80,7 +90,8 @@ public final class ShardReport {
 		return this.transitions.applyAsLong(reason);
 	}
 
-	Map<String, Object> spread() {
+	@Override
+	public Map<String, Object> endpointDetails() {
 		ShardStatus status = this.shards.status();
 		Map<String, List<Integer>> byOwner = new TreeMap<>();
 		status.members().forEach((member) -> byOwner.put(member.identity(), new ArrayList<>()));
@@ -95,10 +106,11 @@ public final class ShardReport {
 		spread.put("rank", status.rank().text());
 		spread.put("owners", owners);
 		spread.put("unowned", describe(unowned(status)));
-		return spread;
+		return Map.of("shards", spread);
 	}
 
-	Map<String, Object> ownerOf(String key) {
+	@Override
+	public Map<String, Object> keyDetails(String key) {
 		ShardStatus status = this.shards.status();
 		int shard = KeyHash.shardOf(key, status.count());
 		Map<String, Object> answer = new LinkedHashMap<>();

@@ -1,11 +1,14 @@
 package io.leaderelection.autoconfigure;
 
 import java.security.GeneralSecurityException;
+import java.util.Optional;
 
+import io.leaderelection.Shards;
 import io.leaderelection.config.ElectionPlan;
+import io.leaderelection.config.ForwardingCheck;
 import io.leaderelection.config.OnForwarding;
 import io.leaderelection.driver.Election;
-import io.leaderelection.spring.context.ElectionHost;
+import io.leaderelection.spring.context.Feature;
 import io.leaderelection.spring.web.forward.Forwarder;
 import io.leaderelection.spring.web.forward.ForwardingMonitor;
 import io.leaderelection.spring.web.forward.ReactiveForwarding;
@@ -30,10 +33,15 @@ import org.springframework.util.function.SingletonSupplier;
  */
 @Configuration(proxyBeanMethods = false)
 @Conditional(OnForwarding.class)
-@ConditionalOnWebApplication
 class ForwardingConfiguration {
 
 	@Bean
+	Feature leaderElectionForwardingCheck() {
+		return new ForwardingCheck();
+	}
+
+	@Bean
+	@ConditionalOnWebApplication
 	ForwardingMonitor leaderElectionForwardingMonitor(ObjectProvider<ObservationRegistry> observations,
 			Election election) {
 		return new ForwardingMonitor(observations.getIfUnique(() -> ObservationRegistry.NOOP),
@@ -41,11 +49,12 @@ class ForwardingConfiguration {
 	}
 
 	@Bean
-	Forwarder leaderElectionForwarder(ElectionPlan plan, ElectionHost host, ForwardingMonitor monitor,
+	@ConditionalOnWebApplication
+	Forwarder leaderElectionForwarder(ElectionPlan plan, Election election, Optional<Shards> shards, ForwardingMonitor monitor,
 			Environment environment, ObjectProvider<SslBundles> bundles) throws GeneralSecurityException {
+		ForwardingCheck.check(plan, environment);
 		return new Forwarder(plan.properties(),
-				(key) -> (key == null) ? host.election().leaderAddress()
-						: host.shards().flatMap((shards) -> shards.shards().leadershipOf(key).leaderAddress()),
+				(key) -> (key == null) ? election.leaderAddress() : shards.flatMap((all) -> all.leadershipOf(key).leaderAddress()),
 				ReplicaTrust.ofServer(environment, bundles.getIfUnique()), monitor);
 	}
 

@@ -1,6 +1,7 @@
 package io.leaderelection.autoconfigure;
 
-import io.leaderelection.LeaderJobs;
+import java.util.List;
+
 import io.leaderelection.Leadership;
 import io.leaderelection.actuate.Boot3Health;
 import io.leaderelection.actuate.Boot4Health;
@@ -8,16 +9,13 @@ import io.leaderelection.actuate.ElectionMetrics;
 import io.leaderelection.actuate.ElectionReport;
 import io.leaderelection.actuate.LeaderElectionEndpoint;
 import io.leaderelection.actuate.ProbeMembership;
-import io.leaderelection.actuate.ScheduleEndpoint;
-import io.leaderelection.actuate.ScheduleMetrics;
-import io.leaderelection.actuate.ScheduleReport;
-import io.leaderelection.actuate.ShardReport;
 import io.leaderelection.config.LeaderElectionProperties;
 import io.leaderelection.driver.Election;
-import io.leaderelection.spring.context.ElectionHost;
-import io.leaderelection.spring.schedule.ScheduledBeans;
+import io.leaderelection.spring.context.Feature;
+import io.leaderelection.spring.context.FeatureImports;
 import io.micrometer.core.instrument.binder.MeterBinder;
 
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.info.ConditionalOnEnabledInfoContributor;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
@@ -27,6 +25,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 
 /**
@@ -38,33 +37,19 @@ import org.springframework.core.env.Environment;
 				"org.springframework.boot.health.autoconfigure.actuate.endpoint.AvailabilityProbesAutoConfiguration" })
 @ConditionalOnClass(Endpoint.class)
 @ConditionalOnBean(Election.class)
+@Import(FeatureImports.class)
 public class LeaderElectionActuatorAutoConfiguration {
 
 	@Bean
-	ElectionReport leaderElectionReport(Election election, LeaderElectionProperties properties, ElectionHost host) {
+	ElectionReport leaderElectionReport(Election election, LeaderElectionProperties properties, ListableBeanFactory beans) {
 		return new ElectionReport(election, properties.followersReady(), properties.waitForApiServer(),
-				host.shards()
-					.map((shards) -> new ShardReport(shards.sharding(), shards.history()::transitions))
-					.orElse(null));
-	}
-
-	@Bean
-	ScheduleReport leaderElectionScheduleReport(Election election, ScheduledBeans scheduled) {
-		return new ScheduleReport(scheduled::jobNames, (job) -> scheduled.progress(election, job),
-				election.platform()::wallTime);
+				beans.getBeansOfType(Feature.class).values().stream().flatMap((feature) -> feature.report().stream()).toList());
 	}
 
 	@Bean
 	@ConditionalOnAvailableEndpoint
-	LeaderElectionEndpoint leaderElectionEndpoint(Leadership leadership, ElectionReport report,
-			ScheduleReport schedules) {
-		return new LeaderElectionEndpoint(leadership, report, schedules);
-	}
-
-	@Bean
-	@ConditionalOnAvailableEndpoint
-	ScheduleEndpoint leaderElectionJobsEndpoint(LeaderJobs jobs) {
-		return new ScheduleEndpoint(jobs);
+	LeaderElectionEndpoint leaderElectionEndpoint(Leadership leadership, ElectionReport report) {
+		return new LeaderElectionEndpoint(leadership, report);
 	}
 
 	@Bean
@@ -78,13 +63,8 @@ public class LeaderElectionActuatorAutoConfiguration {
 	static class MetricsConfiguration {
 
 		@Bean
-		ElectionMetrics leaderElectionMetrics(Election election, ElectionReport report) {
-			return new ElectionMetrics(election, report);
-		}
-
-		@Bean
-		ScheduleMetrics leaderElectionScheduleMetrics(ScheduleReport schedules) {
-			return new ScheduleMetrics(schedules);
+		ElectionMetrics leaderElectionMetrics(Election election, ListableBeanFactory beans) {
+			return new ElectionMetrics(election, List.copyOf(beans.getBeansOfType(ElectionMetrics.Part.class).values()));
 		}
 
 	}

@@ -8,13 +8,16 @@ import io.leaderelection.config.LeaderElectionProperties;
 import io.leaderelection.config.UnknownKeyCheck;
 import io.leaderelection.driver.Election;
 import io.leaderelection.driver.ElectionLeadership;
+import io.leaderelection.scope.WorkMonitor;
 import io.leaderelection.spring.context.ElectionHost;
 import io.leaderelection.spring.context.ElectionHosts;
 import io.leaderelection.spring.context.ElectionLifecycle;
+import io.leaderelection.spring.context.FeatureImports;
 import io.leaderelection.spring.context.NativeImageHints;
+import io.leaderelection.spring.context.scan.BeanScan;
 import io.leaderelection.testing.SoloLeadership;
-import io.leaderelection.testing.SoloShards;
 
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -26,12 +29,11 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.context.annotation.Lazy;
 
 /**
- * Wires the election.
+ * Wires the election, and imports the features that plug into it.
  */
 @AutoConfiguration
 @EnableConfigurationProperties(LeaderElectionProperties.class)
-@Import({ LeaderOnlyConfiguration.class, WorkMonitorConfiguration.class, WorkConfiguration.class,
-		SpringIntegrationConfiguration.class, SpringCloudConfiguration.class, ForwardingConfiguration.class })
+@Import({ WorkMonitorConfiguration.class, FeatureImports.class })
 @ImportRuntimeHints(NativeImageHints.class)
 public class LeaderElectionAutoConfiguration {
 
@@ -63,11 +65,21 @@ public class LeaderElectionAutoConfiguration {
 
 	@Bean
 	@Lazy
-	TestLeadership leaderElectionTestLeadership(ElectionHost host) {
-		return new SoloLeadership(host.election(), host.memory(), host::isOff,
-				host.shards()
-					.map((shards) -> new SoloShards(shards.sharding(), shards.history()::announced))
-					.orElse(null));
+	TestLeadership leaderElectionTestLeadership(ElectionHost host, ObjectProvider<SoloKeys> keys) {
+		return new SoloLeadership(host.election(), host.memory(), host::isOff, keys.getIfAvailable());
+	}
+
+	/** Stands in for that of {@link WorkMonitorConfiguration}. */
+	@Bean
+	@Lazy(false)
+	@ConditionalOnMissingClass("io.micrometer.core.instrument.MeterRegistry")
+	WorkMonitor leaderElectionNoWorkMonitor() {
+		return WorkMonitor.NONE;
+	}
+
+	@Bean
+	BeanScan leaderElectionBeanScan(ConfigurableApplicationContext context) {
+		return new BeanScan(context);
 	}
 
 	@Bean

@@ -1,14 +1,11 @@
 package io.leaderelection.autoconfigure;
 
 import io.leaderelection.LeaderOnly;
-import io.leaderelection.config.ShardSettingsCheck;
 import io.leaderelection.driver.Election;
 import io.leaderelection.scope.WorkMonitor;
-import io.leaderelection.spring.context.ElectionHost;
-import io.leaderelection.spring.context.ShardHost;
-import io.leaderelection.spring.context.scan.BeanScan;
 import io.leaderelection.spring.guard.CallAdmission;
 import io.leaderelection.spring.guard.KafkaRedelivery;
+import io.leaderelection.spring.guard.KeyedWork;
 import io.leaderelection.spring.guard.LeaderOnlyAdvisor;
 import io.leaderelection.spring.guard.RetryAdvisor;
 import io.leaderelection.spring.guard.check.AfterProxying;
@@ -27,6 +24,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.context.annotation.Role;
 import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.servlet.handler.MappedInterceptor;
@@ -37,15 +35,14 @@ import org.springframework.web.servlet.handler.MappedInterceptor;
  */
 @Configuration(proxyBeanMethods = false)
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+@ImportRuntimeHints(GuardRuntimeHints.class)
 class LeaderOnlyConfiguration {
 
 	@Bean
 	@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
 	LeaderOnlyAdvisor leaderOnlyAdvisor(ObjectProvider<Election> election, ObjectProvider<WorkMonitor> monitor,
-			ObjectProvider<ElectionHost> host, BeanFactory beans) {
-		SingletonSupplier<ShardHost> shards = SingletonSupplier.of(() -> host.getObject()
-			.shards()
-			.orElseThrow(() -> ShardSettingsCheck.needed("a @LeaderOnly method has a key")));
+			ObjectProvider<KeyedWork> keyed, BeanFactory beans) {
+		SingletonSupplier<KeyedWork> shards = SingletonSupplier.of(keyed::getObject);
 		return new LeaderOnlyAdvisor(new CallAdmission(SingletonSupplier.of(election::getObject)::obtain,
 				SingletonSupplier.of(monitor::getObject)::obtain, (key) -> shards.obtain().workOf(key), beans));
 	}
@@ -67,11 +64,6 @@ class LeaderOnlyConfiguration {
 	@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
 	static AfterProxying leaderOnlyAfterProxying(GuardCheck check) {
 		return check.startProxying();
-	}
-
-	@Bean
-	BeanScan leaderElectionBeanScan(ConfigurableApplicationContext context) {
-		return new BeanScan(context);
 	}
 
 	@Configuration(proxyBeanMethods = false)

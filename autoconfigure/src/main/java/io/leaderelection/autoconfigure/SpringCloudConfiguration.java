@@ -3,7 +3,9 @@ package io.leaderelection.autoconfigure;
 import io.leaderelection.config.ElectionPlan;
 import io.leaderelection.driver.Election;
 import io.leaderelection.interop.ConfigMapLock;
-import io.leaderelection.spring.context.SecondLock;
+import io.leaderelection.protocol.lease.ElectionSettings;
+import io.leaderelection.spring.context.Feature;
+import io.leaderelection.spring.context.KubernetesBackend;
 
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -20,9 +22,12 @@ import org.springframework.context.annotation.Configuration;
 class SpringCloudConfiguration {
 
 	@Bean
-	SecondLock leaderElectionConfigMapLock(Election election, LeaderProperties oldProperties) {
-		return (backend) -> new ConfigMapLock(backend.connection().newClient(), oldProperties,
-				backend.plan().requiredPod(backend.connection().config()), backend.settings().timings(), election::now);
+	Feature leaderElectionConfigMapLock(Election election, LeaderProperties oldProperties) {
+		return (start) -> start.withBackend((backend) -> backend.kubernetes()
+			.filter((kubernetes) -> backend.settings().has(ElectionSettings.Option.NEEDS_PERMIT))
+			.map(KubernetesBackend::connection)
+			.ifPresent((connection) -> start.addObserver(new ConfigMapLock(connection.newClient(), oldProperties,
+				start.plan().requiredPod(connection.config()), backend.settings().timings(), election::now))));
 	}
 
 }

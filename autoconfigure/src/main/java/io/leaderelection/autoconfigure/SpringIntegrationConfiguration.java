@@ -12,7 +12,7 @@ import io.leaderelection.interop.ForeignCandidates;
 import io.leaderelection.interop.IntegrationBridge;
 import io.leaderelection.spring.context.ContextListeners;
 import io.leaderelection.spring.context.DistinctBeans;
-import io.leaderelection.spring.context.LeaderTaskSource;
+import io.leaderelection.spring.context.Feature;
 
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -36,8 +36,9 @@ class SpringIntegrationConfiguration {
 	}
 
 	@Bean
-	LeaderTaskSource leaderElectionCandidateTasks(IntegrationBridge bridge, ApplicationContext context) {
-		return () -> bridge.serve(candidatesIn(context));
+	Feature leaderElectionCandidateTasks() {
+		return (start) -> start.contexts()
+			.forEach((context) -> context.getBean(IntegrationBridge.class).serve(candidatesIn(context)).forEach(start::addTask));
 	}
 
 	/** An endpoint with one of our roles would otherwise also start on a follower. */

@@ -82,10 +82,6 @@ public final class ElectionPlan {
 		this.replicaName = text(properties.identity()).map(KubernetesNames::identity)
 			.orElse(Objects.requireNonNullElse(this.podName, "replica"));
 		this.address = text(properties.address()).map(OwnAddress::check).orElse(null);
-		ShardSettingsCheck.check(properties, this.leaseName);
-		if (properties.forwarding().enabled()) {
-			ForwardingCheck.check(properties.forwarding(), this.address, this.environment);
-		}
 		checkMigration();
 	}
 
@@ -139,6 +135,15 @@ public final class ElectionPlan {
 	public ObjectName lease(Config config) {
 		return new ObjectName((this.leaseNamespace != null) ? this.leaseNamespace : podNamespace(config),
 				requiredLeaseName());
+	}
+
+	public @Nullable String leaseName() {
+		return this.leaseName;
+	}
+
+	/** The address that was set, as opposed to the one that is worked out. */
+	public @Nullable URI givenAddress() {
+		return this.address;
 	}
 
 	private String requiredLeaseName() {

@@ -4,7 +4,8 @@ import java.net.URI;
 import java.time.Duration;
 
 import io.leaderelection.config.LeaderElectionProperties.Forwarding;
-import org.jspecify.annotations.Nullable;
+import io.leaderelection.spring.context.ElectionStart;
+import io.leaderelection.spring.context.Feature;
 
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
@@ -12,14 +13,18 @@ import org.springframework.core.env.Environment;
 /**
  * Checks the settings of forwarding, when it is on.
  */
-final class ForwardingCheck {
+final class ForwardingCheck implements Feature {
 
 	private static final int LARGEST_BODY = 64 << 20;
 
-	private ForwardingCheck() {
+	@Override
+	public void addTo(ElectionStart start) {
+		check(start.plan(), start.contexts().get(0).getEnvironment());
 	}
 
-	static void check(Forwarding forwarding, @Nullable URI address, Environment environment) {
+	static void check(ElectionPlan plan, Environment environment) {
+		Forwarding forwarding = plan.properties().forwarding();
+		URI address = plan.givenAddress();
 		if (forwarding.waitTime().isNegative() || forwarding.waitTime().compareTo(Duration.ofHours(1)) > 0) {
 			throw new InvalidElectionPropertyException("forwarding.wait", TimingCheck.show(forwarding.waitTime()),
 					"which is out of range", "Use a duration from 0 to 1h. A bare number is seconds.");

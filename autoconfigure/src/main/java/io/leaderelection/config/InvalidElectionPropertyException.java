@@ -17,4 +17,10 @@ public final class InvalidElectionPropertyException extends MisconfigurationExce
 				remedy);
 	}
 
+	/** For an application that uses shards while they are off. */
+	public static InvalidElectionPropertyException shardsNeeded(String use) {
+		return new InvalidElectionPropertyException("shards", 0, "which turns shards off, but " + use,
+				"Set it to the number of shards, such as 64.");
+	}
+
 }

@@ -23,7 +23,7 @@ public class LeaderElectionFailureAnalyzer implements FailureAnalyzer {
 		// As from a call of getBean, which no check can foresee.
 		if (cause instanceof NoSuchBeanDefinitionException missing && missing.getBeanType() == Shards.class
 				&& missing.getNumberOfBeansFound() == 0) {
-			cause = ShardSettingsCheck.needed("a bean needs Shards");
+			cause = InvalidElectionPropertyException.shardsNeeded("a bean needs Shards");
 		}
 		return (cause instanceof MisconfigurationException known)
 				? new FailureAnalysis(known.problem(), known.remedy(), cause) : null;

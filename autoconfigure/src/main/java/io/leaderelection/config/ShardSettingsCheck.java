@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Refuses the settings with which shards cannot work.
  */
-public final class ShardSettingsCheck {
+final class ShardSettingsCheck {
 
 	private ShardSettingsCheck() {
 	}
@@ -38,10 +38,4 @@ public final class ShardSettingsCheck {
 		}
 	}
 
-	/** For an application that uses shards while they are off. */
-	public static InvalidElectionPropertyException needed(String use) {
-		return new InvalidElectionPropertyException("shards", 0, "which turns shards off, but " + use,
-				"Set it to the number of shards, such as 64.");
 	}
-
-}

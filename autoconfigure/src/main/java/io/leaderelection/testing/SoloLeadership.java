@@ -27,10 +27,10 @@ public final class SoloLeadership implements TestLeadership {
 
 	private final Rival rival;
 
-	private final @Nullable SoloShards shards;
+	private final @Nullable SoloKeys shards;
 
 	public SoloLeadership(Election election, MemoryLeaseStore store, BooleanSupplier isOff,
-			@Nullable SoloShards shards) {
+			@Nullable SoloKeys shards) {
 		this.shards = shards;
 		this.election = election;
 		this.isOff = isOff;
@@ -67,7 +67,7 @@ public final class SoloLeadership implements TestLeadership {
 
 	@Override
 	public void revoke(String key) {
-		SoloShards solo = shards();
+		SoloKeys solo = shards();
 		if (isCandidate()) {
 			solo.revoke(key);
 		}
@@ -90,7 +90,7 @@ public final class SoloLeadership implements TestLeadership {
 		return !this.election.settings().has(ElectionSettings.Option.NEVER_STANDS);
 	}
 
-	private SoloShards shards() {
+	private SoloKeys shards() {
 		checkOff();
 		if (this.shards == null) {
 			throw new IllegalStateException("TestLeadership needs leader-election.shards to move a key");
@@ -121,7 +121,7 @@ public final class SoloLeadership implements TestLeadership {
 		}
 	}
 
-	static void await(BooleanSupplier role, BooleanSupplier workOverdue) {
+	public static void await(BooleanSupplier role, BooleanSupplier workOverdue) {
 		Threads.await(() -> role.getAsBoolean() || workOverdue.getAsBoolean(), PATIENCE);
 		if (!Threads.await(role, OVERDUE_PATIENCE)) {
 			throw new IllegalStateException("The role did not change: leader work or a listener has not stopped");

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Takes single shards from a replica whose election is off, and gives them back.
  */
-public final class SoloShards {
+public final class SoloShards implements SoloKeys {
 
 	private static final long UNTIL_GRANTED = Duration.ofDays(3650).toNanos();
 
@@ -35,7 +35,8 @@ public final class SoloShards {
 		this.announced = announced;
 	}
 
-	void grant(String key) {
+	@Override
+	public void grant(String key) {
 		int shard = this.shards.shardOf(key);
 		Term before = this.announced.apply(shard);
 		this.revoked.remove(shard);
@@ -49,7 +50,8 @@ public final class SoloShards {
 		});
 	}
 
-	void revoke(String key) {
+	@Override
+	public void revoke(String key) {
 		int shard = this.shards.shardOf(key);
 		if (this.revoked.put(shard, key) == null && !holds(key)) {
 			// It is only backing off, and would come back by itself.
@@ -66,7 +68,8 @@ public final class SoloShards {
 		return work != null && work.term().shouldContinue();
 	}
 
-	void grantAll() {
+	@Override
+	public void grantAll() {
 		List.copyOf(this.revoked.values()).forEach(this::grant);
 	}
 

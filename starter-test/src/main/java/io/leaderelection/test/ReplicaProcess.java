@@ -17,6 +17,7 @@ import io.leaderelection.protocol.lease.Timings;
 import io.leaderelection.protocol.shard.ShardStore;
 import io.leaderelection.scope.Scope;
 import io.leaderelection.spring.context.TestBackend;
+import io.leaderelection.spring.context.TestShardBackend;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,7 +28,7 @@ import org.springframework.context.ConfigurableApplicationContext;
  * What a process is to a real replica: it can exit, be halted and be killed. Here each of
  * those ends one context and its threads, and leaves the JVM alone.
  */
-final class ReplicaProcess implements TestBackend, ElectionObserver {
+final class ReplicaProcess implements TestBackend, TestShardBackend, ElectionObserver {
 
 	private static final Logger logger = LoggerFactory.getLogger(TestCluster.class);
 

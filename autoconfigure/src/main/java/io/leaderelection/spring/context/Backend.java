@@ -12,7 +12,6 @@ import io.leaderelection.driver.ElectionLog;
 import io.leaderelection.driver.ElectionObserver;
 import io.leaderelection.protocol.lease.ElectionSettings;
 import io.leaderelection.protocol.lease.LeaseStore;
-import io.leaderelection.protocol.shard.ShardStore;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,11 +20,10 @@ import org.springframework.context.ApplicationContext;
 /**
  * Where one start of an election keeps its Leases.
  *
- * @param shards absent unless this replica shares shards with others
- * @param shardAdvice what to add to a refusal of that store in the log
- * @param io makes the calls to both stores
+ * @param kubernetes absent if they are in memory
+ * @param io makes the calls to the store
  */
-record Backend(ElectionSettings settings, LeaseStore leases, Optional<ShardStore> shards, String shardAdvice,
+public record Backend(ElectionSettings settings, LeaseStore leases, Optional<KubernetesBackend> kubernetes,
 		Executor io, List<ElectionObserver> observers) {
 
 	private static final Logger logger = LoggerFactory.getLogger(Backend.class);
@@ -43,15 +41,13 @@ record Backend(ElectionSettings settings, LeaseStore leases, Optional<ShardStore
 					"Leader election is off, so this replica leads. Set leader-election.enabled=true to elect through the kubeconfig");
 		}
 		ElectionSettings settings = plan.settingsWhileOff();
-		return new Backend(settings, memory, Optional.empty(), "", Threads.parallel("io"),
+		return new Backend(settings, memory, Optional.empty(), Threads.parallel("io"),
 				List.of(new ElectionLog(settings, election::now, "")));
 	}
 
 	static Backend inTest(ElectionPlan plan, TestBackend test, Election election) {
 		ElectionSettings settings = plan.settings("(test cluster)", "Memory");
-		boolean hasShards = plan.shards() > 0;
-		return new Backend(settings, test.leaseStore(settings.timings(), hasShards),
-				hasShards ? Optional.of(test.shardStore(settings.timings())) : Optional.empty(), "", Runnable::run,
+		return new Backend(settings, test.leaseStore(settings.timings(), plan.shards() > 0), Optional.empty(), Runnable::run,
 				List.of(new ElectionLog(settings, election::now, "")));
 	}
 
@@ -59,16 +55,11 @@ record Backend(ElectionSettings settings, LeaseStore leases, Optional<ShardStore
 		plan.checkSurroundings();
 		KubernetesBackend kubernetes = new KubernetesBackend(plan, Connection.of(context));
 		ElectionSettings settings = kubernetes.settings();
-		List<ElectionObserver> observers = new ArrayList<>();
-		if (settings.has(ElectionSettings.Option.NEEDS_PERMIT)) {
-			observers.add(context.getBean(SecondLock.class).open(kubernetes));
-		}
-		observers.addAll(kubernetes.observers(election.platform()));
+		List<ElectionObserver> observers = new ArrayList<>(kubernetes.observers(election.platform()));
 		if (settings.afterLoss() == ElectionSettings.AfterLoss.EXIT) {
 			observers.add(new ExitOnLoss(context, election));
 		}
-		return new Backend(settings, kubernetes.store(), Optional.ofNullable(kubernetes.shardStore()),
-				kubernetes.shardAdvice(), Threads.parallel("io"), observers);
+		return new Backend(settings, kubernetes.store(), Optional.of(kubernetes), Threads.parallel("io"), observers);
 	}
 
 }

@@ -1,10 +1,12 @@
 package io.leaderelection.spring.context;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 
 import io.leaderelection.concurrent.Platform;
 import io.leaderelection.concurrent.Threads;
@@ -14,11 +16,7 @@ import io.leaderelection.driver.Election;
 import io.leaderelection.driver.ElectionObserver;
 import io.leaderelection.driver.ElectionSetup;
 import io.leaderelection.driver.Shutdown;
-import io.leaderelection.driver.ThreadedStoreCalls;
 import io.leaderelection.protocol.lease.ElectionSettings;
-import io.leaderelection.scope.NamedTask;
-import io.leaderelection.spring.schedule.BeanJobs;
-import io.leaderelection.spring.schedule.JobParts;
 import io.leaderelection.store.memory.MemoryLeasePreparer;
 import io.leaderelection.store.memory.MemoryLeaseStore;
 import org.slf4j.Logger;
@@ -45,13 +43,15 @@ public final class ElectionHost {
 	/** The first one's settings count. */
 	private final List<ApplicationContext> members = new CopyOnWriteArrayList<>();
 
-	private final Optional<ShardHost> shards;
+	private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
+
+	private final boolean hasShards;
 
 	private volatile boolean off;
 
 	ElectionHost(ElectionPlan plan, Platform platform) {
 		this.election = new Election(plan.settingsBeforeStart(), platform);
-		this.shards = (plan.shards() > 0) ? Optional.of(new ShardHost(plan.shards(), this.election)) : Optional.empty();
+		this.hasShards = plan.shards() > 0;
 		this.off = !plan.isEnabled();
 	}
 
@@ -102,11 +102,12 @@ public final class ElectionHost {
 		if (contexts.isEmpty()) {
 			return;
 		}
-		this.election.start(() -> setUp(contexts));
+		// Read afresh, since this may be a restored checkpoint.
+		ElectionStart start = new ElectionStart(ElectionPlan.current(contexts.get(0)), contexts, this.election);
+		this.election.start(() -> setUp(start));
 		if (this.off && !this.election.settings().has(ElectionSettings.Option.NEVER_STANDS)) {
 			// Work that is scheduled at startup then finds a leader.
-			Threads.await(() -> hasRole() && this.shards.map(ShardHost::hasHadEveryShard).orElse(true),
-					FIRST_TERM_PATIENCE);
+			Threads.await(() -> hasRole() && start.isSettled(), FIRST_TERM_PATIENCE);
 		}
 	}
 
@@ -116,30 +117,22 @@ public final class ElectionHost {
 			.isPresent();
 	}
 
-	/** Reads the environment afresh, since this may be a restored checkpoint. */
-	private ElectionSetup setUp(List<ApplicationContext> contexts) {
-		ApplicationContext first = contexts.get(0);
-		ElectionPlan plan = ElectionPlan.current(first);
+	private ElectionSetup setUp(ElectionStart start) {
+		ElectionPlan plan = start.plan();
+		ApplicationContext first = start.contexts().get(0);
 		checkShards(plan, "when the beans were made");
-		List<NamedTask> tasks = new ArrayList<>();
-		contexts.forEach((context) -> tasks.addAll(TaskBeans.of(context)));
-		List<ElectionObserver> observers = new ArrayList<>();
-		contexts.forEach((context) -> observers.addAll(context.getBeansOfType(ElectionObserver.class).values()));
-		JobParts jobs = BeanJobs.setUp(contexts, this.election, plan.shards(), plan.properties().storeErrorMessages());
-		observers.addAll(jobs.observers());
-		tasks.addAll(jobs.leaderTasks());
+		for (ApplicationContext context : start.contexts()) {
+			TaskBeans.addTo(start, context);
+			context.getBeansOfType(ElectionObserver.class).values().forEach(start::addObserver);
+		}
+		first.getBeansOfType(Feature.class).values().forEach((feature) -> feature.addTo(start));
 		this.off = !plan.isEnabled();
 		if (!this.off) {
 			first.getBeanProvider(ApplicationAvailability.class)
-				.ifUnique((availability) -> observers
-					.add(new ReadinessFollower((ConfigurableApplicationContext) first, availability)));
+				.ifUnique((availability) -> start
+					.addObserver(new ReadinessFollower((ConfigurableApplicationContext) first, availability)));
 		}
-		Backend backend = backend(plan, contexts);
-		observers.addAll(backend.observers());
-
-		return new ElectionSetup(backend.settings(), backend.leases(), new ThreadedStoreCalls(backend.io()), tasks,
-				new ContextListeners(contexts), observers,
-				this.shards.map((host) -> host.drivers(plan, backend, contexts, jobs.shardTasks())));
+		return start.on(backend(plan, start.contexts()));
 	}
 
 	private Backend backend(ElectionPlan plan, List<ApplicationContext> contexts) {
@@ -162,15 +155,16 @@ public final class ElectionHost {
 
 	/** Beans have been wired for shards or for none, so only their count can change. */
 	void checkShards(ElectionPlan plan, String when) {
-		if ((plan.shards() > 0) != this.shards.isPresent()) {
+		if ((plan.shards() > 0) != this.hasShards) {
 			throw new InvalidElectionPropertyException("shards", plan.shards(),
-					"but shards were " + (this.shards.isPresent() ? "on " : "off ") + when,
+					"but shards were " + (this.hasShards ? "on " : "off ") + when,
 					"Turn them on in both places, or in neither.");
 		}
 	}
 
-	public Optional<ShardHost> shards() {
-		return this.shards;
+	/** A feature's one object of this type, for all contexts and starts of the election. */
+	public <T> T shared(Class<T> type, Supplier<T> first) {
+		return type.cast(this.shared.computeIfAbsent(type, (key) -> first.get()));
 	}
 
 	public MemoryLeaseStore memory() {

@@ -2,22 +2,20 @@ package io.leaderelection.spring.context;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 import io.fabric8.kubernetes.client.Config;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-
 import io.leaderelection.concurrent.Platform;
 import io.leaderelection.config.ElectionPlan;
 import io.leaderelection.driver.ElectionLog;
 import io.leaderelection.driver.ElectionObserver;
+import io.leaderelection.protocol.lease.ContainerRef;
 import io.leaderelection.protocol.lease.ElectionSettings;
 import io.leaderelection.protocol.lease.LeaseStore;
 import io.leaderelection.store.kubernetes.KubernetesLeaseStore;
-import io.leaderelection.store.kubernetes.KubernetesShardStore;
 import io.leaderelection.store.kubernetes.LeaseEvents;
 import io.leaderelection.store.kubernetes.ObjectName;
 import io.leaderelection.store.kubernetes.http.ApiClient;
@@ -26,6 +24,8 @@ import io.leaderelection.store.kubernetes.pod.OwnContainer;
 import io.leaderelection.store.kubernetes.pod.OwnPodWatch;
 import io.leaderelection.store.kubernetes.pod.PodMarker;
 import io.leaderelection.store.kubernetes.pod.PodWatchLog;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One run of the election on a Lease, with the features that write to or watch pods.
@@ -49,7 +49,7 @@ public final class KubernetesBackend {
 
 	private final KubernetesLeaseStore store;
 
-	private final @Nullable KubernetesShardStore shardStore;
+	private volatile Supplier<Collection<ContainerRef>> otherContainers = List::of;
 
 	KubernetesBackend(ElectionPlan plan, Connection connection) {
 		this.plan = plan;
@@ -58,13 +58,10 @@ public final class KubernetesBackend {
 		this.settings = plan.settings(this.lease.toString(), connection.route());
 		this.leaseApi = connection.newClient();
 		this.sideApi = connection.newClient();
-		boolean storesMessages = plan.properties().storeErrorMessages();
 		KubernetesLeaseStore leases = (plan.shards() > 0)
 				? KubernetesLeaseStore.reserved(this.leaseApi, this.lease, this.settings.timings())
 				: new KubernetesLeaseStore(this.leaseApi, this.lease, this.settings.timings());
-		this.store = storesMessages ? leases : leases.withoutErrorMessages();
-		this.shardStore = (plan.shards() > 0)
-				? new KubernetesShardStore(this.leaseApi, this.lease, this.settings.timings(), storesMessages) : null;
+		this.store = plan.properties().storeErrorMessages() ? leases : leases.withoutErrorMessages();
 	}
 
 	List<ElectionObserver> observers(Platform platform) {
@@ -104,7 +101,7 @@ public final class KubernetesBackend {
 		}
 		if (fastFailover) {
 			observers.add(new ContainerExitWatch(this.sideApi, this.settings.identity(),
-					(this.shardStore != null) ? this.shardStore::memberContainers : List::of, log));
+					() -> this.otherContainers.get(), log));
 		}
 		// Only these two features come with the right to watch pods.
 		if ((fastFailover || label != null) && this.plan.properties().candidate()) {
@@ -116,24 +113,26 @@ public final class KubernetesBackend {
 		return observers;
 	}
 
-	public ElectionPlan plan() {
-		return this.plan;
-	}
-
 	public Connection connection() {
 		return this.connection;
 	}
 
-	public ElectionSettings settings() {
+	ElectionSettings settings() {
 		return this.settings;
 	}
 
-	@Nullable KubernetesShardStore shardStore() {
-		return this.shardStore;
+	public ObjectName lease() {
+		return this.lease;
 	}
 
-	String shardAdvice() {
-		return (this.shardStore != null) ? this.shardStore.permissionsAdvice() : "";
+	/** For requests that must not queue behind others. It is closed with the election. */
+	public ApiClient leaseApi() {
+		return this.leaseApi;
+	}
+
+	/** Has fast failover watch these beside the leader's. */
+	public void watchExitsOf(Supplier<Collection<ContainerRef>> containers) {
+		this.otherContainers = containers;
 	}
 
 	LeaseStore store() {

@@ -1,11 +1,8 @@
 package io.leaderelection.spring.context;
 
 import java.util.List;
-import java.util.stream.Stream;
 
 import io.leaderelection.config.ElectionPlan;
-import io.leaderelection.spring.guard.ResultTracker;
-import io.leaderelection.spring.guard.key.CallKey;
 import io.leaderelection.store.kubernetes.http.LentConfig;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +19,7 @@ public class NativeImageHints implements RuntimeHintsRegistrar {
 
 	@Override
 	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-		Stream
-			.of(ElectionPlan.SPRING_CLOUD_ELECTOR, ResultTracker.REACTOR, ResultTracker.STREAMS,
-					ResultTracker.COROUTINES, ResultTracker.WEB, ResultTracker.MVC, ResultTracker.SERVLET)
-			.forEach((type) -> hints.reflection().registerTypeIfPresent(classLoader, type));
-		hints.reflection().registerType(CallKey.Root.class, MemberCategory.INVOKE_PUBLIC_METHODS);
+		hints.reflection().registerTypeIfPresent(classLoader, ElectionPlan.SPRING_CLOUD_ELECTOR);
 		hints.reflection()
 			.registerType(java.net.http.HttpClient.class,
 					(type) -> type.withMethod("shutdownNow", List.of(), ExecutableMode.INVOKE));

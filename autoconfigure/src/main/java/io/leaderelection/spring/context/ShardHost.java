@@ -3,30 +3,28 @@ package io.leaderelection.spring.context;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 import io.leaderelection.ShardState;
 import io.leaderelection.ShardTask;
-import io.leaderelection.Shards;
+import io.leaderelection.actuate.ShardReport;
 import io.leaderelection.config.ElectionPlan;
-import io.leaderelection.driver.Driver;
 import io.leaderelection.driver.Election;
-import io.leaderelection.driver.ElectionDriver;
 import io.leaderelection.driver.ThreadedStoreCalls;
 import io.leaderelection.driver.shard.ShardSetup;
 import io.leaderelection.driver.shard.Sharding;
+import io.leaderelection.protocol.lease.Timings;
 import io.leaderelection.protocol.shard.ShardSettings;
 import io.leaderelection.protocol.shard.ShardStore;
 import io.leaderelection.scope.NamedState;
 import io.leaderelection.scope.NamedTask;
 import io.leaderelection.scope.ShardStateAccess;
-import io.leaderelection.scope.TermWork;
 import io.leaderelection.scope.WorkMonitor;
+import io.leaderelection.store.kubernetes.KubernetesShardStore;
 import io.leaderelection.store.memory.MemoryShardStore;
-import org.jspecify.annotations.Nullable;
+import io.leaderelection.testing.SoloShards;
 
 import org.springframework.context.ApplicationContext;
 
@@ -46,25 +44,35 @@ public final class ShardHost {
 		this.sharding = new Sharding(count, election);
 	}
 
-	/**
-	 * Makes the driver for one start.
-	 * @param moreTasks gives those that are no beans, from a shard and the count in force
-	 */
-	BiFunction<Driver.Context, ElectionDriver, Driver<?>> drivers(ElectionPlan plan, Backend backend,
-			List<ApplicationContext> contexts, BiFunction<Integer, Integer, List<NamedTask>> moreTasks) {
-		ShardSettings settings = new ShardSettings(backend.settings(), plan.shards(), !plan.isEnabled(),
-				plan.revision());
-		ShardStore store = backend.shards().orElse(this.memory);
-		WorkMonitor monitor = contexts.get(0).getBean(WorkMonitor.class);
-		return (context,
-				election) -> this.sharding.drive(new ShardSetup(settings, store, new ThreadedStoreCalls(backend.io()),
-						tasks(contexts, moreTasks, monitor), states(contexts, monitor), monitor,
-						this.history.follow(context.listeners()), backend.shardAdvice()), context, election);
+	void addTo(ElectionStart start) {
+		ElectionPlan plan = start.plan();
+		WorkMonitor monitor = start.contexts().get(0).getBean(WorkMonitor.class);
+		start.awaitWhileOff(this::hasHadEveryShard);
+		start.withBackend((backend) -> {
+			ShardSettings settings = new ShardSettings(backend.settings(), plan.shards(), !plan.isEnabled(), plan.revision());
+			ShardStore store = store(start, backend);
+			String advice = (store instanceof KubernetesShardStore kubernetes) ? kubernetes.permissionsAdvice() : "";
+			start.setCompanion((context, election) -> this.sharding.drive(new ShardSetup(settings, store, new ThreadedStoreCalls(backend.io()),
+						tasks(start, monitor), states(start.contexts(), monitor), monitor,
+						this.history.follow(context.listeners()), advice), context, election));
+		});
 	}
 
-	private IntFunction<List<NamedTask>> tasks(List<ApplicationContext> contexts,
-			BiFunction<Integer, Integer, List<NamedTask>> moreTasks, WorkMonitor monitor) {
-		List<Map.Entry<String, Supplier<ShardTask>>> beans = contexts.stream()
+	private ShardStore store(ElectionStart start, Backend backend) {
+		Timings timings = backend.settings().timings();
+		if (backend.kubernetes().isPresent()) {
+			KubernetesBackend kubernetes = backend.kubernetes().get();
+			KubernetesShardStore store = new KubernetesShardStore(kubernetes.leaseApi(), kubernetes.lease(), timings,
+					start.plan().properties().storeErrorMessages());
+			kubernetes.watchExitsOf(store::memberContainers);
+			return store;
+		}
+		return start.plan().isEnabled()
+				? start.contexts().get(0).getBean(TestBackend.BEAN_NAME, TestShardBackend.class).shardStore(timings) : this.memory;
+	}
+
+	private IntFunction<List<NamedTask>> tasks(ElectionStart start, WorkMonitor monitor) {
+		List<Map.Entry<String, Supplier<ShardTask>>> beans = start.contexts().stream()
 			.flatMap((context) -> DistinctBeans.of(context, ShardTask.class).entrySet().stream())
 			.toList();
 		return (shard) -> {
@@ -72,7 +80,7 @@ public final class ShardHost {
 			beans.forEach((bean) -> tasks
 				.add(new NamedTask(bean.getKey(), () -> (term) -> bean.getValue().get().run(shard, term), monitor)));
 			// The count in force may not be the one that this replica wants.
-			tasks.addAll(moreTasks.apply(shard, this.sharding.count()));
+			tasks.addAll(start.tasksOfShard(shard, this.sharding.count()));
 			return tasks;
 		};
 	}
@@ -88,21 +96,17 @@ public final class ShardHost {
 		return new NamedState<>(name, new ShardStateAccess<>(state), monitor);
 	}
 
-	boolean hasHadEveryShard() {
+	private boolean hasHadEveryShard() {
 		return IntStream.range(0, this.sharding.count())
 			.allMatch((shard) -> this.history.wasGrantedSinceStart(shard) || this.sharding.failsToLoad(shard));
 	}
 
-	public @Nullable TermWork workOf(String key) {
-		return this.sharding.workOf(key);
+	ShardReport report() {
+		return new ShardReport(this.sharding, this.history::transitions);
 	}
 
-	public Shards shards() {
-		return this.sharding;
-	}
-
-	public ShardHistory history() {
-		return this.history;
+	SoloKeys solo() {
+		return new SoloShards(this.sharding, this.history::announced);
 	}
 
 	public Sharding sharding() {

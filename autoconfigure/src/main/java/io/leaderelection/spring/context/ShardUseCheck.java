@@ -12,7 +12,7 @@ import io.leaderelection.ShardRevokedEvent;
 import io.leaderelection.ShardState;
 import io.leaderelection.ShardTask;
 import io.leaderelection.Shards;
-import io.leaderelection.config.ShardSettingsCheck;
+import io.leaderelection.config.InvalidElectionPropertyException;
 import io.leaderelection.spring.context.scan.AnnotatedMethods;
 import io.leaderelection.spring.context.scan.StartupCheck;
 import io.leaderelection.spring.guard.Coverage;
@@ -80,7 +80,7 @@ public final class ShardUseCheck implements StartupCheck {
 			.forEach((method) -> uses
 				.add("@LeaderOnly has a key on " + method.getName() + "() of the bean '" + name + "'")));
 		if (!uses.isEmpty()) {
-			throw ShardSettingsCheck.needed(uses.get(0));
+			throw InvalidElectionPropertyException.shardsNeeded(uses.get(0));
 		}
 	}
 

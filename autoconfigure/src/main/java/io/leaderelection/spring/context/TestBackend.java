@@ -3,7 +3,6 @@ package io.leaderelection.spring.context;
 import io.leaderelection.concurrent.Platform;
 import io.leaderelection.protocol.lease.LeaseStore;
 import io.leaderelection.protocol.lease.Timings;
-import io.leaderelection.protocol.shard.ShardStore;
 
 /**
  * Takes the place of Kubernetes and of the JVM, for one of several replicas in a test.
@@ -16,6 +15,4 @@ public interface TestBackend {
 
 	LeaseStore leaseStore(Timings timings, boolean hasShards);
 
-	ShardStore shardStore(Timings timings);
-
-}
+	}

@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
 import io.leaderelection.NotLeaderException;
@@ -42,7 +41,7 @@ public final class CallAdmission {
 
 	private final Supplier<WorkMonitor> monitor;
 
-	private final Function<String, @Nullable TermWork> shards;
+	private final KeyedWork shards;
 
 	private final SingletonSupplier<StandardEvaluationContext> expressions;
 
@@ -58,11 +57,10 @@ public final class CallAdmission {
 
 	/**
 	 * Creates it.
-	 * @param shards gives the work of a key's shard, if some may be running here
 	 * @param beans those that a key's expression can name
 	 */
 	public CallAdmission(Supplier<Election> election, Supplier<WorkMonitor> monitor,
-			Function<String, @Nullable TermWork> shards, BeanFactory beans) {
+			KeyedWork shards, BeanFactory beans) {
 		this.election = election;
 		this.monitor = monitor;
 		this.shards = shards;
@@ -173,7 +171,7 @@ public final class CallAdmission {
 	}
 
 	@Nullable TermWork work(@Nullable String key) {
-		return (key != null) ? this.shards.apply(key) : this.election.get().work();
+		return (key != null) ? this.shards.workOf(key) : this.election.get().work();
 	}
 
 	void trackReactorThreads() {

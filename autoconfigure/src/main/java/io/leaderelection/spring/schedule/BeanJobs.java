@@ -19,6 +19,7 @@ import io.leaderelection.driver.schedule.JobRunner;
 import io.leaderelection.driver.schedule.ThreadWorkers;
 import io.leaderelection.driver.schedule.Workers;
 import io.leaderelection.scope.WorkMonitor;
+import io.leaderelection.spring.context.ElectionStart;
 
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.task.TaskDecorator;
@@ -31,13 +32,11 @@ public final class BeanJobs {
 	private BeanJobs() {
 	}
 
-	/**
-	 * Checks the jobs, and sets them up for one start of the election.
-	 * @param shards their count, or 0
-	 * @param storesMessages whether an error is stored with its message
-	 */
-	public static JobParts setUp(List<ApplicationContext> contexts, Election election, int shards,
-			boolean storesMessages) {
+	/** Checks the jobs, and sets them up for one start of the election. */
+	static void addTo(ElectionStart start) {
+		List<ApplicationContext> contexts = start.contexts();
+		Election election = start.election();
+		boolean storesMessages = start.plan().properties().storeErrorMessages();
 		List<ScheduledMethod> methods = contexts.stream()
 			.flatMap((context) -> beans(context).methods().stream())
 			.toList();
@@ -48,7 +47,7 @@ public final class BeanJobs {
 			.flatMap((context) -> beans(context).keyed().keySet().stream())
 			.collect(Collectors.toSet());
 		if (methods.isEmpty() && turnedOff.isEmpty() && keyed.isEmpty()) {
-			return new JobParts(List.of());
+			return;
 		}
 		ScheduledMethod.checkTogether(methods);
 		FixedScheduler fixed = new FixedScheduler(election, turnedOff, keyed,
@@ -56,8 +55,10 @@ public final class BeanJobs {
 					.flatMap((context) -> jobs(context, election, storesMessages, onBreakdown).stream())
 					.toList());
 		contexts.forEach((context) -> beans(context).scheduledBy(fixed));
-		return keyed.isEmpty() ? new JobParts(List.of(fixed))
-				: KeyedBeans.setUp(fixed, contexts, election, shards, storesMessages);
+		start.addObserver(fixed);
+		if (!keyed.isEmpty()) {
+			KeyedBeans.addTo(start);
+		}
 	}
 
 	static ScheduledBeans beans(ApplicationContext context) {

@@ -16,11 +16,11 @@ import io.leaderelection.concurrent.WallTimer;
 import io.leaderelection.driver.Election;
 import io.leaderelection.driver.keyed.KeyedScheduler;
 import io.leaderelection.driver.keyed.SweptJob;
-import io.leaderelection.driver.schedule.FixedScheduler;
 import io.leaderelection.driver.schedule.JobRunner;
 import io.leaderelection.driver.schedule.ThreadWorkers;
 import io.leaderelection.protocol.keyed.Key;
 import io.leaderelection.protocol.schedule.JobNotes;
+import io.leaderelection.spring.context.ElectionStart;
 import io.leaderelection.support.MisconfigurationException;
 
 import org.springframework.context.ApplicationContext;
@@ -38,12 +38,12 @@ final class KeyedBeans {
 	private KeyedBeans() {
 	}
 
-	/**
-	 * Checks the jobs, and adds their parts to that of the fixed ones.
-	 * @param shards their count, or 0
-	 */
-	static JobParts setUp(FixedScheduler fixed, List<ApplicationContext> contexts, Election election, int shards,
-			boolean storesMessages) {
+	/** Checks the jobs, and sets them up for one start of the election. */
+	static void addTo(ElectionStart start) {
+		List<ApplicationContext> contexts = start.contexts();
+		Election election = start.election();
+		int shards = start.plan().shards();
+		boolean storesMessages = start.plan().properties().storeErrorMessages();
 		Set<String> names = new HashSet<>();
 		contexts.forEach((context) -> names.addAll(BeanJobs.beans(context).methodNames()));
 		List<Bean> beans = new ArrayList<>();
@@ -72,8 +72,13 @@ final class KeyedBeans {
 				(onBreakdown) -> beans.stream()
 					.map((bean) -> bean.setUp(election.platform(), storesMessages, onBreakdown))
 					.toList());
-		return new JobParts(List.of(fixed, keyed), (shards > 0) ? List.of() : List.of(keyed.leadersTask()),
-				(shard, count) -> List.of(keyed.shardsTask(shard, count)));
+		start.addObserver(keyed);
+		if (shards > 0) {
+			start.addShardTasks((shard, count) -> List.of(keyed.shardsTask(shard, count)));
+		}
+		else {
+			start.addTask(keyed.leadersTask());
+		}
 	}
 
 	/** The bean is looked up at each use, so that a refreshed one is called. */

@@ -29,10 +29,6 @@ public final class AnnotatedMethods {
 			"org.springframework.util.", "org.apache.catalina.", "io.micrometer.", "com.fasterxml.", "tools.jackson.",
 			"io.fabric8.");
 
-	private static final List<String> OWN_PACKAGES = List.of("io.leaderelection.actuate.",
-			"io.leaderelection.autoconfigure.", "io.leaderelection.config.", "io.leaderelection.driver.",
-			"io.leaderelection.spring.", "io.leaderelection.testing.");
-
 	private final Map<Class<?>, List<Method>> found = new ConcurrentReferenceHashMap<>();
 
 	private final BiPredicate<Method, Class<?>> applies;
@@ -56,7 +52,7 @@ public final class AnnotatedMethods {
 
 	/** False for the classes of the JDK, of the frameworks and of the starter itself. */
 	public static boolean mayBeOn(Class<?> type) {
-		boolean ours = isIn(OWN_PACKAGES, type) && type.getProtectionDomain() == LeaderOnly.class.getProtectionDomain();
+		boolean ours = type.getName().startsWith("io.leaderelection.") && type.getProtectionDomain() == LeaderOnly.class.getProtectionDomain();
 		return !ours && !isIn(FRAMEWORK_PACKAGES, type) && AnnotationUtils.isCandidateClass(type, LeaderOnly.class);
 	}
 

@@ -1,0 +1,37 @@
+package io.leaderelection.autoconfigure;
+
+import io.leaderelection.LeaderJobs;
+import io.leaderelection.actuate.ScheduleEndpoint;
+import io.leaderelection.actuate.ScheduleMetrics;
+import io.leaderelection.spring.schedule.JobsFeature;
+import io.micrometer.core.instrument.binder.MeterBinder;
+
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/**
+ * Wires the endpoint and the meters of jobs.
+ */
+@Configuration(proxyBeanMethods = false)
+class JobsActuatorConfiguration {
+
+	@Bean
+	@ConditionalOnAvailableEndpoint
+	ScheduleEndpoint leaderElectionJobsEndpoint(LeaderJobs jobs) {
+		return new ScheduleEndpoint(jobs);
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(MeterBinder.class)
+	static class Meters {
+
+		@Bean
+		ScheduleMetrics leaderElectionScheduleMetrics(JobsFeature jobs) {
+			return new ScheduleMetrics(jobs.schedules());
+		}
+
+	}
+
+}

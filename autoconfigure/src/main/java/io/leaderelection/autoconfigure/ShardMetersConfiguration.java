@@ -1,0 +1,26 @@
+package io.leaderelection.autoconfigure;
+
+import io.leaderelection.actuate.ElectionMetrics;
+import io.leaderelection.actuate.ShardMeters;
+import io.leaderelection.spring.context.ShardsFeature;
+import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.servlet.http.Part;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/**
+ * Wires the meters of shards.
+ */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnClass(MeterRegistry.class)
+class ShardMetersConfiguration {
+
+	@Bean
+	ElectionMetrics.@Nullable Part leaderElectionShardMeters(ShardsFeature feature) {
+		return feature.host().map((host) -> new ShardMeters(host.report())).orElse(null);
+	}
+
+}

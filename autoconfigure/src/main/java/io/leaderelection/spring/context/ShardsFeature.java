@@ -1,0 +1,50 @@
+package io.leaderelection.spring.context;
+
+import java.util.Optional;
+
+import io.leaderelection.config.ElectionPlan;
+import io.leaderelection.config.InvalidElectionPropertyException;
+import io.leaderelection.config.ShardSettingsCheck;
+import io.leaderelection.scope.TermWork;
+import io.leaderelection.spring.guard.KeyedWork;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plugs shards into the election and the guard, if they are on.
+ */
+public final class ShardsFeature implements Feature, KeyedWork {
+
+	private final @Nullable ShardHost host;
+
+	ShardsFeature(ElectionPlan plan, ElectionHost election) {
+		ShardSettingsCheck.check(plan.properties(), plan.leaseName());
+		this.host = (plan.shards() > 0)
+				? election.shared(ShardHost.class, () -> new ShardHost(plan.shards(), election.election())) : null;
+	}
+
+	@Override
+	public void addTo(ElectionStart start) {
+		ShardSettingsCheck.check(start.plan().properties(), start.plan().leaseName());
+		if (this.host != null) {
+			this.host.addTo(start);
+		}
+	}
+
+	@Override
+	public Optional<Report> report() {
+		return (this.host != null) ? Optional.of(this.host.report()) : Optional.empty();
+	}
+
+	@Override
+	public @Nullable TermWork workOf(String key) {
+		if (this.host == null) {
+			throw InvalidElectionPropertyException.shardsNeeded("a @LeaderOnly method has a key");
+		}
+		return this.host.sharding().workOf(key);
+	}
+
+	public Optional<ShardHost> host() {
+		return Optional.ofNullable(this.host);
+	}
+
+}
