@@ -19,12 +19,13 @@
 		<module>starter</module>
 		<module>starter-test</module>
 		<module>sample-app</module>
-		<module>broker-tests</module>
-		<module>broker-tests/boot4</module>
-		<module>guard-tests</module>
-		<module>guard-tests/boot4</module>
-		<module>interleaving-tests</module>
-		<module>integration-tests</module>
+		<module>tests/consumers</module>
+		<module>tests/consumers/boot4</module>
+		<module>tests/guard</module>
+		<module>tests/guard/boot4</module>
+		<module>tests/threads</module>
+		<module>tests/replicas</module>
+		<module>demo-and-benchmark</module>
 	</modules>
 
 	<properties>
@@ -256,7 +257,7 @@
 				<artifactId>maven-checkstyle-plugin</artifactId>
 				<version>3.6.0</version>
 				<configuration>
-					<configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
+					<configLocation>${maven.multiModuleProjectDirectory}/.mvn/checkstyle.xml</configLocation>
 					<sourceDirectories>
 						<sourceDirectory>${project.basedir}/src</sourceDirectory>
 					</sourceDirectories>

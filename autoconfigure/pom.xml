@@ -97,7 +97,7 @@
 				</exclusion>
 			</exclusions>
 		</dependency>
-		<!-- To compile the tasks' adapters against. Their tests are in broker-tests. -->
+		<!-- To compile the tasks' adapters against. Their tests are in tests/consumers. -->
 		<dependency>
 			<groupId>org.springframework.kafka</groupId>
 			<artifactId>spring-kafka</artifactId>
@@ -419,11 +419,11 @@
 								<id>rules</id>
 								<configuration>
 									<targetClasses>
-										<class>io.leaderelection.protocol.lease.*</class>
+										<class>io.leaderelection.election.rules.*</class>
 									</targetClasses>
 									<targetTests>
-										<class>io.leaderelection.protocol.lease.*</class>
-										<class>io.leaderelection.scope.*</class>
+										<class>io.leaderelection.election.rules.*</class>
+										<class>io.leaderelection.election.scope.*</class>
 										<class>*.SimulationTests</class>
 									</targetTests>
 									<reportsDirectory>${project.build.directory}/pit/rules</reportsDirectory>
@@ -433,17 +433,14 @@
 								<id>runtime</id>
 								<configuration>
 									<targetClasses>
-										<class>io.leaderelection.scope.*</class>
-										<class>io.leaderelection.driver.*</class>
+										<class>io.leaderelection.election.scope.*</class>
+										<class>io.leaderelection.election.driver.*</class>
+										<class>io.leaderelection.shards.driver.*</class>
 									</targetClasses>
-									<!-- Jobs have their own mutants, in JobMutationTests. -->
-									<excludedClasses combine.children="append">
-										<class>io.leaderelection.driver.keyed.*</class>
-										<class>io.leaderelection.driver.schedule.*</class>
-									</excludedClasses>
 									<targetTests>
-										<class>io.leaderelection.scope.*</class>
-										<class>io.leaderelection.driver.*</class>
+										<class>io.leaderelection.election.scope.*</class>
+										<class>io.leaderelection.election.driver.*</class>
+										<class>io.leaderelection.shards.driver.*</class>
 										<class>*.SimulationTests</class>
 										<class>*.ShardSimulationTests</class>
 										<class>*.EventTests</class>
@@ -464,9 +461,9 @@
 								<id>placement</id>
 								<configuration>
 									<targetClasses>
-										<class>io.leaderelection.spring.guard.check.*</class>
-										<class>io.leaderelection.spring.guard.Coverage</class>
-										<class>io.leaderelection.spring.guard.LeaderOnlyAdvisor</class>
+										<class>io.leaderelection.guard.check.*</class>
+										<class>io.leaderelection.guard.Coverage</class>
+										<class>io.leaderelection.guard.LeaderOnlyAdvisor</class>
 									</targetClasses>
 									<targetTests>
 										<class>*.GuardPathTests</class>
@@ -480,13 +477,13 @@
 								<id>calls</id>
 								<configuration>
 									<targetClasses>
-										<class>io.leaderelection.spring.guard.CallAdmission</class>
-										<class>io.leaderelection.spring.guard.Guarded*</class>
-										<class>io.leaderelection.spring.guard.LeaderOnlyInterceptor</class>
-										<class>io.leaderelection.spring.guard.key.*</class>
-										<class>io.leaderelection.spring.guard.async.FutureTracker*</class>
-										<class>io.leaderelection.spring.guard.async.Guarded*</class>
-										<class>io.leaderelection.spring.guard.async.ReactorThreadTracker*</class>
+										<class>io.leaderelection.guard.CallAdmission</class>
+										<class>io.leaderelection.guard.Guarded*</class>
+										<class>io.leaderelection.guard.LeaderOnlyInterceptor</class>
+										<class>io.leaderelection.guard.key.*</class>
+										<class>io.leaderelection.guard.async.FutureTracker*</class>
+										<class>io.leaderelection.guard.async.Guarded*</class>
+										<class>io.leaderelection.guard.async.ReactorThreadTracker*</class>
 									</targetClasses>
 									<targetTests>
 										<class>*.Guarded*Tests</class>
@@ -502,10 +499,10 @@
 								<id>handlers</id>
 								<configuration>
 									<targetClasses>
-										<class>io.leaderelection.spring.guard.CallerKind</class>
-										<class>io.leaderelection.spring.guard.ResultTracker</class>
-										<class>io.leaderelection.spring.guard.async.ServletResultTracker*</class>
-										<class>io.leaderelection.spring.guard.async.UnknownEnds*</class>
+										<class>io.leaderelection.guard.CallerKind</class>
+										<class>io.leaderelection.guard.ResultTracker</class>
+										<class>io.leaderelection.guard.async.ServletResultTracker*</class>
+										<class>io.leaderelection.guard.async.UnknownEnds*</class>
 									</targetClasses>
 									<targetTests>
 										<class>*.Guarded*Tests</class>

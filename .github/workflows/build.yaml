@@ -12,7 +12,7 @@ env:
   MAVEN_ARGS: -B --no-transfer-progress
   # Builds what the integration tests need, without its unit tests. Tests that are named run even if they are slow.
   ONLY_INTEGRATION_TESTS: >-
-    -pl integration-tests -am -Dtest=None -Dsurefire.failIfNoSpecifiedTests=false
+    -pl tests/replicas -am -Dtest=None -Dsurefire.failIfNoSpecifiedTests=false
     -Dfailsafe.failIfNoSpecifiedTests=false
   # These need a kubelet, the audit log, a restart of the API server, or other programs of cluster/install.
   NEED_OUR_CLUSTER: >-
@@ -46,7 +46,7 @@ jobs:
       - run: mvn verify ${{ env.ONLY_INTEGRATION_TESTS }} "-Dit.test=*IT,!${NEED_OUR_CLUSTER//,/,!}"
       - if: failure()
         uses: actions/upload-artifact@v4
-        with: {name: process-logs, path: integration-tests/target/failsafe-reports}
+        with: {name: process-logs, path: tests/replicas/target/failsafe-reports}
 
   # The project's own nodes and control plane, which need root.
   cluster:
@@ -70,4 +70,4 @@ jobs:
           mvn verify ${{ env.ONLY_INTEGRATION_TESTS }} "-Dit.test=$NEED_OUR_CLUSTER"
       - if: failure()
         uses: actions/upload-artifact@v4
-        with: {name: cluster-logs, path: integration-tests/target/failsafe-reports}
+        with: {name: cluster-logs, path: tests/replicas/target/failsafe-reports}

@@ -1,16 +1,24 @@
 package io.leaderelection;
 
+import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaField;
 import com.tngtech.archunit.core.domain.JavaModifier;
@@ -26,12 +34,19 @@ import org.springframework.context.Lifecycle;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.util.ReflectionUtils;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 class ArchitectureTests {
+
+	private static final String ROOT = "io.leaderelection.";
 
 	private static final JavaClasses SOURCE = new ClassFileImporter().importPath("target/classes");
 
@@ -46,40 +61,54 @@ class ArchitectureTests {
 			ConfigurationPropertyName.class, Logger.class);
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|',
-			textBlock = """
-					io.leaderelection | io.leaderelection ..spi
-					..support | ..support
-					..protocol.lease | ..protocol.lease
-					..protocol.shard | ..protocol.lease ..protocol.shard
-					..protocol.schedule | ..protocol.schedule
-					..protocol.keyed | ..protocol.shard ..protocol.schedule ..protocol.keyed
-					io.leaderelection.concurrent | ..protocol.lease io.leaderelection.concurrent org.slf4j..
-					..scope | ..support ..protocol.. io.leaderelection.concurrent ..scope org.slf4j..
-					..driver | ..support ..protocol.lease io.leaderelection.concurrent ..scope ..driver org.slf4j..
-					..driver.* | ..support ..protocol.. io.leaderelection.concurrent ..scope ..driver.. org.slf4j..
-					..store.memory | ..protocol.. ..store.memory
-					..testing | ..protocol.. io.leaderelection.concurrent ..scope ..driver.. ..store.memory ..testing
-					..kubernetes.http | ..support ..protocol.lease io.leaderelection.concurrent ..kubernetes.http org.slf4j.. io.fabric8.. com.fasterxml.jackson.. javax..
-					..store.kubernetes | ..support ..protocol.. io.leaderelection.concurrent ..driver ..kubernetes.http ..store.kubernetes org.slf4j.. com.fasterxml.jackson..
-					..kubernetes.pod | ..support ..protocol.. io.leaderelection.concurrent ..driver ..store.kubernetes.. org.slf4j.. com.fasterxml.jackson..
-					io.leaderelection.config | ..support ..protocol.. ..store.. io.leaderelection.config org.springframework.. io.fabric8..
-					..spring.context.scan | ..spring.context.scan org.springframework..
-					..task.adapter | ..protocol.lease io.leaderelection.concurrent ..scope ..task.adapter org.slf4j.. org.springframework.. org.aopalliance.. org.apache.kafka.. jakarta.jms.. org.quartz..
-					..spring.task | ..spi ..support io.leaderelection.concurrent ..scope ..spring.task.. org.slf4j.. org.springframework.aop.. org.springframework.aot.. org.springframework.beans.. org.springframework.context.. org.springframework.util..
-					..guard.key | ..guard.key org.springframework..
-					..guard.async | ..protocol.lease io.leaderelection.concurrent ..scope ..guard.async org.slf4j.. org.springframework.. org.reactivestreams.. reactor.. kotlin.. kotlinx..
-					..guard.origin | ..protocol.lease ..scope ..spring.context.scan ..guard.origin org.springframework.. org.reactivestreams.. reactor.. kotlin.. kotlinx..
-					..spring.guard | ..protocol.lease ..scope ..driver ..spring.context.scan ..guard.key ..guard.async ..guard.origin ..spring.guard org.springframework.. org.aopalliance.. org.reactivestreams.. reactor.. org.apache.kafka..
-					..guard.check | ..support ..spring.context.scan ..spring.guard.. org.slf4j.. org.springframework..
-					..spring.schedule | ..support ..protocol.. io.leaderelection.concurrent ..scope ..driver.. ..spring.context.scan ..guard.async ..spring.schedule org.slf4j.. org.springframework..
-					..spring.web | ..guard.origin ..spring.guard ..spring.web org.springframework.. org.aopalliance.. jakarta.servlet.. reactor..
-					..web.forward | ..support io.leaderelection.concurrent io.leaderelection.config ..spring.web.. org.slf4j.. org.springframework.. io.micrometer.. jakarta.servlet.. javax.net.. reactor.. org.reactivestreams..
-					..spring.context | ..support ..protocol.. io.leaderelection.concurrent ..scope ..driver.. ..store.. io.leaderelection.config ..spring.. org.slf4j.. org.springframework.. io.fabric8..
-					io.leaderelection.actuate | ..support ..protocol.. ..scope ..driver.. ..actuate org.springframework.. io.micrometer..
-					..interop | ..protocol.lease io.leaderelection.concurrent ..scope ..driver ..store.kubernetes.. ..interop org.slf4j.. org.springframework.. com.fasterxml.jackson..
-					""")
-	void aPackageDependsOnlyOnThoseAboveIt(String layer, String allowed) {
+	@CsvSource(delimiter = '|', textBlock = """
+			election   |
+			guard      | election
+			consumers  | election
+			interop    | election
+			shards     | election guard consumers
+			forwarding | election guard
+			jobs       | election guard shards
+			""")
+	void aFeatureUsesOnlyThoseThatItBuildsOn(String feature, String basis) {
+		List<String> allowed = List.of((feature + " spi " + Objects.toString(basis, "")).strip().split(" "));
+		noClasses().that()
+			.resideInAPackage(ROOT + feature + "..")
+			.should()
+			.dependOnClassesThat(resideInAPackage(ROOT + "*..")
+				.and(resideOutsideOfPackages(allowed.stream().map((each) -> ROOT + each + "..").toArray(String[]::new))))
+			.check(SOURCE);
+	}
+
+	@Test
+	void theWiringNamesNoFeature() {
+		noClasses().that()
+			.haveSimpleNameStartingWith("LeaderElection")
+			.and()
+			.resideInAPackage(ROOT + "autoconfigure")
+			.should()
+			.dependOnClassesThat(resideInAPackage(ROOT + "*..")
+				.and(resideOutsideOfPackages(ROOT + "election..", ROOT + "autoconfigure")))
+			.check(SOURCE);
+	}
+
+	@Test
+	void packagesDependOneWayOnly() {
+		slices().matching("io.(**)").should().beFreeOfCycles().check(SOURCE);
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', textBlock = """
+			io.leaderelection | ..spi
+			..support    | ..support
+			..rules..    | ..rules..
+			..election.concurrent | ..rules ..election.concurrent org.slf4j..
+			..scope      | ..support ..rules ..election.concurrent ..scope org.slf4j..
+			..driver..   | ..support ..rules.. ..election.concurrent ..scope ..driver.. org.slf4j..
+			..memory     | ..rules ..memory
+			..election.kubernetes.. | ..support ..rules ..election.concurrent ..driver ..election.kubernetes.. org.slf4j.. io.fabric8.. com.fasterxml.jackson.. javax..
+			""")
+	void theCoreKnowsNoSpring(String layer, String allowed) {
 		classes().that()
 			.resideInAPackage(layer)
 			.should()
@@ -90,13 +119,46 @@ class ArchitectureTests {
 	}
 
 	@Test
-	void whatThePublicPackageUsesKnowsNothingOfIt() {
-		classes().that()
-			.resideInAPackage("io.leaderelection.spi")
+	void theRulesKnowNoThread() {
+		noClasses().that()
+			.resideInAPackage("..rules..")
 			.should()
-			.onlyDependOnClassesThat()
-			.resideOutsideOfPackage("io.leaderelection..")
+			.dependOnClassesThat(belongToAnyOf(Thread.class, ThreadLocal.class, Executor.class))
 			.check(SOURCE);
+	}
+
+	@Test
+	void whatOnePackageAloneUsesIsNotPublic() throws IOException {
+		StringBuilder elsewhere = new StringBuilder();
+		for (String folder : List.of("src/main/resources", "../starter-test/src/main", "../tests", "../demo-and-benchmark")) {
+			try (Stream<Path> files = Files.walk(Path.of(folder))) {
+				for (Path file : files.filter(ArchitectureTests::mayNameAType).toList()) {
+					elsewhere.append(Files.readString(file));
+				}
+			}
+		}
+		JavaClasses all = new ClassFileImporter().importPaths("target/classes", "target/test-classes");
+		Set<String> shared = new HashSet<>();
+		for (JavaClass user : all) {
+			// A method's result may be all that another package sees of a type.
+			Stream
+				.concat(user.getDirectDependenciesFromSelf().stream().map(Dependency::getTargetClass),
+						user.getMethodCallsFromSelf().stream().flatMap((call) -> call.getTarget().resolveMember().stream())
+							.flatMap((method) -> method.getAllInvolvedRawTypes().stream()))
+				.filter((used) -> !used.getPackageName().equals(user.getPackageName()))
+				.forEach((used) -> shared.add(used.getBaseComponentType().getName().split("\\$")[0]));
+		}
+		assertThat(SOURCE.stream()
+			.filter((type) -> type.isTopLevelClass() && type.getModifiers().contains(JavaModifier.PUBLIC))
+			.filter((type) -> type.getPackageName().startsWith(ROOT))
+			.map(JavaClass::getName)
+			.filter((name) -> !shared.contains(name) && elsewhere.indexOf(name) < 0)).isEmpty();
+	}
+
+	// Other modules' own tests are not on this class path.
+	private static boolean mayNameAType(Path file) {
+		String path = file.toString().replace('\\', '/');
+		return Files.isRegularFile(file) && !path.contains("/target/") && (path.endsWith(".java") || path.contains("META-INF"));
 	}
 
 	@Test

@@ -12,9 +12,8 @@ import java.util.stream.Collectors;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.leaderelection.election.config.LeaderElectionProperties;
 import org.junit.jupiter.api.Test;
-
-import io.leaderelection.config.LeaderElectionProperties;
 
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;

@@ -3,16 +3,16 @@ package io.leaderelection.autoconfigure;
 import java.util.List;
 
 import io.leaderelection.Leadership;
-import io.leaderelection.actuate.Boot3Health;
-import io.leaderelection.actuate.Boot4Health;
-import io.leaderelection.actuate.ElectionMetrics;
-import io.leaderelection.actuate.ElectionReport;
-import io.leaderelection.actuate.LeaderElectionEndpoint;
-import io.leaderelection.actuate.ProbeMembership;
-import io.leaderelection.config.LeaderElectionProperties;
-import io.leaderelection.driver.Election;
-import io.leaderelection.spring.context.Feature;
-import io.leaderelection.spring.context.FeatureImports;
+import io.leaderelection.election.actuate.Boot3Health;
+import io.leaderelection.election.actuate.Boot4Health;
+import io.leaderelection.election.actuate.ElectionMetrics;
+import io.leaderelection.election.actuate.ElectionReport;
+import io.leaderelection.election.actuate.LeaderElectionEndpoint;
+import io.leaderelection.election.actuate.ProbeMembership;
+import io.leaderelection.election.config.LeaderElectionProperties;
+import io.leaderelection.election.context.Feature;
+import io.leaderelection.election.context.FeatureImports;
+import io.leaderelection.election.driver.Election;
 import io.micrometer.core.instrument.binder.MeterBinder;
 
 import org.springframework.beans.factory.ListableBeanFactory;

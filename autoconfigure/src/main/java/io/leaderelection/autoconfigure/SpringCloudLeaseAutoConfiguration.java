@@ -3,8 +3,8 @@ package io.leaderelection.autoconfigure;
 import java.util.List;
 
 import io.leaderelection.Leadership;
+import io.leaderelection.election.context.ContextListeners;
 import io.leaderelection.interop.SpringCloudLeaseEvents;
-import io.leaderelection.spring.context.ContextListeners;
 
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.annotation.RegisterReflection;

@@ -1,9 +1,9 @@
 package io.leaderelection.autoconfigure;
 
-import io.leaderelection.actuate.MicrometerWorkMonitor;
-import io.leaderelection.actuate.SkippedSchedules;
-import io.leaderelection.driver.Election;
-import io.leaderelection.scope.WorkMonitor;
+import io.leaderelection.election.actuate.MicrometerWorkMonitor;
+import io.leaderelection.election.actuate.SkippedSchedules;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.scope.WorkMonitor;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 

@@ -7,10 +7,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.leaderelection.protocol.lease.Failure;
-import io.leaderelection.store.kubernetes.ObjectName;
-import io.leaderelection.store.kubernetes.http.ApiClient;
-import io.leaderelection.store.kubernetes.http.ApiException;
+import io.leaderelection.election.kubernetes.ObjectName;
+import io.leaderelection.election.kubernetes.http.ApiClient;
+import io.leaderelection.election.kubernetes.http.ApiException;
+import io.leaderelection.election.rules.Failure;
 
 import org.springframework.cloud.kubernetes.commons.leader.LeaderProperties;
 

@@ -11,10 +11,10 @@ import io.leaderelection.Leadership;
 import io.leaderelection.LeadershipGrantedEvent;
 import io.leaderelection.LeadershipRevokedEvent;
 import io.leaderelection.Term;
-import io.leaderelection.driver.Election;
-import io.leaderelection.driver.ElectionLeadership;
-import io.leaderelection.scope.NamedTask;
-import io.leaderelection.scope.TermWork;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.driver.ElectionLeadership;
+import io.leaderelection.election.scope.NamedTask;
+import io.leaderelection.election.scope.TermWork;
 
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.event.EventListener;

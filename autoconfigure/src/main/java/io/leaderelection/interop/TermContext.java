@@ -1,9 +1,9 @@
 package io.leaderelection.interop;
 
-import org.springframework.integration.leader.Context;
-
 import io.leaderelection.Leadership;
 import io.leaderelection.Term;
+
+import org.springframework.integration.leader.Context;
 
 /**
  * A term, as Spring Integration sees it. It never speaks for a later term.

@@ -4,7 +4,7 @@ import java.net.URI;
 import java.util.Optional;
 
 import io.leaderelection.Leadership;
-import io.leaderelection.store.kubernetes.StubApiServer;
+import io.leaderelection.election.kubernetes.StubApiServer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

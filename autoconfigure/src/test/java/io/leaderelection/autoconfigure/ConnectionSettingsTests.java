@@ -3,7 +3,7 @@ package io.leaderelection.autoconfigure;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-import io.leaderelection.config.LeaderElectionFailureAnalyzer;
+import io.leaderelection.election.config.LeaderElectionFailureAnalyzer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -7,8 +7,8 @@ import java.util.function.BooleanSupplier;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.leaderelection.Leadership;
-import io.leaderelection.spring.guard.async.ReactorThreadTracker;
-import io.leaderelection.store.kubernetes.StubApiServer;
+import io.leaderelection.election.kubernetes.StubApiServer;
+import io.leaderelection.guard.async.ReactorThreadTracker;
 import org.awaitility.core.ConditionFactory;
 import reactor.core.scheduler.Schedulers;
 

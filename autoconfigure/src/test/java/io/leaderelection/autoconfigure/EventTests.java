@@ -11,7 +11,7 @@ import io.leaderelection.LeadershipGrantedEvent;
 import io.leaderelection.LeadershipRevokedEvent;
 import io.leaderelection.Term;
 import io.leaderelection.TestLeadership;
-import io.leaderelection.store.kubernetes.StubApiServer;
+import io.leaderelection.election.kubernetes.StubApiServer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;

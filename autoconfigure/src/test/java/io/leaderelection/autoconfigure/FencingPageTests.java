@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 
 import io.leaderelection.LeaderTask;
 import io.leaderelection.Leadership;
-import io.leaderelection.store.kubernetes.StubApiServer;
+import io.leaderelection.election.kubernetes.StubApiServer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -9,9 +9,9 @@ import io.leaderelection.LeaderOnly;
 import io.leaderelection.Leadership;
 import io.leaderelection.ShardState;
 import io.leaderelection.TestLeadership;
-import io.leaderelection.spring.web.forward.Forwarder;
-import io.leaderelection.store.kubernetes.StubApiServer;
-import io.leaderelection.support.MisconfigurationException;
+import io.leaderelection.election.kubernetes.StubApiServer;
+import io.leaderelection.election.support.MisconfigurationException;
+import io.leaderelection.forwarding.Forwarder;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
@@ -30,7 +30,7 @@ import org.springframework.web.bind.annotation.RestController;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * The wiring, in a real election. What is passed on is tested in guard-tests.
+ * The wiring, in a real election. What is passed on is tested in tests/guard.
  */
 class ForwardingTests {
 

@@ -9,8 +9,8 @@ import java.util.function.Supplier;
 
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.TestLeadership;
-import io.leaderelection.config.LeaderElectionFailureAnalyzer;
-import io.leaderelection.spring.guard.BaseJobs;
+import io.leaderelection.election.config.LeaderElectionFailureAnalyzer;
+import io.leaderelection.guard.BaseJobs;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.junit.jupiter.api.BeforeEach;

@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.NotLeaderException;
 import io.leaderelection.TestLeadership;
-import io.leaderelection.driver.Election;
+import io.leaderelection.election.driver.Election;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
 

@@ -19,10 +19,10 @@ import io.leaderelection.NotLeaderException;
 import io.leaderelection.Shards;
 import io.leaderelection.Term;
 import io.leaderelection.TestLeadership;
-import io.leaderelection.driver.Election;
-import io.leaderelection.scope.TermWork;
-import io.leaderelection.spring.context.ElectionHost;
-import io.leaderelection.spring.guard.key.CallKey;
+import io.leaderelection.election.context.ElectionHost;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.guard.key.CallKey;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -223,7 +223,7 @@ class KeyedLeaderOnlyTests {
 	}
 
 	private static TermWork workOf(ApplicationContext context, String key) {
-		return context.getBean(ElectionHost.class).shards().orElseThrow().workOf(key);
+		return context.getBean(ShardsFeature.class).workOf(key);
 	}
 
 	@ParameterizedTest

@@ -4,7 +4,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 import io.leaderelection.LeaderOnly;
-import io.leaderelection.config.LeaderElectionFailureAnalyzer;
+import io.leaderelection.election.config.LeaderElectionFailureAnalyzer;
 import jakarta.annotation.PostConstruct;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

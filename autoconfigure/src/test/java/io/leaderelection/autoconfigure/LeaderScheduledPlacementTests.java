@@ -6,8 +6,8 @@ import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
 
 import io.leaderelection.LeaderScheduled;
-import io.leaderelection.spring.schedule.ScheduledBeans;
-import io.leaderelection.spring.schedule.UnschedulableMethodException;
+import io.leaderelection.jobs.ScheduledBeans;
+import io.leaderelection.jobs.UnschedulableMethodException;
 import net.javacrumbs.shedlock.spring.annotation.SchedulerLock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;

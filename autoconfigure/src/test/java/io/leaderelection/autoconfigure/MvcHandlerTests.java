@@ -13,8 +13,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 import io.leaderelection.LeaderOnly;
-import io.leaderelection.protocol.lease.Urgency;
-import io.leaderelection.scope.TermWork;
+import io.leaderelection.election.rules.Urgency;
+import io.leaderelection.election.scope.TermWork;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

@@ -5,9 +5,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import io.leaderelection.LeaderTask;
 import io.leaderelection.Leadership;
 import io.leaderelection.TestLeadership;
-import io.leaderelection.actuate.ElectionReport;
-import io.leaderelection.driver.Election;
-import io.leaderelection.store.kubernetes.StubApiServer;
+import io.leaderelection.election.actuate.ElectionReport;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.kubernetes.StubApiServer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 

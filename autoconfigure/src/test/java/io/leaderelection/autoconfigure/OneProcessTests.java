@@ -12,11 +12,11 @@ import io.leaderelection.LeadershipGrantedEvent;
 import io.leaderelection.LeadershipRevokedEvent;
 import io.leaderelection.Term;
 import io.leaderelection.TestLeadership;
-import io.leaderelection.actuate.ElectionMetrics;
-import io.leaderelection.actuate.ElectionReport;
-import io.leaderelection.scope.NamedTask;
-import io.leaderelection.spring.context.TaskBeans;
-import io.leaderelection.store.kubernetes.StubApiServer;
+import io.leaderelection.election.actuate.ElectionMetrics;
+import io.leaderelection.election.actuate.ElectionReport;
+import io.leaderelection.election.context.TaskBeans;
+import io.leaderelection.election.kubernetes.StubApiServer;
+import io.leaderelection.election.scope.NamedTask;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.junit.jupiter.api.AutoClose;
@@ -161,7 +161,7 @@ class OneProcessTests {
 		Contexts.off()
 			.withBean("first", LeaderTask.class, () -> task)
 			.withBean("second", LeaderTask.class, () -> task)
-			.run((context) -> assertThat(TaskBeans.of(context)).extracting(NamedTask::name).containsExactly("first"));
+			.run((context) -> assertThat(TaskBeans.in(context).keySet()).containsExactly("first"));
 	}
 
 	interface Runs extends Consumer<Object> {

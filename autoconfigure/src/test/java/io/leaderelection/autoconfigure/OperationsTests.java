@@ -3,8 +3,8 @@ package io.leaderelection.autoconfigure;
 import java.util.concurrent.TimeUnit;
 
 import io.leaderelection.Leadership;
-import io.leaderelection.actuate.ElectionReport;
-import io.leaderelection.store.kubernetes.StubApiServer;
+import io.leaderelection.election.actuate.ElectionReport;
+import io.leaderelection.election.kubernetes.StubApiServer;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;

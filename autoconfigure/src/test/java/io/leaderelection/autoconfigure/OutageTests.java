@@ -7,10 +7,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.leaderelection.Leadership;
-import io.leaderelection.actuate.ElectionReport;
-import io.leaderelection.driver.Election;
-import io.leaderelection.protocol.lease.State;
-import io.leaderelection.store.kubernetes.StubApiServer;
+import io.leaderelection.election.actuate.ElectionReport;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.kubernetes.StubApiServer;
+import io.leaderelection.election.rules.State;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -19,7 +19,7 @@ import java.util.concurrent.TimeUnit;
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.NotLeaderException;
 import io.leaderelection.TestLeadership;
-import io.leaderelection.spring.guard.origin.ReactorOrigins;
+import io.leaderelection.guard.origin.ReactorOrigins;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import org.junit.jupiter.api.Test;

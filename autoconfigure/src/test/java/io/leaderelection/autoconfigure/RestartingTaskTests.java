@@ -10,8 +10,8 @@ import io.leaderelection.LeaderTask;
 import io.leaderelection.Leadership;
 import io.leaderelection.Term;
 import io.leaderelection.TestLeadership;
-import io.leaderelection.scope.NamedTask;
-import io.leaderelection.spring.context.TaskBeans;
+import io.leaderelection.election.context.TaskBeans;
+import io.leaderelection.election.scope.NamedTask;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.junit.jupiter.api.Test;
@@ -111,7 +111,7 @@ class RestartingTaskTests {
 	void aBeanThatAnotherRestartsRunsOnce() {
 		LeaderTask worker = failing(0);
 		runner(LeaderTask.restarting(LeaderTask.restarting(worker))).withBean("worker", LeaderTask.class, () -> worker)
-			.run((context) -> assertThat(TaskBeans.of(context)).extracting(NamedTask::name).containsExactly("relay"));
+			.run((context) -> assertThat(TaskBeans.in(context).keySet()).containsExactly("relay"));
 	}
 
 	@Test

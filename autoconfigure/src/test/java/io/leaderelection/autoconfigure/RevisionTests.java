@@ -1,6 +1,6 @@
 package io.leaderelection.autoconfigure;
 
-import io.leaderelection.config.ElectionPlan;
+import io.leaderelection.election.config.ElectionPlan;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

@@ -4,11 +4,11 @@ import java.util.stream.Stream;
 
 import io.leaderelection.Shards;
 import io.leaderelection.TestLeadership;
-import io.leaderelection.actuate.ElectionMetrics;
-import io.leaderelection.actuate.ElectionReport;
-import io.leaderelection.driver.Election;
-import io.leaderelection.protocol.lease.ElectionStatus.Access;
-import io.leaderelection.store.kubernetes.StubApiServer;
+import io.leaderelection.election.actuate.ElectionMetrics;
+import io.leaderelection.election.actuate.ElectionReport;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.kubernetes.StubApiServer;
+import io.leaderelection.election.rules.ElectionStatus.Access;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;

@@ -24,11 +24,11 @@ import io.leaderelection.ShardTask;
 import io.leaderelection.Shards;
 import io.leaderelection.Term;
 import io.leaderelection.TestLeadership;
-import io.leaderelection.concurrent.Threads;
-import io.leaderelection.driver.Election;
-import io.leaderelection.driver.shard.Sharding;
-import io.leaderelection.scope.TermWork;
-import io.leaderelection.spring.context.ElectionHost;
+import io.leaderelection.election.concurrent.Threads;
+import io.leaderelection.election.context.ElectionHost;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.shards.driver.Sharding;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -81,7 +81,7 @@ class ShardWorkTests {
 		withTask(ShardWorkTests::idle).run((context) -> {
 			String key = Sharded.key(1);
 			WeakReference<TermWork> work = new WeakReference<>(
-					context.getBean(ElectionHost.class).shards().orElseThrow().workOf(key));
+					context.getBean(ShardsFeature.class).workOf(key));
 			Contexts.await().until(() -> this.running.contains(1));
 			assertThat(work.get()).isNotNull();
 			context.getBean(TestLeadership.class).revoke(key);
@@ -124,7 +124,7 @@ class ShardWorkTests {
 			election.revoke("any");
 			assertThatIllegalStateException().isThrownBy(() -> election.grant("any"))
 				.withMessageContaining("candidate");
-			Sharding shards = context.getBean(ElectionHost.class).shards().orElseThrow().sharding();
+			Sharding shards = context.getBean(ShardsFeature.class).host().orElseThrow().sharding();
 			Contexts.await().until(() -> shards.status().table() != null);
 			assertThat(shards.status().members()).isEmpty();
 			assertThat(shards.owned()).isEmpty();

@@ -12,7 +12,7 @@ import io.leaderelection.LeaderTask;
 import io.leaderelection.Leadership;
 import io.leaderelection.LeadershipGrantedEvent;
 import io.leaderelection.LeadershipRevokedEvent;
-import io.leaderelection.store.kubernetes.StubApiServer;
+import io.leaderelection.election.kubernetes.StubApiServer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;

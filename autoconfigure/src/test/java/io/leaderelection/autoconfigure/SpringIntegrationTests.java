@@ -6,9 +6,9 @@ import java.util.concurrent.CountDownLatch;
 
 import io.leaderelection.Leadership;
 import io.leaderelection.TestLeadership;
+import io.leaderelection.election.context.TaskBeans;
+import io.leaderelection.election.scope.NamedTask;
 import io.leaderelection.interop.IntegrationBridge;
-import io.leaderelection.scope.NamedTask;
-import io.leaderelection.spring.context.TaskBeans;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -29,7 +29,11 @@ import org.springframework.integration.leader.event.OnRevokedEvent;
 import org.springframework.integration.support.leader.LockRegistryLeaderInitiator;
 import org.springframework.integration.support.locks.DefaultLockRegistry;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.Mockito.mock;
+import static org.mockito.BDDMockito.given;
+import static org.mockito.BDDMockito.willAnswer;
+import static org.mockito.ArgumentMatchers.any;
+import static  org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 class SpringIntegrationTests {
@@ -123,7 +127,12 @@ class SpringIntegrationTests {
 			.run((context) -> {
 				context.getBean(TestLeadership.class).grant();
 				assertThat(this.heard).containsExactly("leader", "ours");
-				assertThat(TaskBeans.of(context)).extracting(NamedTask::name).containsExactly("ours");
+				List<String> tasks = new ArrayList<>();
+				ElectionStart start = mock();
+				given(start.contexts()).willReturn(List.of(context.getSourceApplicationContext()));
+				willAnswer((call) -> tasks.add(call.<NamedTask>getArgument(0).name())).given(start).addTask(any());
+				context.getBean("leaderElectionCandidateTasks", Feature.class).addTo(start);
+				assertThat(tasks).containsExactly("ours");
 			});
 	}
 

@@ -5,8 +5,8 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 
 import io.leaderelection.TestLeadership;
-import io.leaderelection.driver.Election;
-import io.leaderelection.scope.TermWork;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.scope.TermWork;
 
 import org.springframework.context.ApplicationContext;
 

@@ -3,9 +3,9 @@ package io.leaderelection.autoconfigure;
 import java.util.HashMap;
 import java.util.Map;
 
-import io.leaderelection.config.ElectionPlan;
-import io.leaderelection.config.LeaderElectionProperties;
-import io.leaderelection.store.kubernetes.StubApiServer;
+import io.leaderelection.election.config.ElectionPlan;
+import io.leaderelection.election.config.LeaderElectionProperties;
+import io.leaderelection.election.kubernetes.StubApiServer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

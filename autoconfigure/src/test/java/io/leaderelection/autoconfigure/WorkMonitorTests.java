@@ -4,10 +4,10 @@ import java.util.concurrent.CompletableFuture;
 
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.TestLeadership;
-import io.leaderelection.driver.Election;
-import io.leaderelection.scope.WorkMonitor;
-import io.leaderelection.scope.WorkMonitor.Incident;
-import io.leaderelection.scope.WorkMonitor.Kind;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.scope.WorkMonitor;
+import io.leaderelection.election.scope.WorkMonitor.Incident;
+import io.leaderelection.election.scope.WorkMonitor.Kind;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;

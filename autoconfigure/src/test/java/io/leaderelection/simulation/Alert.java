@@ -2,7 +2,7 @@ package io.leaderelection.simulation;
 
 import java.util.List;
 
-import io.leaderelection.protocol.shard.Rank;
+import io.leaderelection.shards.rules.Rank;
 
 /**
  * The conditions of the rules in {@code manifests/alerts.yaml}, over the replicas that

@@ -7,13 +7,13 @@ import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
-import io.leaderelection.protocol.lease.Failure;
-import io.leaderelection.protocol.lease.LeaseRecord;
-import io.leaderelection.protocol.lease.LeaseRecords;
-import io.leaderelection.protocol.lease.LeaseStore;
-import io.leaderelection.protocol.lease.Observation;
-import io.leaderelection.protocol.lease.Reply;
-import io.leaderelection.protocol.lease.Signature;
+import io.leaderelection.election.rules.Failure;
+import io.leaderelection.election.rules.LeaseRecord;
+import io.leaderelection.election.rules.LeaseRecords;
+import io.leaderelection.election.rules.LeaseStore;
+import io.leaderelection.election.rules.Observation;
+import io.leaderelection.election.rules.Reply;
+import io.leaderelection.election.rules.Signature;
 
 /**
  * One Lease with compare-and-set writes and a stream of changes.

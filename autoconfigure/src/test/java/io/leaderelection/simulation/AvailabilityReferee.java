@@ -13,9 +13,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import io.leaderelection.protocol.shard.Table;
-import io.leaderelection.protocol.shard.Rank;
-import io.leaderelection.protocol.lease.ElectionSettings.AfterLoss;
+
+import io.leaderelection.election.rules.ElectionSettings.AfterLoss;
+import io.leaderelection.shards.rules.Rank;
+import io.leaderelection.shards.rules.Table;
 import io.leaderelection.simulation.LastingFault.Kind;
 
 /**

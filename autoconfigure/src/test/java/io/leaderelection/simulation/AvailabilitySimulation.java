@@ -1,10 +1,11 @@
 package io.leaderelection.simulation;
 
-import java.util.stream.Collectors;
 import java.util.ArrayList;
 import java.util.List;
-import io.leaderelection.protocol.lease.Timings;
-import io.leaderelection.protocol.lease.ElectionSettings.AfterLoss;
+import java.util.stream.Collectors;
+
+import io.leaderelection.election.rules.ElectionSettings.AfterLoss;
+import io.leaderelection.election.rules.Timings;
 import io.leaderelection.simulation.LastingFault.Kind;
 
 /**

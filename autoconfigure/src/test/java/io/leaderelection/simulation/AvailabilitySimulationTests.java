@@ -2,6 +2,7 @@ package io.leaderelection.simulation;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 @ExtendWith(NoLogs.class)

@@ -1,7 +1,7 @@
 package io.leaderelection.simulation;
 
 import io.leaderelection.Term;
-import io.leaderelection.protocol.lease.Observation;
+import io.leaderelection.election.rules.Observation;
 
 /**
  * A foreign elector with client-go's rules: it polls, takes a vacant Lease or one with

@@ -9,26 +9,26 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-import io.leaderelection.concurrent.Loop;
-import io.leaderelection.concurrent.Platform;
-import io.leaderelection.driver.Election;
-import io.leaderelection.driver.ElectionObserver;
-import io.leaderelection.driver.ElectionSetup;
-import io.leaderelection.driver.StoreCalls;
-import io.leaderelection.driver.keyed.KeyedScheduler;
-import io.leaderelection.driver.shard.ShardSetup;
-import io.leaderelection.driver.shard.Sharding;
-import io.leaderelection.protocol.lease.ElectionSettings;
-import io.leaderelection.protocol.lease.Failure;
-import io.leaderelection.protocol.lease.LeaseStore;
-import io.leaderelection.protocol.lease.Observation;
-import io.leaderelection.protocol.lease.Reply;
-import io.leaderelection.protocol.lease.Request;
-import io.leaderelection.protocol.lease.Timings;
-import io.leaderelection.protocol.shard.ShardSettings;
-import io.leaderelection.protocol.shard.ShardStore;
-import io.leaderelection.protocol.shard.ShardUpdate;
-import io.leaderelection.scope.WorkMonitor;
+import io.leaderelection.election.concurrent.Loop;
+import io.leaderelection.election.concurrent.Platform;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.driver.ElectionObserver;
+import io.leaderelection.election.driver.ElectionSetup;
+import io.leaderelection.election.driver.StoreCalls;
+import io.leaderelection.election.rules.ElectionSettings;
+import io.leaderelection.election.rules.Failure;
+import io.leaderelection.election.rules.LeaseStore;
+import io.leaderelection.election.rules.Observation;
+import io.leaderelection.election.rules.Reply;
+import io.leaderelection.election.rules.Request;
+import io.leaderelection.election.rules.Timings;
+import io.leaderelection.election.scope.WorkMonitor;
+import io.leaderelection.jobs.driver.keyed.KeyedScheduler;
+import io.leaderelection.shards.driver.ShardSetup;
+import io.leaderelection.shards.driver.Sharding;
+import io.leaderelection.shards.rules.ShardSettings;
+import io.leaderelection.shards.rules.ShardStore;
+import io.leaderelection.shards.rules.ShardUpdate;
 
 /**
  * One process of a {@link JobSimulation}: the production election, shards and schedulers,

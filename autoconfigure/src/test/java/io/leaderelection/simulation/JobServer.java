@@ -10,15 +10,15 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
-import io.leaderelection.protocol.lease.Failure;
-import io.leaderelection.protocol.lease.LeaseRecord;
-import io.leaderelection.protocol.lease.LeaseRecords;
-import io.leaderelection.protocol.lease.LeaseStore;
-import io.leaderelection.protocol.lease.Observation;
-import io.leaderelection.protocol.lease.Reply;
-import io.leaderelection.protocol.lease.Request;
-import io.leaderelection.protocol.lease.Signature;
-import io.leaderelection.protocol.shard.ShardUpdate;
+import io.leaderelection.election.rules.Failure;
+import io.leaderelection.election.rules.LeaseRecord;
+import io.leaderelection.election.rules.LeaseRecords;
+import io.leaderelection.election.rules.LeaseStore;
+import io.leaderelection.election.rules.Observation;
+import io.leaderelection.election.rules.Reply;
+import io.leaderelection.election.rules.Request;
+import io.leaderelection.election.rules.Signature;
+import io.leaderelection.shards.rules.ShardUpdate;
 
 /**
  * All Leases of a {@link JobSimulation}, with one order of versions and one log of

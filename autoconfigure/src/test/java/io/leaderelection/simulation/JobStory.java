@@ -3,9 +3,9 @@ package io.leaderelection.simulation;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
-import io.leaderelection.driver.keyed.KeyedScheduler;
-import io.leaderelection.protocol.lease.LeaseRecord;
-import io.leaderelection.protocol.shard.Member;
+import io.leaderelection.election.rules.LeaseRecord;
+import io.leaderelection.jobs.driver.keyed.KeyedScheduler;
+import io.leaderelection.shards.rules.Member;
 
 /**
  * Histories of keyed jobs that few seeds tell. Each fails unless its story happens.

@@ -14,15 +14,15 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongPredicate;
 
-import io.leaderelection.driver.keyed.KeyedScheduler;
-import io.leaderelection.protocol.keyed.Key;
-import io.leaderelection.protocol.keyed.KeyOrder;
-import io.leaderelection.protocol.keyed.KeyRange;
-import io.leaderelection.protocol.keyed.KeyRules;
-import io.leaderelection.protocol.keyed.Sweep;
-import io.leaderelection.protocol.schedule.Orders;
-import io.leaderelection.protocol.schedule.Retries;
-import io.leaderelection.scope.TermWork;
+import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.jobs.driver.keyed.KeyedScheduler;
+import io.leaderelection.jobs.rules.Orders;
+import io.leaderelection.jobs.rules.Retries;
+import io.leaderelection.jobs.rules.keyed.Key;
+import io.leaderelection.jobs.rules.keyed.KeyOrder;
+import io.leaderelection.jobs.rules.keyed.KeyRange;
+import io.leaderelection.jobs.rules.keyed.KeyRules;
+import io.leaderelection.jobs.rules.keyed.Sweep;
 
 /**
  * The keys of a {@link JobSimulation}, and what must hold for their runs over all

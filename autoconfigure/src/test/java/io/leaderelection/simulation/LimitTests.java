@@ -2,14 +2,16 @@ package io.leaderelection.simulation;
 
 import java.util.List;
 import java.util.Set;
-import io.leaderelection.protocol.lease.ElectionSettings.AfterLoss;
-import io.leaderelection.protocol.shard.Table;
+
+import io.leaderelection.election.rules.ElectionSettings.AfterLoss;
+import io.leaderelection.shards.rules.Table;
 import io.leaderelection.simulation.ApiServer.Stored;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**

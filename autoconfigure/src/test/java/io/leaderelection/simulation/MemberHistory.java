@@ -2,9 +2,10 @@ package io.leaderelection.simulation;
 
 import java.util.Map;
 import java.util.stream.Stream;
+
 import io.leaderelection.Term;
-import io.leaderelection.protocol.lease.Request;
-import io.leaderelection.protocol.lease.Signature;
+import io.leaderelection.election.rules.Request;
+import io.leaderelection.election.rules.Signature;
 
 /**
  * What has really become of one member's Lease, from which follows what may be excused in

@@ -17,15 +17,19 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 import javax.tools.JavaCompiler;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
+
 import com.fasterxml.jackson.core.TreeNode;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.leaderelection.driver.Election;
+import io.leaderelection.election.driver.Election;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
+
 import org.springframework.context.Lifecycle;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**

@@ -1,13 +1,13 @@
 package io.leaderelection.simulation;
 
-import io.leaderelection.protocol.lease.Input;
-import java.util.function.LongSupplier;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.function.LongSupplier;
 
-import io.leaderelection.protocol.lease.ContainerExit;
-import io.leaderelection.protocol.lease.Timings;
+import io.leaderelection.election.rules.ContainerExit;
+import io.leaderelection.election.rules.Input;
+import io.leaderelection.election.rules.Timings;
 
 /**
  * A machine with one pod: its clocks, its link to the API server, and what its kubelet

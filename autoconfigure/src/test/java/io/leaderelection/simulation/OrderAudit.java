@@ -9,19 +9,19 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 import io.leaderelection.Term;
-import io.leaderelection.driver.schedule.Attempt;
-import io.leaderelection.driver.schedule.FixedJob;
-import io.leaderelection.driver.schedule.FixedScheduler;
-import io.leaderelection.driver.schedule.JobListener;
-import io.leaderelection.driver.schedule.JobRunner;
-import io.leaderelection.driver.schedule.Workers;
-import io.leaderelection.protocol.lease.Urgency;
-import io.leaderelection.protocol.schedule.JobRules;
-import io.leaderelection.protocol.schedule.Orders;
-import io.leaderelection.protocol.schedule.Retries;
-import io.leaderelection.protocol.schedule.Timetable;
-import io.leaderelection.scope.TermWork;
-import io.leaderelection.scope.WorkPermit;
+import io.leaderelection.election.rules.Urgency;
+import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.election.scope.WorkPermit;
+import io.leaderelection.jobs.driver.Attempt;
+import io.leaderelection.jobs.driver.FixedJob;
+import io.leaderelection.jobs.driver.FixedScheduler;
+import io.leaderelection.jobs.driver.JobListener;
+import io.leaderelection.jobs.driver.JobRunner;
+import io.leaderelection.jobs.driver.Workers;
+import io.leaderelection.jobs.rules.JobRules;
+import io.leaderelection.jobs.rules.Orders;
+import io.leaderelection.jobs.rules.Retries;
+import io.leaderelection.jobs.rules.Timetable;
 
 /**
  * The fixed jobs of a {@link JobSimulation}, and what must hold for their orders.

@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-import io.leaderelection.protocol.schedule.Orders;
-import io.leaderelection.scope.Scope;
-import io.leaderelection.scope.TermWork;
+import io.leaderelection.election.scope.Scope;
+import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.jobs.rules.Orders;
 
 /**
  * The one pause of a {@link JobSimulation}, which holds its keyed and its fixed jobs

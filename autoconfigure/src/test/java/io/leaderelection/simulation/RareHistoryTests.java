@@ -3,8 +3,8 @@ package io.leaderelection.simulation;
 import java.util.List;
 import java.util.Set;
 
-import io.leaderelection.protocol.shard.Rank;
-import io.leaderelection.protocol.shard.Table;
+import io.leaderelection.shards.rules.Rank;
+import io.leaderelection.shards.rules.Table;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 

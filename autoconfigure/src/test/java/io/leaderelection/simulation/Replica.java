@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-import io.leaderelection.protocol.lease.Failure;
-import io.leaderelection.protocol.lease.Reply;
+import io.leaderelection.election.rules.Failure;
+import io.leaderelection.election.rules.Reply;
 
 /**
  * One process in the election.

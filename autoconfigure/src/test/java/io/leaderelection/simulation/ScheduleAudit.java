@@ -9,11 +9,11 @@ import java.util.Map;
 import java.util.Set;
 
 import io.leaderelection.Term;
-import io.leaderelection.protocol.schedule.JobNotes;
-import io.leaderelection.protocol.schedule.JobRules;
-import io.leaderelection.protocol.schedule.Progress;
-import io.leaderelection.protocol.schedule.Retries;
-import io.leaderelection.protocol.schedule.Timetable;
+import io.leaderelection.jobs.rules.JobNotes;
+import io.leaderelection.jobs.rules.JobRules;
+import io.leaderelection.jobs.rules.Progress;
+import io.leaderelection.jobs.rules.Retries;
+import io.leaderelection.jobs.rules.Timetable;
 
 /**
  * The invariants of one scheduled job, over all replicas. Tampering can take its progress

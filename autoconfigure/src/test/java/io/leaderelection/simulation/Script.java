@@ -4,10 +4,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
-import io.leaderelection.protocol.lease.ElectionSettings.AfterLoss;
-import io.leaderelection.protocol.lease.LeaseStore;
-import io.leaderelection.protocol.lease.Timings;
-import io.leaderelection.protocol.shard.ShardUpdate;
+
+import io.leaderelection.election.rules.ElectionSettings.AfterLoss;
+import io.leaderelection.election.rules.LeaseStore;
+import io.leaderelection.election.rules.Timings;
+import io.leaderelection.shards.rules.ShardUpdate;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**

@@ -6,7 +6,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import io.leaderelection.protocol.shard.Table;
+
+import io.leaderelection.shards.rules.Table;
 import io.leaderelection.simulation.ApiServer.Spec;
 import io.leaderelection.simulation.ApiServer.Stored;
 

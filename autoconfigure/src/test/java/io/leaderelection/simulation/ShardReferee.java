@@ -9,10 +9,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import io.leaderelection.protocol.lease.Request;
-import io.leaderelection.protocol.lease.Signature;
-import io.leaderelection.protocol.shard.Table;
-import io.leaderelection.scope.TermWork;
+
+import io.leaderelection.election.rules.Request;
+import io.leaderelection.election.rules.Signature;
+import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.shards.rules.Table;
 
 /**
  * The safety of shards. Two terms share a key if they are for one shard, or for different

@@ -10,15 +10,15 @@ import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
-import io.leaderelection.protocol.lease.Failure;
-import io.leaderelection.protocol.lease.LeaseRecord;
-import io.leaderelection.protocol.lease.LeaseStore;
-import io.leaderelection.protocol.lease.Observation;
-import io.leaderelection.protocol.lease.Reply;
-import io.leaderelection.protocol.lease.Request;
-import io.leaderelection.protocol.lease.Signature;
-import io.leaderelection.protocol.shard.ShardUpdate;
-import io.leaderelection.protocol.shard.Table;
+import io.leaderelection.election.rules.Failure;
+import io.leaderelection.election.rules.LeaseRecord;
+import io.leaderelection.election.rules.LeaseStore;
+import io.leaderelection.election.rules.Observation;
+import io.leaderelection.election.rules.Reply;
+import io.leaderelection.election.rules.Request;
+import io.leaderelection.election.rules.Signature;
+import io.leaderelection.shards.rules.ShardUpdate;
+import io.leaderelection.shards.rules.Table;
 import io.leaderelection.simulation.ApiServer.Spec;
 import io.leaderelection.simulation.ApiServer.Stored;
 

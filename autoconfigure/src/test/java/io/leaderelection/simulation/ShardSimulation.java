@@ -11,8 +11,8 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-import io.leaderelection.protocol.shard.KeyHash;
-import io.leaderelection.protocol.shard.Table;
+import io.leaderelection.shards.rules.KeyHash;
+import io.leaderelection.shards.rules.Table;
 import io.leaderelection.simulation.ApiServer.Stored;
 
 /**

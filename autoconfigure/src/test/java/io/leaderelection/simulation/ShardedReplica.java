@@ -1,35 +1,35 @@
 package io.leaderelection.simulation;
 
-import io.leaderelection.protocol.lease.Failure;
-import io.leaderelection.protocol.lease.Observation;
-import io.leaderelection.protocol.lease.LeaseRecord;
-import io.leaderelection.scope.WorkMonitor;
-import java.util.stream.IntStream;
-import java.util.HashSet;
-import java.util.Set;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.ShardGrantedEvent;
 import io.leaderelection.ShardRevokedEvent;
 import io.leaderelection.Term;
-import io.leaderelection.actuate.ElectionReport;
-import io.leaderelection.actuate.ShardReport;
-import io.leaderelection.driver.Driver;
-import io.leaderelection.driver.Election;
-import io.leaderelection.driver.ElectionDriver;
-import io.leaderelection.driver.shard.ShardSetup;
-import io.leaderelection.driver.shard.Sharding;
-import io.leaderelection.protocol.lease.LeaseStore;
-import io.leaderelection.protocol.lease.Reply;
-import io.leaderelection.protocol.lease.Request;
-import io.leaderelection.protocol.shard.ShardSettings;
-import io.leaderelection.protocol.shard.ShardStore;
-import io.leaderelection.protocol.shard.ShardUpdate;
-import io.leaderelection.scope.TermWork;
+import io.leaderelection.election.actuate.ElectionReport;
+import io.leaderelection.election.driver.Driver;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.driver.ElectionDriver;
+import io.leaderelection.election.rules.Failure;
+import io.leaderelection.election.rules.LeaseRecord;
+import io.leaderelection.election.rules.LeaseStore;
+import io.leaderelection.election.rules.Observation;
+import io.leaderelection.election.rules.Reply;
+import io.leaderelection.election.rules.Request;
+import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.election.scope.WorkMonitor;
+import io.leaderelection.shards.ShardReport;
+import io.leaderelection.shards.driver.ShardSetup;
+import io.leaderelection.shards.driver.Sharding;
+import io.leaderelection.shards.rules.ShardSettings;
+import io.leaderelection.shards.rules.ShardStore;
+import io.leaderelection.shards.rules.ShardUpdate;
 
 /**
  * A replica's production {@link Sharding}, its link to the {@link ShardServer}, and its
@@ -167,7 +167,7 @@ final class ShardedReplica implements ShardStore {
 
 	boolean passesReadinessProbe() {
 		ShardReport shards = new ShardReport(this.sharding, (reason) -> 0);
-		return new ElectionReport(this.process.election, true, false, shards).readiness().equals("UP");
+		return new ElectionReport(this.process.election, true, false, List.of(shards)).readiness().equals("UP");
 	}
 
 	boolean hasSeen(String member) {

@@ -9,15 +9,15 @@ import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 
 import io.leaderelection.Term;
-import io.leaderelection.driver.keyed.SweptJob;
-import io.leaderelection.driver.schedule.Attempt;
-import io.leaderelection.driver.schedule.JobListener;
-import io.leaderelection.driver.schedule.JobRunner;
-import io.leaderelection.driver.schedule.Workers;
-import io.leaderelection.protocol.keyed.Key;
-import io.leaderelection.protocol.lease.Urgency;
-import io.leaderelection.scope.TermWork;
-import io.leaderelection.scope.WorkPermit;
+import io.leaderelection.election.rules.Urgency;
+import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.election.scope.WorkPermit;
+import io.leaderelection.jobs.driver.Attempt;
+import io.leaderelection.jobs.driver.JobListener;
+import io.leaderelection.jobs.driver.JobRunner;
+import io.leaderelection.jobs.driver.Workers;
+import io.leaderelection.jobs.driver.keyed.SweptJob;
+import io.leaderelection.jobs.rules.keyed.Key;
 
 /**
  * One replica's keyed job. A run may be slow, throw, time out, give up in a drain, ignore

@@ -1,17 +1,17 @@
 package io.leaderelection.simulation;
 
-import io.leaderelection.protocol.lease.Observation;
-import io.leaderelection.protocol.lease.LeaseRecord;
-import io.leaderelection.protocol.lease.LeaseRecords;
-import io.leaderelection.simulation.ApiServer.Spec;
-import io.leaderelection.store.kubernetes.ReservedReadings;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-import io.leaderelection.protocol.lease.LeaseStore;
-import io.leaderelection.protocol.lease.Reply;
-import io.leaderelection.protocol.lease.Request;
-import io.leaderelection.protocol.lease.Signature;
+import io.leaderelection.election.kubernetes.ReservedReadings;
+import io.leaderelection.election.rules.LeaseRecord;
+import io.leaderelection.election.rules.LeaseRecords;
+import io.leaderelection.election.rules.LeaseStore;
+import io.leaderelection.election.rules.Observation;
+import io.leaderelection.election.rules.Reply;
+import io.leaderelection.election.rules.Request;
+import io.leaderelection.election.rules.Signature;
+import io.leaderelection.simulation.ApiServer.Spec;
 
 /**
  * The simulated API server as one replica sees it, with no network in between.

@@ -1,7 +1,7 @@
 package io.leaderelection.simulation;
 
-import io.leaderelection.protocol.lease.LeaseStore;
-import io.leaderelection.protocol.lease.LeaseStoreContract;
+import io.leaderelection.election.rules.LeaseStore;
+import io.leaderelection.election.rules.LeaseStoreContract;
 
 class SimulatedLeaseStoreTests extends LeaseStoreContract {
 

@@ -5,8 +5,8 @@ import java.util.Deque;
 import java.util.OptionalLong;
 import java.util.concurrent.Executor;
 
-import io.leaderelection.concurrent.Loop;
-import io.leaderelection.concurrent.Platform;
+import io.leaderelection.election.concurrent.Loop;
+import io.leaderelection.election.concurrent.Platform;
 
 /**
  * One process's clock and threads, in virtual time. All of them stand still in a pause.

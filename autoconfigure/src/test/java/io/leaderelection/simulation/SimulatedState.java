@@ -8,11 +8,11 @@ import java.util.Map;
 import io.leaderelection.LeaderTask;
 import io.leaderelection.ShardState;
 import io.leaderelection.Term;
-import io.leaderelection.scope.NamedState;
-import io.leaderelection.scope.ShardStateAccess;
-import io.leaderelection.scope.SupervisedTask;
-import io.leaderelection.scope.TermWork;
-import io.leaderelection.scope.WorkMonitor;
+import io.leaderelection.election.scope.NamedState;
+import io.leaderelection.election.scope.ShardStateAccess;
+import io.leaderelection.election.scope.SupervisedTask;
+import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.election.scope.WorkMonitor;
 
 /**
  * A replica's {@link ShardState}. While a fault fails the ShardTask, a load throws, hangs

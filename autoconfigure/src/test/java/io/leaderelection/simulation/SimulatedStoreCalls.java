@@ -6,9 +6,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-import io.leaderelection.driver.StoreCalls;
-import io.leaderelection.protocol.lease.Failure;
-import io.leaderelection.protocol.lease.LeaseStore;
+import io.leaderelection.election.driver.StoreCalls;
+import io.leaderelection.election.rules.Failure;
+import io.leaderelection.election.rules.LeaseStore;
 
 /**
  * A replica's requests and its watch, over its node's link.

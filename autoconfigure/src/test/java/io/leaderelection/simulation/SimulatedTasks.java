@@ -1,19 +1,20 @@
 package io.leaderelection.simulation;
 
-import java.util.HashSet;
-import java.util.Set;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
+
 import io.leaderelection.LeaderTask;
 import io.leaderelection.Shards;
-import io.leaderelection.scope.NamedTask;
-import io.leaderelection.scope.RestartingTask;
-import io.leaderelection.scope.SupervisedTask;
-import io.leaderelection.scope.TaskSupervisor;
+import io.leaderelection.election.scope.NamedTask;
+import io.leaderelection.election.scope.RestartingTask;
+import io.leaderelection.election.scope.SupervisedTask;
+import io.leaderelection.election.scope.TaskSupervisor;
 
 /**
  * A replica's {@code ShardTask} and keyed tasks. The production {@link TaskSupervisor}

@@ -4,8 +4,8 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-import io.leaderelection.protocol.lease.Failure;
-import io.leaderelection.protocol.lease.LeaseStore;
+import io.leaderelection.election.rules.Failure;
+import io.leaderelection.election.rules.LeaseStore;
 
 /**
  * A watch: in order, but it can lag, fall silent for good, or break.

@@ -8,18 +8,18 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 import io.leaderelection.Term;
-import io.leaderelection.driver.Election;
-import io.leaderelection.driver.schedule.Attempt;
-import io.leaderelection.driver.schedule.FixedJob;
-import io.leaderelection.driver.schedule.FixedScheduler;
-import io.leaderelection.driver.schedule.JobListener;
-import io.leaderelection.driver.schedule.JobRunner;
-import io.leaderelection.driver.schedule.Workers;
-import io.leaderelection.protocol.lease.Request;
-import io.leaderelection.protocol.lease.Timings;
-import io.leaderelection.protocol.lease.Urgency;
-import io.leaderelection.scope.TermWork;
-import io.leaderelection.scope.WorkPermit;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.rules.Request;
+import io.leaderelection.election.rules.Timings;
+import io.leaderelection.election.rules.Urgency;
+import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.election.scope.WorkPermit;
+import io.leaderelection.jobs.driver.Attempt;
+import io.leaderelection.jobs.driver.FixedJob;
+import io.leaderelection.jobs.driver.FixedScheduler;
+import io.leaderelection.jobs.driver.JobListener;
+import io.leaderelection.jobs.driver.JobRunner;
+import io.leaderelection.jobs.driver.Workers;
 
 /**
  * A replica's scheduled job under the production {@link FixedScheduler}. A run may throw,

@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 
-import io.leaderelection.protocol.lease.ElectionSettings.AfterLoss;
-import io.leaderelection.protocol.lease.Timings;
+import io.leaderelection.election.rules.ElectionSettings.AfterLoss;
+import io.leaderelection.election.rules.Timings;
 
 /**
  * One election among two to seven replicas, wholly decided by a seed: a minute or two of

@@ -11,20 +11,20 @@ import io.leaderelection.LeadershipGrantedEvent;
 import io.leaderelection.LeadershipRevokedEvent;
 import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.Term;
-import io.leaderelection.driver.Election;
-import io.leaderelection.driver.ElectionObserver;
-import io.leaderelection.driver.ElectionSetup;
-import io.leaderelection.protocol.lease.ContainerExit;
-import io.leaderelection.protocol.lease.ContainerRef;
-import io.leaderelection.protocol.lease.ElectionSettings;
-import io.leaderelection.protocol.lease.ElectionSettings.AfterLoss;
-import io.leaderelection.protocol.lease.ElectionSettings.Option;
-import io.leaderelection.protocol.lease.ElectionStatus;
-import io.leaderelection.protocol.lease.Input;
-import io.leaderelection.protocol.lease.Request;
-import io.leaderelection.protocol.lease.State;
-import io.leaderelection.scope.SupervisedTask;
-import io.leaderelection.scope.TermWork;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.driver.ElectionObserver;
+import io.leaderelection.election.driver.ElectionSetup;
+import io.leaderelection.election.rules.ContainerExit;
+import io.leaderelection.election.rules.ContainerRef;
+import io.leaderelection.election.rules.ElectionSettings;
+import io.leaderelection.election.rules.ElectionSettings.AfterLoss;
+import io.leaderelection.election.rules.ElectionSettings.Option;
+import io.leaderelection.election.rules.ElectionStatus;
+import io.leaderelection.election.rules.Input;
+import io.leaderelection.election.rules.Request;
+import io.leaderelection.election.rules.State;
+import io.leaderelection.election.scope.SupervisedTask;
+import io.leaderelection.election.scope.TermWork;
 
 /**
  * The production {@link Election}, with its loop, its events and its work admission, on a

@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
-import io.leaderelection.protocol.lease.Observation;
-import io.leaderelection.protocol.lease.Reply;
+import io.leaderelection.election.rules.Observation;
+import io.leaderelection.election.rules.Reply;
 
 /**
  * What a replica has surely seen of the Lease. The documented exceptions are for replicas

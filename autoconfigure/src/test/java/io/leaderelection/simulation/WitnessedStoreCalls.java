@@ -5,12 +5,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-import io.leaderelection.protocol.lease.Failure;
-import io.leaderelection.protocol.lease.LeaseStore;
-import io.leaderelection.protocol.lease.Observation;
-import io.leaderelection.protocol.lease.Reply;
-import io.leaderelection.protocol.lease.Request;
-import io.leaderelection.protocol.lease.Signature;
+import io.leaderelection.election.rules.Failure;
+import io.leaderelection.election.rules.LeaseStore;
+import io.leaderelection.election.rules.Observation;
+import io.leaderelection.election.rules.Reply;
+import io.leaderelection.election.rules.Request;
+import io.leaderelection.election.rules.Signature;
 
 /**
  * The election's calls, with a record of what the replica knew when it made each.

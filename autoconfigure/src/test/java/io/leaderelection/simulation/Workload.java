@@ -4,10 +4,11 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+
 import io.leaderelection.Term;
-import io.leaderelection.protocol.lease.Urgency;
-import io.leaderelection.scope.TermWork;
-import io.leaderelection.scope.WorkPermit;
+import io.leaderelection.election.rules.Urgency;
+import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.election.scope.WorkPermit;
 
 /**
  * A replica's imaginary application. Whatever its role, it keeps trying to start jobs

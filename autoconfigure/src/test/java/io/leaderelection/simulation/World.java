@@ -3,7 +3,7 @@ package io.leaderelection.simulation;
 import java.util.List;
 import java.util.PriorityQueue;
 
-import io.leaderelection.protocol.lease.Timings;
+import io.leaderelection.election.rules.Timings;
 
 /**
  * Virtual time, the source of all randomness, and the history of a run.

@@ -1,7 +1,8 @@
 package io.leaderelection.simulation;
 
 import java.util.Map;
-import io.leaderelection.protocol.lease.Signature;
+
+import io.leaderelection.election.rules.Signature;
 
 /**
  * A holder's write to its Lease. An excuse for that holder ends when it would have halted

@@ -3,12 +3,12 @@ package io.leaderelection.sample;
 import java.util.concurrent.TimeUnit;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.springframework.stereotype.Component;
-
 import io.leaderelection.LeaderTask;
 import io.leaderelection.Term;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import org.springframework.stereotype.Component;
 
 /**
  * Continuous leader work: replaces a missing credential without waiting for the schedule.

@@ -2,13 +2,13 @@ package io.leaderelection.sample;
 
 import java.util.UUID;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.springframework.stereotype.Component;
-
 import io.leaderelection.LeaderScheduled;
 import io.leaderelection.Leadership;
 import io.leaderelection.Term;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import org.springframework.stereotype.Component;
 
 /**
  * Scheduled leader work.

@@ -1,6 +1,7 @@
 package io.leaderelection.sample;
 
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;

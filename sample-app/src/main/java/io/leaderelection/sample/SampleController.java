@@ -1,11 +1,11 @@
 package io.leaderelection.sample;
 
+import io.leaderelection.Leadership;
 import org.jspecify.annotations.Nullable;
+
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
-
-import io.leaderelection.Leadership;
 
 @RestController
 class SampleController {

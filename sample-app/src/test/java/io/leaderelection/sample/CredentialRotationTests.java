@@ -3,13 +3,13 @@ package io.leaderelection.sample;
 import java.time.Duration;
 import java.util.Optional;
 
+import io.leaderelection.Leadership;
+import io.leaderelection.TestLeadership;
 import org.junit.jupiter.api.Test;
+
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.test.annotation.DirtiesContext;
-
-import io.leaderelection.Leadership;
-import io.leaderelection.TestLeadership;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;

@@ -3,13 +3,12 @@ package io.leaderelection.sample;
 import java.time.Duration;
 import java.util.Set;
 
-import org.junit.jupiter.api.Test;
-
-import org.springframework.web.client.RestTemplate;
-
 import io.leaderelection.sample.TenantController.Receipt;
 import io.leaderelection.test.TestCluster;
 import io.leaderelection.test.TestReplica;
+import org.junit.jupiter.api.Test;
+
+import org.springframework.web.client.RestTemplate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;

@@ -7,11 +7,11 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
-
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.Leadership;
 import io.leaderelection.TestLeadership;
+
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 
 /**
  * Gives a test's context a role, with the election off even inside a pod. In a slice such

@@ -7,8 +7,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
-import io.leaderelection.concurrent.Threads;
-import io.leaderelection.protocol.lease.Timings;
+import io.leaderelection.election.concurrent.Threads;
+import io.leaderelection.election.rules.Timings;
 
 /**
  * The two clocks of a cluster: the one that Leases go by, and the calendar of its jobs.

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-import io.leaderelection.scope.Scope;
-import io.leaderelection.scope.TermWork;
+import io.leaderelection.election.scope.Scope;
+import io.leaderelection.election.scope.TermWork;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -17,10 +17,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
-import io.leaderelection.concurrent.Loop;
-import io.leaderelection.concurrent.Platform;
-import io.leaderelection.concurrent.Threads;
-import io.leaderelection.concurrent.WallTimer;
+import io.leaderelection.election.concurrent.Loop;
+import io.leaderelection.election.concurrent.Platform;
+import io.leaderelection.election.concurrent.Threads;
+import io.leaderelection.election.concurrent.WallTimer;
 
 /**
  * Gives one replica the cluster's clocks, and threads that can all be ended.

@@ -3,7 +3,9 @@ package io.leaderelection.test;
 import java.util.List;
 import java.util.Map;
 
+import io.leaderelection.election.testing.RivalFirst;
 import org.jspecify.annotations.Nullable;
+
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.test.context.ContextConfigurationAttributes;
@@ -11,8 +13,6 @@ import org.springframework.test.context.ContextCustomizer;
 import org.springframework.test.context.ContextCustomizerFactory;
 import org.springframework.test.context.MergedContextConfiguration;
 import org.springframework.test.context.TestContextAnnotationUtils;
-
-import io.leaderelection.testing.RivalFirst;
 
 /**
  * Applies {@link AutoConfigureLeadership}. It uses Spring's test framework and not

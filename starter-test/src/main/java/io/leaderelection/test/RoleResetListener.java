@@ -1,9 +1,9 @@
 package io.leaderelection.test;
 
 import io.leaderelection.TestLeadership;
-import io.leaderelection.driver.Election;
-import io.leaderelection.testing.RivalFirst;
-import io.leaderelection.testing.SoloLeadership;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.testing.RivalFirst;
+import io.leaderelection.election.testing.SoloLeadership;
 
 import org.springframework.context.ApplicationContext;
 import org.springframework.test.context.TestContext;

@@ -6,16 +6,16 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
-import io.leaderelection.protocol.lease.Failure;
-import io.leaderelection.protocol.lease.LeaseStore;
-import io.leaderelection.protocol.lease.Reply;
-import io.leaderelection.protocol.lease.Request;
-import io.leaderelection.protocol.lease.Signature;
-import io.leaderelection.protocol.lease.Timings;
-import io.leaderelection.protocol.shard.ShardStore;
-import io.leaderelection.protocol.shard.ShardUpdate;
-import io.leaderelection.store.memory.MemoryLeaseStore;
-import io.leaderelection.store.memory.MemoryShardStore;
+import io.leaderelection.election.memory.MemoryLeaseStore;
+import io.leaderelection.election.rules.Failure;
+import io.leaderelection.election.rules.LeaseStore;
+import io.leaderelection.election.rules.Reply;
+import io.leaderelection.election.rules.Request;
+import io.leaderelection.election.rules.Signature;
+import io.leaderelection.election.rules.Timings;
+import io.leaderelection.shards.MemoryShardStore;
+import io.leaderelection.shards.rules.ShardStore;
+import io.leaderelection.shards.rules.ShardUpdate;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -16,10 +16,10 @@ import java.util.stream.Stream;
 
 import io.leaderelection.Leadership;
 import io.leaderelection.Shards;
-import io.leaderelection.concurrent.Threads;
-import io.leaderelection.protocol.lease.Timings;
-import io.leaderelection.store.memory.MemoryLeaseStore;
-import io.leaderelection.store.memory.MemoryShardStore;
+import io.leaderelection.election.concurrent.Threads;
+import io.leaderelection.election.memory.MemoryLeaseStore;
+import io.leaderelection.election.rules.Timings;
+import io.leaderelection.shards.MemoryShardStore;
 
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;

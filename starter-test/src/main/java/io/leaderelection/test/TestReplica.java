@@ -3,7 +3,7 @@ package io.leaderelection.test;
 import java.net.URI;
 import java.util.List;
 
-import io.leaderelection.scope.Scope;
+import io.leaderelection.election.scope.Scope;
 
 import org.springframework.context.ConfigurableApplicationContext;
 

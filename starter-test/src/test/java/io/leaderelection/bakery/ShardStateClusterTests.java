@@ -4,14 +4,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
+import io.leaderelection.ShardState;
+import io.leaderelection.Term;
+import io.leaderelection.test.TestCluster;
 import org.junit.jupiter.api.Test;
 
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
-
-import io.leaderelection.ShardState;
-import io.leaderelection.Term;
-import io.leaderelection.test.TestCluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

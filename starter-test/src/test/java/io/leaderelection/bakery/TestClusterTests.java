@@ -8,6 +8,11 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
+import io.leaderelection.ShardState;
+import io.leaderelection.Shards;
+import io.leaderelection.test.TestCluster;
+import io.leaderelection.test.TestReplica;
+import io.micrometer.core.instrument.MeterRegistry;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,12 +20,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
-
-import io.leaderelection.ShardState;
-import io.leaderelection.Shards;
-import io.leaderelection.test.TestCluster;
-import io.leaderelection.test.TestReplica;
-import io.micrometer.core.instrument.MeterRegistry;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;

@@ -1,6 +1,7 @@
 package io.leaderelection.test;
 
 import org.junit.jupiter.api.Nested;
+
 import org.springframework.boot.test.autoconfigure.web.servlet.WebMvcTest;
 
 class Boot3SliceTests {

@@ -1,11 +1,11 @@
 package io.leaderelection.test;
 
+import io.leaderelection.TestLeadership;
 import org.junit.jupiter.api.Test;
+
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.autoconfigure.json.JsonTest;
 import org.springframework.context.annotation.Import;
-
-import io.leaderelection.TestLeadership;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -3,6 +3,12 @@ package io.leaderelection.test;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
+import io.leaderelection.LeaderOnly;
+import io.leaderelection.LeaderScheduled;
+import io.leaderelection.LeaderTask;
+import io.leaderelection.LeadershipGrantedEvent;
+import io.leaderelection.Term;
+
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
@@ -12,12 +18,6 @@ import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
-
-import io.leaderelection.LeaderOnly;
-import io.leaderelection.LeaderScheduled;
-import io.leaderelection.LeaderTask;
-import io.leaderelection.LeadershipGrantedEvent;
-import io.leaderelection.Term;
 
 /**
  * An application with leader work of each kind.

@@ -1,14 +1,14 @@
 package io.leaderelection.test;
 
+import io.leaderelection.Leadership;
+import io.leaderelection.TestLeadership;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
+
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.test.context.bean.override.mockito.MockitoBean;
 import org.springframework.test.web.servlet.assertj.MockMvcTester;
 import org.springframework.test.web.servlet.assertj.MvcTestResult;
-
-import io.leaderelection.Leadership;
-import io.leaderelection.TestLeadership;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.BDDMockito.given;

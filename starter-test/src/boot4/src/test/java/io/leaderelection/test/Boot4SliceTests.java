@@ -1,6 +1,7 @@
 package io.leaderelection.test;
 
 import org.junit.jupiter.api.Nested;
+
 import org.springframework.boot.webmvc.test.autoconfigure.WebMvcTest;
 
 class Boot4SliceTests {

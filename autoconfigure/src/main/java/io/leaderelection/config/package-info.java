@@ -1,8 +1,0 @@
-/**
- * The properties, their checks, and the plan that follows from them. The property names
- * are promised. Internal: no compatibility is promised.
- */
-@NullMarked
-package io.leaderelection.config;
-
-import org.jspecify.annotations.NullMarked;

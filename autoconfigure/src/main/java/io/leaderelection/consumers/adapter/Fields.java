@@ -1,0 +1,54 @@
+package io.leaderelection.consumers.adapter;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Reads what a framework lets us set, or is given, but has no public getter for.
+ */
+final class Fields {
+
+	private Fields() {
+	}
+
+	/** The value of a field that must exist. */
+	@SuppressWarnings("unchecked")
+	static <T> Optional<T> read(Object target, Class<?> declaring, String name) {
+		return (Optional<T>) value(field(declaring, name), target);
+	}
+
+	static void clear(Object target, Class<?> declaring, String name) {
+		Field field = field(declaring, name);
+		ReflectionUtils.makeAccessible(field);
+		ReflectionUtils.setField(field, target, null);
+	}
+
+	private static Field field(Class<?> declaring, String name) {
+		Field field = ReflectionUtils.findField(declaring, name);
+		if (field == null) {
+			throw new IllegalStateException("This version of " + declaring.getName()
+					+ " cannot run as a leader task, because it has no field " + name);
+		}
+		return field;
+	}
+
+	/** The different objects of this type that the target's fields hold. */
+	static <T> List<T> ofType(Object target, Class<T> type) {
+		List<T> found = new ArrayList<>();
+		ReflectionUtils.doWithFields(target.getClass(),
+				(field) -> value(field, target).map(type::cast).ifPresent(found::add),
+				(field) -> !Modifier.isStatic(field.getModifiers()) && type.isAssignableFrom(field.getType()));
+		return found.stream().distinct().toList();
+	}
+
+	private static Optional<?> value(Field field, Object target) {
+		ReflectionUtils.makeAccessible(field);
+		return Optional.ofNullable(ReflectionUtils.getField(field, target));
+	}
+
+}

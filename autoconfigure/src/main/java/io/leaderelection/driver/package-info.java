@@ -1,8 +1,0 @@
-/**
- * Carries out the rules on a loop, from an election's start to its shutdown or halt.
- * Internal: no compatibility is promised.
- */
-@NullMarked
-package io.leaderelection.driver;
-
-import org.jspecify.annotations.NullMarked;

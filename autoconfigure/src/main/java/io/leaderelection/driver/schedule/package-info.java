@@ -1,8 +1,0 @@
-/**
- * Runs scheduled jobs as leader work, and keeps their progress in the Lease. Internal: no
- * compatibility is promised.
- */
-@NullMarked
-package io.leaderelection.driver.schedule;
-
-import org.jspecify.annotations.NullMarked;

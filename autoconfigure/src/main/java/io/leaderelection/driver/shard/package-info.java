@@ -1,8 +1,0 @@
-/**
- * Carries out the rules for shards on the election's loop, and shows the result to the
- * application.
- */
-@NullMarked
-package io.leaderelection.driver.shard;
-
-import org.jspecify.annotations.NullMarked;

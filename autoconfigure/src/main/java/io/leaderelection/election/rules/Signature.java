@@ -1,0 +1,24 @@
+package io.leaderelection.election.rules;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a holder writes beside its name.
+ *
+ * @param serial makes every write differ from the last, whatever the wall clock does
+ * @param container where the holder runs, if it takes part in fast failover
+ * @param address where the holder can be reached, in its own words
+ * @param sharded whether it has shards, which only a store for such replicas can tell
+ */
+public record Signature(String identity, long serial, @Nullable ContainerRef container, @Nullable String address,
+		boolean sharded) {
+
+	public Signature(String identity, long serial, @Nullable ContainerRef container, @Nullable String address) {
+		this(identity, serial, container, address, false);
+	}
+
+	public Signature(String identity, long serial, @Nullable ContainerRef container) {
+		this(identity, serial, container, null);
+	}
+
+}

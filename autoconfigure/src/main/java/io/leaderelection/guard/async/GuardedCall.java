@@ -1,0 +1,163 @@
+package io.leaderelection.guard.async;
+
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+
+import io.leaderelection.NotLeaderException;
+import io.leaderelection.election.rules.Urgency;
+import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.election.scope.WorkMonitor.Run;
+import io.leaderelection.election.scope.WorkPermit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An admitted call, whose work may go on after the method has returned.
+ */
+public final class GuardedCall {
+
+	private static final Logger logger = LoggerFactory.getLogger(GuardedCall.class);
+
+	private final String name;
+
+	private final UnknownEnds unknownEnds;
+
+	private final @Nullable String key;
+
+	private final TermWork work;
+
+	private final boolean request;
+
+	/** Holds what the work failed with, if anything. */
+	private final CompletableFuture<@Nullable Throwable> ended = new CompletableFuture<>();
+
+	/** Only the calling thread uses it. */
+	private boolean goesOn;
+
+	public GuardedCall(String name, @Nullable String key, TermWork work, boolean request, UnknownEnds unknownEnds) {
+		this.key = key;
+		this.name = name;
+		this.unknownEnds = unknownEnds;
+		this.work = work;
+		this.request = request;
+	}
+
+	public @Nullable String key() {
+		return this.key;
+	}
+
+	String name() {
+		return this.name;
+	}
+
+	TermWork work() {
+		return this.work;
+	}
+
+	public boolean isRequest() {
+		return this.request;
+	}
+
+	/**
+	 * Keeps the call counted until {@link #end}.
+	 * @param stop hears of a loss and of the drain timeout
+	 */
+	public void goOn(Consumer<Urgency> stop) {
+		this.goesOn = true;
+		WorkPermit permit = this.work.follow(this.name, stop);
+		if (permit != null) {
+			permit.setKey(this.key);
+			whenEnded(permit::close);
+		}
+		else {
+			stop.accept(Urgency.LOSS);
+		}
+	}
+
+	void whenEnded(Runnable action) {
+		this.ended.thenRun(action).exceptionally(this::report);
+	}
+
+	/** Counts this thread too, and lets a loss interrupt it. */
+	@Nullable WorkPermit adoptThisThread() {
+		return this.work.adoptThisThread(this.name);
+	}
+
+	/** Only the first end counts. */
+	void end(@Nullable Throwable failure) {
+		this.ended.complete(failure);
+	}
+
+	/**
+	 * Ends the call when its work is out of sight.
+	 */
+	void endUnknown(@Nullable Throwable failure, UnknownEnds.Cause cause) {
+		if (!this.ended.isDone()) {
+			if (this.unknownEnds.isFirstIn(this.work, cause)) {
+				// Counted before this call ends, so that there is no gap.
+				GuardedCall standIn = new GuardedCall(this.name + ", whose end is unknown", this.key, this.work, false,
+						this.unknownEnds);
+				standIn.goOn((urgency) -> {
+					if (urgency == Urgency.OVERDUE && cause == UnknownEnds.Cause.REQUEST_ENDED) {
+						standIn.end(null);
+					}
+				});
+			}
+			if (!isCutShort()) {
+				this.unknownEnds.warnOnce(this.name, cause);
+			}
+			end(failure);
+		}
+	}
+
+	/** Logs what a callback threw, which would otherwise stay unseen in its future. */
+	@Nullable Void report(Throwable failure) {
+		logger.error("Recording the end of {} failed", this.name, failure);
+		return null;
+	}
+
+	/** Called as the calling thread leaves. */
+	public void closeAtEnd(Run run) {
+		if (!this.goesOn) {
+			run.close();
+			return;
+		}
+		run.leaveThread();
+		this.ended.thenAccept((failure) -> {
+			if (failure != null) {
+				run.failed(failure);
+			}
+			run.close();
+		}).exceptionally(this::report);
+	}
+
+	/**
+	 * Whether the term ended first. Work that obeys its interrupt may simply return, so
+	 * its own outcome does not tell.
+	 */
+	public boolean isCutShort() {
+		return !this.work.term().isValid();
+	}
+
+	public NotLeaderException cutShort(@Nullable Throwable cause) {
+		return (cause instanceof NotLeaderException same && same.workStarted()
+				&& same.key().equals(Optional.ofNullable(this.key))) ? same
+						: new NotLeaderException(this.name + " was cut short, because this replica no longer leads",
+								cause, this.key, true);
+	}
+
+	/**
+	 * What the caller gets when the work fails. The refusal of a call inside it must not
+	 * pass for that of this call, which has started.
+	 */
+	public Throwable failure(Throwable thrown) {
+		Throwable cause = (thrown instanceof CompletionException) ? thrown.getCause() : thrown;
+		return (cause instanceof NotLeaderException inner && !inner.workStarted())
+				? new NotLeaderException(this.name + " did not finish: " + inner.getMessage(), inner, this.key, true)
+				: thrown;
+	}
+
+}

@@ -1,0 +1,73 @@
+package io.leaderelection.guard.check;
+
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+import io.leaderelection.election.scan.AnnotatedMethods;
+import io.leaderelection.guard.AsyncCalls;
+import io.leaderelection.guard.CallAdmission;
+import io.leaderelection.guard.EventCheck;
+import io.leaderelection.guard.LeaderOnlyAdvisor;
+
+import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.support.AbstractApplicationContext;
+
+/**
+ * Sets up what lets a caller hear of a refusal across threads and events. It does nothing
+ * until the context is known to have a guarded method.
+ */
+final class CallerWiring {
+
+	private final ConfigurableApplicationContext context;
+
+	private final AnnotatedMethods covered;
+
+	private final AtomicBoolean wired = new AtomicBoolean();
+
+	private volatile boolean found;
+
+	private volatile boolean singletonsMade;
+
+	CallerWiring(ConfigurableApplicationContext context, AnnotatedMethods covered) {
+		this.context = context;
+		this.covered = covered;
+	}
+
+	void singletonsMade(Map<String, Class<?>> types) {
+		this.singletonsMade = true;
+		types.forEach((name, type) -> this.covered.of(type).forEach((method) -> {
+			this.found = true;
+			if (this.context instanceof AbstractApplicationContext events && !ScopedProxyUtils.isScopedTarget(name)) {
+				EventCheck.addFor(events, name, type, method, admission());
+			}
+		}));
+		if (this.found) {
+			guardFound();
+		}
+	}
+
+	// Not before the singletons are made, so that ours follows the post-processor of
+	// @Async.
+	void guardFound() {
+		this.found = true;
+		if (this.singletonsMade && this.wired.compareAndSet(false, true)) {
+			admission().beginUse();
+			ConfigurableListableBeanFactory beans = this.context.getBeanFactory();
+			AsyncCalls async = new AsyncCalls(admission());
+			beans.addBeanPostProcessor(async);
+			for (String name : beans.getSingletonNames()) {
+				Object bean = beans.isCurrentlyInCreation(name) ? null : beans.getSingleton(name);
+				if (bean != null) {
+					async.postProcessAfterInitialization(bean, name);
+				}
+			}
+		}
+	}
+
+	private CallAdmission admission() {
+		return this.context.getBean(LeaderOnlyAdvisor.class).admission();
+	}
+
+}

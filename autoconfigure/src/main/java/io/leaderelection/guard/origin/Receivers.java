@@ -1,0 +1,67 @@
+package io.leaderelection.guard.origin;
+
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import io.leaderelection.election.scan.AnnotatedMethods;
+
+import org.springframework.core.annotation.MergedAnnotations;
+
+/**
+ * Knows the annotations by which frameworks call a method. They are matched by their
+ * simple names, which outlast moves between packages.
+ */
+public final class Receivers {
+
+	public static final Set<String> LISTENERS_WITH_IDS = Set.of("JmsListener", "KafkaListener", "KafkaHandler",
+			"RabbitListener", "RabbitHandler");
+
+	public static final Set<String> OTHER_LISTENERS = Set.of("SqsListener", "SqsHandler", "PulsarListener",
+			"PulsarReader", "ReactivePulsarListener", "ServiceBusListener", "EventHubsListener", "StreamListener");
+
+	private static final Set<String> HANDLERS = Set.of("RequestMapping", "HttpExchange", "MessageMapping",
+			"ServiceActivator");
+
+	private static final Set<String> STARTERS = Set.of("Scheduled", "Schedules", "PostConstruct", "EventListener");
+
+	private static final Set<String> OTHER_CALLERS = Set.of("PostConstruct", "PreDestroy", "EventListener", "Bean",
+			"Autowired", "ModelAttribute", "InboundChannelAdapter", "ManagedOperation", "ReadOperation",
+			"WriteOperation", "DeleteOperation", "SchemaMapping", "Recurring");
+
+	private Receivers() {
+	}
+
+	/** With those that they are composed of. */
+	public static List<String> annotationsOn(Method method) {
+		return MergedAnnotations.from(method, MergedAnnotations.SearchStrategy.TYPE_HIERARCHY)
+			.stream()
+			.map((annotation) -> annotation.getType().getSimpleName())
+			.toList();
+	}
+
+	/** Whether a framework calls a method that has this annotation, timers apart. */
+	public static boolean isCaller(String annotation) {
+		return receives(annotation) || OTHER_CALLERS.contains(annotation);
+	}
+
+	static boolean isReceiver(Class<?> type) {
+		return annotationsIn(type).anyMatch(Receivers::receives);
+	}
+
+	static boolean startsItself(Class<?> type) {
+		return annotationsIn(type).anyMatch(STARTERS::contains);
+	}
+
+	private static boolean receives(String annotation) {
+		return LISTENERS_WITH_IDS.contains(annotation) || OTHER_LISTENERS.contains(annotation)
+				|| HANDLERS.contains(annotation);
+	}
+
+	private static Stream<String> annotationsIn(Class<?> type) {
+		return AnnotatedMethods.mayBeOn(type)
+				? AnnotatedMethods.all(type).flatMap((method) -> annotationsOn(method).stream()) : Stream.empty();
+	}
+
+}

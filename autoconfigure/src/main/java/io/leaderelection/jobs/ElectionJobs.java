@@ -1,0 +1,109 @@
+package io.leaderelection.jobs;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+
+import io.leaderelection.JobStatus;
+import io.leaderelection.JobStatus.State;
+import io.leaderelection.LeaderJobs;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.support.LogText;
+import io.leaderelection.jobs.driver.OrderWriter;
+import io.leaderelection.jobs.driver.keyed.KeyedScheduler;
+import io.leaderelection.jobs.rules.AttemptCounts;
+import io.leaderelection.jobs.rules.Fault;
+import io.leaderelection.jobs.rules.Orders;
+import io.leaderelection.jobs.rules.Progress;
+import io.leaderelection.jobs.rules.keyed.KeyOrder;
+
+import org.springframework.util.Assert;
+
+/**
+ * Shows one context's jobs as the Lease has them, and writes orders to it.
+ */
+public final class ElectionJobs implements LeaderJobs {
+
+	private final Election election;
+
+	private final ScheduledBeans beans;
+
+	private final OrderWriter writer;
+
+	public ElectionJobs(Election election, BooleanSupplier off, ScheduledBeans beans) {
+		this.election = election;
+		this.beans = beans;
+		this.writer = new OrderWriter(election, off);
+	}
+
+	@Override
+	public List<JobStatus> status() {
+
+		Orders orders = new Orders(this.election.orders());
+		return this.beans.jobNames().stream().sorted().map((job) -> {
+			Optional<Progress> progress = this.beans.progress(this.election, job);
+			Optional<Progress.Run> last = progress.map(Progress::last);
+			Optional<Fault> fault = progress.map((known) -> known.history().fault());
+			AttemptCounts tries = progress.map(Progress::tries).orElse(AttemptCounts.NONE);
+			int attempts = progress.map(Progress::unfinished).isPresent() ? tries.count()
+					: last.map(Progress.Run::attempts).orElse(0);
+			return new JobStatus(job, state(tries, orders.pause(job)), orders.pause(job),
+					last.map(Progress.Run::due).orElse(null), progress.map(Progress::succeededAt).orElse(null),
+					progress.map((known) -> isKeyed(job) ? known.next() : known.nextAttempt())
+						.filter(Progress.NEVER::isAfter)
+						.orElse(null),
+					attempts, fault.map(Fault::text).orElse(null), fault.map(Fault::at).orElse(null));
+		}).toList();
+	}
+
+	private static State state(AttemptCounts tries, boolean paused) {
+		if (tries.running()) {
+			return State.RUNNING;
+		}
+		if (paused) {
+			return State.PAUSED;
+		}
+		return (tries.retryAt() != null) ? State.RETRYING : State.WAITING;
+	}
+
+	@Override
+	public CompletableFuture<Void> pause(String job) {
+		return this.writer.write(Orders.pauseKey(known(job)), "true");
+	}
+
+	@Override
+	public CompletableFuture<Void> resume(String job) {
+		return this.writer.write(Orders.pauseKey(known(job)), null);
+	}
+
+	@Override
+	public CompletableFuture<Void> runNow(String job) {
+		Assert.isTrue(!isKeyed(known(job)), () -> "The job '" + job + "' has keys, so name the one to run");
+		return this.writer.write(Orders.runKey(job), UUID.randomUUID().toString());
+	}
+
+	@Override
+	public CompletableFuture<Void> runNow(String job, String key) {
+		Assert.isTrue(isKeyed(known(job)), () -> "The job '" + job + "' has no keys");
+		KeyOrder.check(Objects.requireNonNull(key, "key"));
+		return this.writer.change(Orders.runKey(job),
+				(orders) -> KeyOrder.append(orders, key, KeyedScheduler.progressIn(this.election.lease(), job),
+						this.election.platform().wallTime().toEpochMilli()));
+	}
+
+	private boolean isKeyed(String job) {
+		return this.beans.keyed().containsKey(job);
+	}
+
+	private String known(String job) {
+		List<String> jobs = this.beans.jobNames();
+		if (!jobs.contains(Objects.requireNonNull(job, "job"))) {
+			throw new IllegalArgumentException("There is no job '" + LogText.of(job) + "'. The jobs are " + jobs);
+		}
+		return job;
+	}
+
+}

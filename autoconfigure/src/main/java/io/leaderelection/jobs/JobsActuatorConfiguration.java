@@ -1,0 +1,34 @@
+package io.leaderelection.jobs;
+
+import io.leaderelection.LeaderJobs;
+import io.micrometer.core.instrument.binder.MeterBinder;
+
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/**
+ * Wires the endpoint and the meters of jobs.
+ */
+@Configuration(proxyBeanMethods = false)
+class JobsActuatorConfiguration {
+
+	@Bean
+	@ConditionalOnAvailableEndpoint
+	ScheduleEndpoint leaderElectionJobsEndpoint(LeaderJobs jobs) {
+		return new ScheduleEndpoint(jobs);
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(MeterBinder.class)
+	static class Meters {
+
+		@Bean
+		ScheduleMetrics leaderElectionScheduleMetrics(JobsFeature jobs) {
+			return new ScheduleMetrics(jobs.schedules());
+		}
+
+	}
+
+}

@@ -1,0 +1,40 @@
+package io.leaderelection.jobs;
+
+import io.leaderelection.KeyedJob;
+import io.leaderelection.LeaderJobs;
+import io.leaderelection.election.context.DistinctBeans;
+import io.leaderelection.election.context.ElectionHost;
+import io.leaderelection.election.driver.Election;
+
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.context.annotation.Role;
+
+/**
+ * Wires fixed and keyed jobs.
+ */
+@Configuration(proxyBeanMethods = false)
+class JobsConfiguration {
+
+	@Bean
+	@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+	static ScheduledBeans leaderScheduledBeans(ConfigurableListableBeanFactory beans) {
+		return new ScheduledBeans(beans, () -> DistinctBeans.of(beans, KeyedJob.class));
+	}
+
+	@Bean
+	JobsFeature leaderElectionJobsFeature(Election election, ScheduledBeans scheduled) {
+		return new JobsFeature(new ScheduleReport(scheduled::jobNames, (job) -> scheduled.progress(election, job),
+				election.platform()::wallTime));
+	}
+
+	@Bean
+	@Lazy
+	LeaderJobs leaderElectionJobs(ElectionHost host, ScheduledBeans scheduled) {
+		return new ElectionJobs(host.election(), host::isOff, scheduled);
+	}
+
+}

@@ -1,0 +1,66 @@
+package io.leaderelection.jobs.driver;
+
+import java.time.Duration;
+import java.time.Instant;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hears what is unusual in a job's life. It is never called under a lock. A fixed job has
+ * no key, and a keyed one has no single next time.
+ */
+public interface JobListener {
+
+	/** No progress is stored, or none that can be used. */
+	default void begins(@Nullable Instant next, boolean discarded) {
+	}
+
+	/** A clock that was ahead has made the progress, and the job waits for it. */
+	default void waitsForClock(Instant until) {
+	}
+
+	default void paused() {
+	}
+
+	default void resumed(@Nullable Instant next) {
+	}
+
+	default void ordered(Instant due) {
+	}
+
+	/** The keys could not be read, or some cannot be used, or an order names none. */
+	default void troubled(Throwable problem) {
+	}
+
+	/** So many runs are open that no further key begins. */
+	default void full(int open) {
+	}
+
+	/** A run starts for a time that came before this term. */
+	default void catchesUp(Attempt attempt) {
+	}
+
+	/** It is too late for this due time, and for any others before the next. */
+	default void skipped(@Nullable String key, Instant due, @Nullable Instant next) {
+	}
+
+	/** Called on another thread than the attempt's. */
+	default void timedOut(Attempt attempt, Duration timeout) {
+	}
+
+	/**
+	 * An attempt threw or timed out.
+	 * @param retryAt {@code null} if it was the run's last
+	 */
+	default void failed(Attempt attempt, Throwable failure, @Nullable Instant retryAt) {
+	}
+
+	/** The run stays owed, even if the attempt has failed too. */
+	default void cutShort(Attempt attempt, @Nullable Throwable failure) {
+	}
+
+	/** A run has died too often in a row. */
+	default void givenUp(@Nullable String key, Instant due, @Nullable Instant next) {
+	}
+
+}

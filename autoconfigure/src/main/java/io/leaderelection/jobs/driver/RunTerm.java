@@ -1,0 +1,59 @@
+package io.leaderelection.jobs.driver;
+
+import io.leaderelection.Term;
+
+/**
+ * The term as one attempt sees it. Code that returns in a drain may have finished or
+ * given up, and the only sign is whether this has told it to stop. So only the
+ * application may ask it.
+ */
+final class RunTerm implements Term {
+
+	private final Term term;
+
+	private volatile boolean toldToStop;
+
+	private volatile boolean timedOut;
+
+	RunTerm(Term term) {
+		this.term = term;
+	}
+
+	@Override
+	public long fencingToken() {
+		return this.term.fencingToken();
+	}
+
+	@Override
+	public boolean isValid() {
+		return this.term.isValid();
+	}
+
+	@Override
+	public boolean shouldContinue() {
+		boolean answer = this.term.shouldContinue();
+		if (!answer) {
+			this.toldToStop = true;
+		}
+		return answer && !this.timedOut;
+	}
+
+	void timeOut() {
+		this.timedOut = true;
+	}
+
+	boolean hasTimedOut() {
+		return this.timedOut;
+	}
+
+	/** A loss and the drain timeout both end the term before they interrupt. */
+	boolean wasCutShort() {
+		return this.toldToStop || !this.term.isValid();
+	}
+
+	@Override
+	public String toString() {
+		return this.term.toString();
+	}
+
+}

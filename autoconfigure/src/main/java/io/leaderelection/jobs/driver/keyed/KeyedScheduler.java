@@ -1,0 +1,142 @@
+package io.leaderelection.jobs.driver.keyed;
+
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.driver.NextWrite;
+import io.leaderelection.election.driver.NoteSource;
+import io.leaderelection.election.rules.ElectionSettings;
+import io.leaderelection.election.rules.LeaseRecord;
+import io.leaderelection.election.scope.NamedTask;
+import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.jobs.rules.keyed.KeyRange;
+import io.leaderelection.jobs.rules.keyed.KeyedProgress;
+import io.leaderelection.jobs.rules.keyed.SweepFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All keyed jobs of one start of an election. It adds their progress to the annex of each
+ * write, and reads that of others.
+ * <p>
+ * An owner writes its progress to its member Lease, with the very report that gives a
+ * shard back. One watch brings all member Leases and the table in order, so the next
+ * owner has seen that progress before it sees its grant. The leader keeps a copy of it
+ * all in the election's Lease, which without shards is the only one.
+ */
+public final class KeyedScheduler implements NoteSource {
+
+	public static final int MOST_JOBS = 16;
+
+	/** Jobs times shards. With {@link #MOST_OPEN}, this bounds what a Lease carries. */
+	public static final int MOST_SWEEPS = 2048;
+
+	/** For all jobs and replicas together. */
+	private static final int MOST_OPEN = 1600;
+
+	/** A job that this replica lacks may be back after a rollout or a rollback. */
+	private static final long KEPT_FOR = Duration.ofDays(30).toMillis();
+
+	private final Election election;
+
+	/** Whose Lease this replica's sweeps rest on. */
+	private final Role owner;
+
+	private final Function<Consumer<Throwable>, List<SweptJob>> source;
+
+	private volatile Map<String, KeyDispatcher> dispatchers = Map.of();
+
+	/**
+	 * Creates the scheduler for one start of the election.
+	 * @param source makes the jobs, given whom to tell if a thread of theirs breaks
+	 */
+	public KeyedScheduler(Election election, boolean withShards, Function<Consumer<Throwable>, List<SweptJob>> source) {
+		this.election = election;
+		this.owner = withShards ? Role.MEMBER : Role.LEADER;
+		this.source = source;
+	}
+
+	@Override
+	public void started(ElectionSettings settings, Inbox inbox) {
+		List<SweptJob> jobs = this.source.apply(inbox::fail);
+		Map<String, KeyDispatcher> made = new LinkedHashMap<>();
+		jobs.forEach((job) -> made.put(job.name(),
+				new KeyDispatcher(job, MOST_OPEN / jobs.size(), this.election, inbox, settings.timings())));
+		this.dispatchers = made;
+	}
+
+	@Override
+	public void leaseChanged() {
+		this.dispatchers.values().forEach(KeyDispatcher::review);
+	}
+
+	@Override
+	public void stopped() {
+		this.dispatchers.values().forEach(KeyDispatcher::rest);
+	}
+
+	/** The task that sets the jobs going in a term of the leader, if shards are off. */
+	public NamedTask leadersTask() {
+		return task(KeyRange.ALL);
+	}
+
+	public NamedTask shardsTask(int shard, int count) {
+		return task(KeyRange.ofShard(shard, count));
+	}
+
+	/** It returns at once, so a shard costs no thread. */
+	private NamedTask task(KeyRange range) {
+		return new NamedTask("keyed-jobs", (term) -> {
+			TermWork work = Objects.requireNonNull(TermWork.ofThisThread());
+			this.dispatchers.values().forEach((dispatcher) -> dispatcher.take(range, work));
+		});
+	}
+
+	@Override
+	public void addTo(NextWrite write) {
+		write.annex()
+			.entrySet()
+			.removeIf((job) -> !this.dispatchers.containsKey(job.getKey()) && isAbandoned(job.getValue()));
+		this.dispatchers.forEach((job, dispatcher) -> {
+			KeyedProgress progress = (write.role() == Role.LEADER) ? dispatcher.seen() : parse(write.annex().get(job));
+			write.annex()
+				.put(job,
+						SweepFormat.text((write.role() == this.owner) ? dispatcher.addTo(progress, write) : progress));
+		});
+	}
+
+	@Override
+	public void acquired(Role role) {
+		if (role == this.owner) {
+			this.dispatchers.values().forEach(KeyDispatcher::acquired);
+		}
+	}
+
+	@Override
+	public void saw(LeaseRecord lease) {
+		this.dispatchers.forEach((job, dispatcher) -> dispatcher.see(progressIn(lease, job)));
+	}
+
+	private boolean isAbandoned(String text) {
+		long now = this.dispatchers.values().iterator().next().now();
+		return parse(text).highestVersion() < now - KEPT_FOR;
+	}
+
+	private static KeyedProgress parse(@Nullable String text) {
+		return Optional.ofNullable(text).flatMap(SweepFormat::parse).orElse(KeyedProgress.NONE);
+	}
+
+	/**
+	 * A job's progress as the leader has last written it, which every replica can see.
+	 */
+	public static KeyedProgress progressIn(@Nullable LeaseRecord lease, String job) {
+		return parse((lease != null) ? lease.annex().get(job) : null);
+	}
+
+}

@@ -1,0 +1,223 @@
+package io.leaderelection.jobs.rules;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+
+import io.leaderelection.jobs.rules.Progress.Run;
+import io.leaderelection.jobs.rules.Progress.Unfinished;
+import io.leaderelection.jobs.rules.Timetable.Calendar;
+import io.leaderelection.jobs.rules.Timetable.FixedDelay;
+import io.leaderelection.jobs.rules.Timetable.Interval;
+
+/**
+ * Moves one job's {@link Progress} on.
+ * <p>
+ * A run is always for the stored due time, and only its end moves that past the present.
+ * So whoever leads next, however late and with whatever clock, neither skips that run nor
+ * gives it another due time. Due times only grow, so a slow clock repeats none.
+ */
+public record JobRules(Timetable timetable, Retries retries) {
+
+	/**
+	 * Progress from further in the future than this was made by a clock that is wrong.
+	 */
+	private static final Duration MOST_SKEW = Duration.ofHours(1);
+
+	/** Clocks that differ by less than this are left alone. */
+	private static final Duration USUAL_SKEW = Duration.ofMinutes(1);
+
+	// Due times
+
+	/** The progress of a job that no leader has seen before. */
+	public Progress begin(Instant now) {
+		return Progress.beginningAt((this.timetable instanceof Calendar calendar) ? calendar.after().apply(now)
+				: now.plus(((Interval) this.timetable).initialDelay()));
+	}
+
+	/** Whether this progress would hold the job up for no good reason. */
+	public boolean isFromTheFuture(Progress progress, Instant now) {
+		return reaches(progress, horizon(now));
+	}
+
+	/** Whether a clock that was well ahead of this one has made this progress. */
+	public boolean isAhead(Progress progress, Instant now) {
+		return reaches(progress, now.plus(USUAL_SKEW));
+	}
+
+	/**
+	 * A calendar's job that starts afresh runs its due times again, so it would rather
+	 * wait. An interval has none to repeat.
+	 */
+	private Instant horizon(Instant now) {
+		return (this.timetable instanceof Interval interval)
+				? within(now.plus(USUAL_SKEW), now.plus(interval.length()), now.plus(MOST_SKEW)) : now.plus(MOST_SKEW);
+	}
+
+	private static boolean reaches(Progress progress, Instant horizon) {
+		Instant startedAt = progress.startedAt();
+		Run last = progress.last();
+		return (startedAt != null && later(startedAt, progress.next()).isAfter(horizon))
+				|| (last != null && later(last.due(), last.endedAt()).isAfter(horizon));
+	}
+
+	/**
+	 * Applies settings that may have changed. They count from now: a run that is owed
+	 * stays owed, and a time that was not due when it passed is not made up.
+	 */
+	public Progress replan(Progress progress, Instant now) {
+		Unfinished run = progress.unfinished();
+		if (run != null) {
+			Instant retryAt = run.tries().retryAt();
+			Instant latest = now.plus(this.retries.delayAfter(run.tries()));
+			return (retryAt != null && retryAt.isAfter(latest))
+					? progress.with(run.with(run.tries().waitingUntil(latest))) : progress;
+		}
+		if (!now.isBefore(progress.next())) {
+			return progress;
+		}
+		Run last = progress.last();
+		if (this.timetable instanceof Calendar calendar) {
+			return progress.movedTo(calendar.after().apply((last != null) ? later(now, last.due()) : now));
+		}
+		if (last == null) {
+			Instant first = begin(now).next();
+			return progress.next().isAfter(horizon(first)) ? progress.movedTo(first) : progress;
+		}
+		Duration length = ((Interval) this.timetable).length();
+		return progress.movedTo((this.timetable instanceof FixedDelay) ? last.endedAt().plus(length)
+				: within(last.due().plus(length), progress.next(), last.endedAt().plus(length)));
+	}
+
+	/**
+	 * Gives up the due times that it is too late for, if there are any. A retry is late
+	 * by its own time, and an order never is.
+	 * @param freeSince since when this leader has been waiting to run the job. It is
+	 * never too late for a time that it waited for, although no timer is exact.
+	 */
+	public Optional<Progress> skipLate(Progress progress, Instant freeSince, Instant now) {
+		if (this.timetable instanceof Calendar calendar && calendar.catchUpWithin() != null && !progress.held()
+				&& !progress.isOrdered()) {
+			Instant oldest = earlier(now.minus(calendar.catchUpWithin()), freeSince);
+			if (progress.nextAttempt().isBefore(oldest)) {
+				return Optional.of(progress.movedTo(calendar.after().apply(oldest.minusMillis(1))));
+			}
+		}
+		return Optional.empty();
+	}
+
+	public boolean isDue(Progress progress, Instant now) {
+		return progress.isOrdered() || (!progress.held() && !now.isBefore(progress.nextAttempt()));
+	}
+
+	// Orders
+
+	/** Lets a held job go on. A run that it had started stays owed, and no other does. */
+	public Progress resume(Progress held, Instant now) {
+		Progress free = held.withHeld(false);
+		Unfinished run = free.unfinished();
+		if (run != null) {
+			return free.with(new Unfinished(later(run.startedAt(), now), run.tries(), run.ordered()));
+		}
+		if (now.isBefore(free.next())) {
+			return free;
+		}
+		return free.movedTo((this.timetable instanceof Calendar calendar) ? calendar.after().apply(now) : now);
+	}
+
+	/** Owes an attempt now: at the run that is owed anyway, or else at one due now. */
+	public Progress order(Progress progress, Instant now) {
+		Unfinished run = progress.unfinished();
+		if (run != null) {
+			return progress.with(new Unfinished(run.startedAt(), run.tries(), true));
+		}
+		Run last = progress.last();
+		Instant due = (last != null && !now.isAfter(last.due())) ? last.due().plusMillis(1) : now;
+		return (isDue(progress, now) ? progress : progress.movedTo(due))
+			.with(new Unfinished(now, AttemptCounts.NONE, true));
+	}
+
+	// Attempts
+
+	/**
+	 * A run stands for every due time up to its first start. One that is repeated takes
+	 * on no more, since the job may know its due time and do only what was left.
+	 */
+	public Progress start(Progress progress, Instant now) {
+		return progress
+			.with(Objects.requireNonNullElse(progress.unfinished(), new Unfinished(now, AttemptCounts.NONE, false))
+				.with(progress.tries().begun()));
+	}
+
+	public Progress succeed(Progress started, Instant now) {
+		Progress done = end(started, now);
+		return done.with(done.history().succeeded(later(now, started.next())));
+	}
+
+	/** For an attempt that threw or timed out. The run ends, or awaits a retry. */
+	public Progress fail(Progress started, Fault fault) {
+		Progress noted = started.with(started.history().failed(fault));
+		return this.retries.afterFailure(started.tries(), fault.at())
+			.map((tries) -> noted.with(new Unfinished(run(started).startedAt(), tries, false)))
+			.orElseGet(() -> end(noted, fault.at()));
+	}
+
+	/** For an attempt that a handover cut short, which is not held against the run. */
+	public Progress handOver(Progress started) {
+		return started.with(run(started).with(started.tries().handedOver()));
+	}
+
+	/**
+	 * For an attempt that an earlier term left running. The run is repeated, or given up.
+	 */
+	public Progress die(Progress started, Instant now) {
+		AttemptCounts tries = started.tries().died();
+		Progress noted = started.with(run(started).with(tries))
+			.with(started.history()
+				.failed(new Fault(now, "The replica died or lost the Lease in the run, " + tries.deaths() + " of "
+						+ Retries.MOST_DEATHS + " times")));
+		if (tries.hasDiedTooOften()) {
+			return end(noted.with(noted.history().givenUp(now)), now);
+		}
+		// A wait would make a run that is too late look like a retry that is on time.
+		Duration delay = this.retries.delayAfter(tries);
+		return (delay.isZero() || skipLate(noted, now, now).isPresent()) ? noted
+				: noted.with(run(noted).with(tries.waitingUntil(now.plus(delay))));
+	}
+
+	private Progress end(Progress started, Instant now) {
+		Instant due = started.next();
+		Instant covered = later(due, run(started).startedAt());
+		// An end before the start, by a slower clock, would shift a fixed rate's beat.
+		Instant endedAt = later(now, covered);
+		return started.movedTo(following(due, covered, endedAt))
+			.with(started.history().ended(new Run(due, endedAt, started.tries().count())));
+	}
+
+	private Instant following(Instant due, Instant covered, Instant endedAt) {
+		if (this.timetable instanceof Calendar calendar) {
+			return calendar.after().apply(covered);
+		}
+		Duration length = ((Interval) this.timetable).length();
+		return (this.timetable instanceof FixedDelay) ? endedAt.plus(length)
+				: due.plus(length.multipliedBy(Duration.between(due, covered).dividedBy(length) + 1));
+	}
+
+	private static Unfinished run(Progress started) {
+		return Objects.requireNonNull(started.unfinished());
+	}
+
+	private static Instant within(Instant least, Instant time, Instant most) {
+		return later(least, earlier(time, most));
+	}
+
+	private static Instant later(Instant one, Instant other) {
+		return one.isAfter(other) ? one : other;
+	}
+
+	private static Instant earlier(Instant one, Instant other) {
+		return one.isBefore(other) ? one : other;
+	}
+
+}

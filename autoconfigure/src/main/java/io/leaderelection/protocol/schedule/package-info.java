@@ -1,8 +1,0 @@
-/**
- * The rules of a schedule: progress and times in, decisions out. Internal: no
- * compatibility is promised.
- */
-@NullMarked
-package io.leaderelection.protocol.schedule;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,52 @@
+package io.leaderelection.shards;
+
+import java.util.Optional;
+
+import io.leaderelection.election.config.ElectionPlan;
+import io.leaderelection.election.config.InvalidElectionPropertyException;
+import io.leaderelection.election.context.ElectionHost;
+import io.leaderelection.election.context.ElectionStart;
+import io.leaderelection.election.context.Feature;
+import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.guard.KeyedWork;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plugs shards into the election and the guard, if they are on.
+ */
+public final class ShardsFeature implements Feature, KeyedWork {
+
+	private final @Nullable ShardHost host;
+
+	ShardsFeature(ElectionPlan plan, ElectionHost election) {
+		ShardSettingsCheck.check(plan.properties(), plan.leaseName());
+		this.host = (plan.shards() > 0)
+				? election.shared(ShardHost.class, () -> new ShardHost(plan.shards(), election.election())) : null;
+	}
+
+	@Override
+	public void addTo(ElectionStart start) {
+		ShardSettingsCheck.check(start.plan().properties(), start.plan().leaseName());
+		if (this.host != null) {
+			this.host.addTo(start);
+		}
+	}
+
+	@Override
+	public Optional<Report> report() {
+		return (this.host != null) ? Optional.of(this.host.report()) : Optional.empty();
+	}
+
+	@Override
+	public @Nullable TermWork workOf(String key) {
+		if (this.host == null) {
+			throw InvalidElectionPropertyException.shardsNeeded("a @LeaderOnly method has a key");
+		}
+		return this.host.sharding().workOf(key);
+	}
+
+	public Optional<ShardHost> host() {
+		return Optional.ofNullable(this.host);
+	}
+
+}

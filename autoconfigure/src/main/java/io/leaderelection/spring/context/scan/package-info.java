@@ -1,8 +1,0 @@
-/**
- * The one scan of a context's beans, for all the checks at startup. Internal: no
- * compatibility is promised.
- */
-@NullMarked
-package io.leaderelection.spring.context.scan;
-
-import org.jspecify.annotations.NullMarked;

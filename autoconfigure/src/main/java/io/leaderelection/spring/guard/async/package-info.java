@@ -1,8 +1,0 @@
-/**
- * Counts work that goes on after a guarded method has returned. Internal: no
- * compatibility is promised.
- */
-@NullMarked
-package io.leaderelection.spring.guard.async;
-
-import org.jspecify.annotations.NullMarked;

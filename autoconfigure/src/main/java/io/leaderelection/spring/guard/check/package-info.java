@@ -1,8 +1,0 @@
-/**
- * Stops startup where Spring could call a guarded method without the guard. Internal: no
- * compatibility is promised.
- */
-@NullMarked
-package io.leaderelection.spring.guard.check;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/**
- * Works out the key of a guarded call. Internal: no compatibility is promised.
- */
-@NullMarked
-package io.leaderelection.spring.guard.key;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * The proxy behind {@link io.leaderelection.LeaderOnly}. Internal: no compatibility is
- * promised.
- */
-@NullMarked
-package io.leaderelection.spring.guard;
-
-import org.jspecify.annotations.NullMarked;

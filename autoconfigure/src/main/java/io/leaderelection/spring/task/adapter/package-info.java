@@ -1,8 +1,0 @@
-/**
- * What messaging and scheduling frameworks need beyond the {@code Lifecycle} contract.
- * Internal: no compatibility is promised.
- */
-@NullMarked
-package io.leaderelection.spring.task.adapter;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/**
- * Spring components that run as leader tasks. Internal: no compatibility is promised.
- */
-@NullMarked
-package io.leaderelection.spring.task;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * The answer to a request that a follower cannot serve. Internal: no compatibility is
- * promised.
- */
-@NullMarked
-package io.leaderelection.spring.web;
-
-import org.jspecify.annotations.NullMarked;

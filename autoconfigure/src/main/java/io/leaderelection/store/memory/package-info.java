@@ -1,7 +1,0 @@
-/**
- * The Leases of an election that is off. Internal: no compatibility is promised.
- */
-@NullMarked
-package io.leaderelection.store.memory;
-
-import org.jspecify.annotations.NullMarked;

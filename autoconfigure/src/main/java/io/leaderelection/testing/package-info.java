@@ -1,8 +1,0 @@
-/**
- * What is behind {@link io.leaderelection.TestLeadership}. Internal: no compatibility is
- * promised.
- */
-@NullMarked
-package io.leaderelection.testing;
-
-import org.jspecify.annotations.NullMarked;
