@@ -16,7 +16,7 @@ import org.springframework.context.Lifecycle;
 /**
  * Keeps components running for a term.
  */
-public final class ComponentTask implements LeaderTask {
+final class ComponentTask implements LeaderTask {
 
 	private static final long POLL_MILLIS = 100;
 
@@ -34,7 +34,7 @@ public final class ComponentTask implements LeaderTask {
 	}
 
 	/** The component task behind a bean, if any, from now on tied to these beans. */
-	public static Optional<ComponentTask> bind(LeaderTask bean, ListableBeanFactory beans) {
+	static Optional<ComponentTask> bind(LeaderTask bean, ListableBeanFactory beans) {
 		if (unwrap(bean) instanceof ComponentTask task) {
 			task.beans = beans;
 			return Optional.of(task);
@@ -43,7 +43,7 @@ public final class ComponentTask implements LeaderTask {
 	}
 
 	/** What does a task's work, behind proxies and {@link LeaderTask#restarting}. */
-	public static Object unwrap(LeaderTask task) {
+	static Object unwrap(LeaderTask task) {
 		return Proxies.target(RestartingTask.unwrap(Proxies.target(task)));
 	}
 

@@ -19,14 +19,14 @@ import org.springframework.context.Lifecycle;
 /**
  * The components that a context's tasks start and stop, so that Spring must not.
  */
-public final class LedComponents {
+final class LedComponents {
 
 	private final IdentityHashMap<Object, String> taskNames = new IdentityHashMap<>();
 
 	private final List<Led> components = new ArrayList<>();
 
 	/** Finds the components of these task beans. */
-	public LedComponents(Map<String, Supplier<LeaderTask>> tasks, ListableBeanFactory beans) {
+	LedComponents(Map<String, Supplier<LeaderTask>> tasks, ListableBeanFactory beans) {
 		tasks.forEach((name, bean) -> add(name, bean.get(), beans));
 	}
 

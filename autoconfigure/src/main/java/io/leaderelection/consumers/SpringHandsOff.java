@@ -24,7 +24,7 @@ import org.springframework.util.function.SingletonSupplier;
  * would not do: not every component has a switch, and {@code context.start()} ignores it.
  * So the context's lifecycle processor gets a view of the beans that lacks them.
  */
-public final class SpringHandsOff implements InvocationHandler {
+final class SpringHandsOff implements InvocationHandler {
 
 	private static final String PROCESSOR = AbstractApplicationContext.LIFECYCLE_PROCESSOR_BEAN_NAME;
 
@@ -47,7 +47,7 @@ public final class SpringHandsOff implements InvocationHandler {
 	}
 
 	/** Call this once the singletons exist. */
-	public static void install(ConfigurableListableBeanFactory beans, Supplier<LedComponents> led) {
+	static void install(ConfigurableListableBeanFactory beans, Supplier<LedComponents> led) {
 		if (!beans.containsLocalBean(PROCESSOR)) {
 			beans.registerSingleton(PROCESSOR, new DefaultLifecycleProcessor());
 		}

@@ -14,7 +14,7 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 /**
  * What component tasks reach by reflection, through a proxy or as a service.
  */
-public final class TaskRuntimeHints implements RuntimeHintsRegistrar {
+final class TaskRuntimeHints implements RuntimeHintsRegistrar {
 
 	private static final List<String> READ_OR_CALLED = List.of("kafka.listener.AbstractMessageListenerContainer",
 			"kafka.retrytopic.DestinationTopic", "amqp.rabbit.listener.AbstractMessageListenerContainer",

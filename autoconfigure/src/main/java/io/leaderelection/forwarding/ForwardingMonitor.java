@@ -23,7 +23,7 @@ import org.springframework.core.NestedExceptionUtils;
  * Makes each refused request an observation, which gives the meters and carries its trace
  * to the next replica.
  */
-public final class ForwardingMonitor {
+final class ForwardingMonitor {
 
 	private static final Logger logger = LoggerFactory.getLogger(ForwardingMonitor.class);
 
@@ -35,7 +35,7 @@ public final class ForwardingMonitor {
 
 	private final AtomicLong warnedAt = new AtomicLong(System.nanoTime() - QUIET_NANOS);
 
-	public ForwardingMonitor(ObservationRegistry observations, Supplier<String> lease) {
+	ForwardingMonitor(ObservationRegistry observations, Supplier<String> lease) {
 		this.observations = observations;
 		this.lease = lease;
 	}

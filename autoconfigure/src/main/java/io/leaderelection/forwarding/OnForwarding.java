@@ -10,7 +10,7 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
 /**
  * Whether forwarding is on, by the same rules as its property is bound.
  */
-public final class OnForwarding implements Condition {
+final class OnForwarding implements Condition {
 
 	@Override
 	public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {

@@ -28,11 +28,11 @@ import org.springframework.web.server.WebFilterChain;
  * recorded outside the filters, since an exchange reads forms from the request that it
  * was made with.
  */
-public final class ReactiveForwarding implements HttpHandlerDecoratorFactory, WebFilter, Ordered {
+final class ReactiveForwarding implements HttpHandlerDecoratorFactory, WebFilter, Ordered {
 
 	private final Forwarder forwarder;
 
-	public ReactiveForwarding(Forwarder forwarder) {
+	ReactiveForwarding(Forwarder forwarder) {
 		this.forwarder = forwarder;
 	}
 

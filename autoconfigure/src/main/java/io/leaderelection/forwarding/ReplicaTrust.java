@@ -33,7 +33,7 @@ import org.springframework.util.StringUtils;
  * known by being certified as what this one is. No key is offered in return: the receiver
  * could take it for the user's.
  */
-public final class ReplicaTrust extends X509ExtendedTrustManager {
+final class ReplicaTrust extends X509ExtendedTrustManager {
 
 	private volatile SslBundle own;
 
@@ -42,7 +42,7 @@ public final class ReplicaTrust extends X509ExtendedTrustManager {
 	}
 
 	/** Null unless the web server has TLS. */
-	public static @Nullable SSLContext ofServer(Environment environment, @Nullable SslBundles bundles)
+	static @Nullable SSLContext ofServer(Environment environment, @Nullable SslBundles bundles)
 			throws GeneralSecurityException {
 		Ssl ssl = Binder.get(environment).bind("server.ssl", Ssl.class).orElse(null);
 		if (ssl == null || !ssl.isEnabled()) {

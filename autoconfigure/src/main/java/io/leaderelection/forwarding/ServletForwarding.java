@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * to the guard. This filter is outside all that, so that the client gets the owner's
  * answer without what the filters here would add.
  */
-public final class ServletForwarding implements Filter {
+final class ServletForwarding implements Filter {
 
 	private final Supplier<Forwarder> forwarder;
 
@@ -36,7 +36,7 @@ public final class ServletForwarding implements Filter {
 	private final Semaphore spareThreads = new Semaphore(4);
 
 	/** Takes a supplier, since filters are made before all other beans. */
-	public ServletForwarding(Supplier<Forwarder> forwarder) {
+	ServletForwarding(Supplier<Forwarder> forwarder) {
 		this.forwarder = forwarder;
 	}
 

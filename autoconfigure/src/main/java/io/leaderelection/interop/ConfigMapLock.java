@@ -27,7 +27,7 @@ import org.springframework.cloud.kubernetes.commons.leader.LeaderProperties;
  * Holds Spring Cloud Kubernetes' ConfigMap lock during a migration, and permits this
  * replica to lead only while it does.
  */
-public final class ConfigMapLock implements ElectionObserver {
+final class ConfigMapLock implements ElectionObserver {
 
 	private static final Logger logger = LoggerFactory.getLogger(ConfigMapLock.class);
 
@@ -57,7 +57,7 @@ public final class ConfigMapLock implements ElectionObserver {
 	private @Nullable Future<?> nextCheck;
 
 	/** Takes over the client, and closes it when the election stops. */
-	public ConfigMapLock(ApiClient api, LeaderProperties properties, ObjectName pod, Timings timings,
+	ConfigMapLock(ApiClient api, LeaderProperties properties, ObjectName pod, Timings timings,
 			LongSupplier clock) {
 		this.api = api;
 		this.entry = new ConfigMapEntry(api, Duration.ofNanos(timings.requestTimeout()), properties, pod);

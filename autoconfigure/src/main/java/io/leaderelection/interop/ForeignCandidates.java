@@ -15,13 +15,13 @@ import org.springframework.util.ReflectionUtils;
  * Finds the candidates of the application's own initiators, such as a
  * {@code LockRegistryLeaderInitiator}. Those have their own election.
  */
-public final class ForeignCandidates {
+final class ForeignCandidates {
 
 	private ForeignCandidates() {
 	}
 
 	// The initiators share no interface, and none of them tells its candidate.
-	public static Set<Object> in(ListableBeanFactory beans) {
+	static Set<Object> in(ListableBeanFactory beans) {
 		Set<Object> found = Collections.newSetFromMap(new IdentityHashMap<>());
 		for (Lifecycle bean : beans.getBeansOfType(Lifecycle.class, false, false).values()) {
 			Object target = Objects.requireNonNullElse(AopProxyUtils.getSingletonTarget(bean), bean);

@@ -27,7 +27,7 @@ import org.springframework.core.task.TaskDecorator;
 /**
  * Turns the scheduled methods and keyed beans of an election's contexts into its jobs.
  */
-public final class BeanJobs {
+final class BeanJobs {
 
 	private BeanJobs() {
 	}

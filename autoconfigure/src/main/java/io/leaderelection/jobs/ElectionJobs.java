@@ -25,7 +25,7 @@ import org.springframework.util.Assert;
 /**
  * Shows one context's jobs as the Lease has them, and writes orders to it.
  */
-public final class ElectionJobs implements LeaderJobs {
+final class ElectionJobs implements LeaderJobs {
 
 	private final Election election;
 
@@ -33,7 +33,7 @@ public final class ElectionJobs implements LeaderJobs {
 
 	private final OrderWriter writer;
 
-	public ElectionJobs(Election election, BooleanSupplier off, ScheduledBeans beans) {
+	ElectionJobs(Election election, BooleanSupplier off, ScheduledBeans beans) {
 		this.election = election;
 		this.beans = beans;
 		this.writer = new OrderWriter(election, off);

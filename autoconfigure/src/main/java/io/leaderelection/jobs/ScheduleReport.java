@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The progress of this replica's scheduled jobs, whoever runs them. It reads memory only.
  */
-public final class ScheduleReport implements Feature.Report {
+final class ScheduleReport implements Feature.Report {
 
 	private final Function<String, Optional<Progress>> progress;
 
@@ -26,7 +26,7 @@ public final class ScheduleReport implements Feature.Report {
 
 	private final InstantSource clock;
 
-	public ScheduleReport(Supplier<List<String>> jobs, Function<String, Optional<Progress>> progress,
+	ScheduleReport(Supplier<List<String>> jobs, Function<String, Optional<Progress>> progress,
 			InstantSource clock) {
 		this.clock = clock;
 		this.progress = progress;

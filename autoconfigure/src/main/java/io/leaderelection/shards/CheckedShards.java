@@ -11,13 +11,13 @@ import io.leaderelection.consumers.TasksForKeys;
 /**
  * The application's view of the shards, which shows each task to {@link TasksForKeys}.
  */
-public class CheckedShards implements Shards {
+class CheckedShards implements Shards {
 
 	private final Shards shards;
 
 	private final TasksForKeys tasks;
 
-	public CheckedShards(Shards shards, TasksForKeys tasks) {
+	CheckedShards(Shards shards, TasksForKeys tasks) {
 		this.shards = shards;
 		this.tasks = tasks;
 	}

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * What the shards' events have said so far. A term can be too short for polling to see,
  * as when its task fails at once.
  */
-public final class ShardHistory {
+final class ShardHistory {
 
 	private final Map<String, LongAdder> transitions = new ConcurrentHashMap<>();
 

@@ -31,7 +31,7 @@ import org.springframework.core.ResolvableType;
  * Stops the startup of an application whose work for shards would never run. A bean that
  * needs {@link Shards} fails by itself, which the failure analyzer explains.
  */
-public final class ShardUseCheck implements StartupCheck {
+final class ShardUseCheck implements StartupCheck {
 
 	private static final List<Class<?>> BEANS_FOR_SHARDS = List.of(ShardTask.class, ShardState.class);
 
@@ -42,7 +42,7 @@ public final class ShardUseCheck implements StartupCheck {
 
 	private final boolean shardsAreOn;
 
-	public ShardUseCheck(ConfigurableApplicationContext context, boolean shardsAreOn) {
+	ShardUseCheck(ConfigurableApplicationContext context, boolean shardsAreOn) {
 		this.context = context;
 		this.shardsAreOn = shardsAreOn;
 	}

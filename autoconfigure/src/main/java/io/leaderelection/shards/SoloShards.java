@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Takes single shards from a replica whose election is off, and gives them back.
  */
-public final class SoloShards implements SoloKeys {
+final class SoloShards implements SoloKeys {
 
 	private static final long UNTIL_GRANTED = Duration.ofDays(3650).toNanos();
 
@@ -32,7 +32,7 @@ public final class SoloShards implements SoloKeys {
 	 * Creates the helper.
 	 * @param announced gives a shard's latest term whose granted listeners have returned
 	 */
-	public SoloShards(Sharding shards, IntFunction<@Nullable Term> announced) {
+	SoloShards(Sharding shards, IntFunction<@Nullable Term> announced) {
 		this.shards = shards;
 		this.announced = announced;
 	}

@@ -16,7 +16,6 @@ import io.leaderelection.election.actuate.ElectionMetrics;
 import io.leaderelection.election.actuate.ElectionReport;
 import io.leaderelection.election.context.TaskBeans;
 import io.leaderelection.election.kubernetes.StubApiServer;
-import io.leaderelection.election.scope.NamedTask;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.junit.jupiter.api.AutoClose;

@@ -11,7 +11,6 @@ import io.leaderelection.Leadership;
 import io.leaderelection.Term;
 import io.leaderelection.TestLeadership;
 import io.leaderelection.election.context.TaskBeans;
-import io.leaderelection.election.scope.NamedTask;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.junit.jupiter.api.Test;

@@ -1,12 +1,14 @@
 package io.leaderelection.autoconfigure;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 
 import io.leaderelection.Leadership;
 import io.leaderelection.TestLeadership;
-import io.leaderelection.election.context.TaskBeans;
+import io.leaderelection.election.context.ElectionStart;
+import io.leaderelection.election.context.Feature;
 import io.leaderelection.election.scope.NamedTask;
 import io.leaderelection.interop.IntegrationBridge;
 import org.junit.jupiter.api.Test;
@@ -29,12 +31,12 @@ import org.springframework.integration.leader.event.OnRevokedEvent;
 import org.springframework.integration.support.leader.LockRegistryLeaderInitiator;
 import org.springframework.integration.support.locks.DefaultLockRegistry;
 
-import static org.mockito.Mockito.mock;
-import static org.mockito.BDDMockito.given;
-import static org.mockito.BDDMockito.willAnswer;
-import static org.mockito.ArgumentMatchers.any;
 import static  org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.BDDMockito.given;
+import static org.mockito.BDDMockito.willAnswer;
+import static org.mockito.Mockito.mock;
 
 class SpringIntegrationTests {
 

@@ -21,7 +21,7 @@ import io.leaderelection.election.scope.NamedTask;
  * Wins one election in memory when this replica first follows. A real takeover then loads
  * no classes, which would take a JVM that has never led longer than the write does.
  */
-public final class WarmUp implements ElectionObserver {
+final class WarmUp implements ElectionObserver {
 
 	private static final Duration PATIENCE = Duration.ofSeconds(10);
 
@@ -31,7 +31,7 @@ public final class WarmUp implements ElectionObserver {
 
 	private boolean done;
 
-	public WarmUp(Timings timings, Platform platform) {
+	WarmUp(Timings timings, Platform platform) {
 		this.settings = MemoryLeaseStore.settings("warm-up", timings);
 		this.platform = platform;
 	}
