@@ -75,8 +75,8 @@ class ArchitectureTests {
 		noClasses().that()
 			.resideInAPackage(ROOT + feature + "..")
 			.should()
-			.dependOnClassesThat(resideInAPackage(ROOT + "*..")
-				.and(resideOutsideOfPackages(allowed.stream().map((each) -> ROOT + each + "..").toArray(String[]::new))))
+			.dependOnClassesThat(resideInAPackage(ROOT + "*..").and(
+					resideOutsideOfPackages(allowed.stream().map((each) -> ROOT + each + "..").toArray(String[]::new))))
 			.check(SOURCE);
 	}
 
@@ -98,16 +98,17 @@ class ArchitectureTests {
 	}
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|', textBlock = """
-			io.leaderelection | ..spi
-			..support    | ..support
-			..rules..    | ..rules..
-			..election.concurrent | ..rules ..election.concurrent org.slf4j..
-			..scope      | ..support ..rules ..election.concurrent ..scope org.slf4j..
-			..driver..   | ..support ..rules.. ..election.concurrent ..scope ..driver.. org.slf4j..
-			..memory     | ..rules ..memory
-			..election.kubernetes.. | ..support ..rules ..election.concurrent ..driver ..election.kubernetes.. org.slf4j.. io.fabric8.. com.fasterxml.jackson.. javax..
-			""")
+	@CsvSource(delimiter = '|',
+			textBlock = """
+					io.leaderelection | ..spi
+					..support    | ..support
+					..rules..    | ..rules..
+					..election.concurrent | ..rules ..election.concurrent org.slf4j..
+					..scope      | ..support ..rules ..election.concurrent ..scope org.slf4j..
+					..driver..   | ..support ..rules.. ..election.concurrent ..scope ..driver.. org.slf4j..
+					..memory     | ..rules ..memory
+					..election.kubernetes.. | ..support ..rules ..election.concurrent ..driver ..election.kubernetes.. org.slf4j.. io.fabric8.. com.fasterxml.jackson.. javax..
+					""")
 	void theCoreKnowsNoSpring(String layer, String allowed) {
 		classes().that()
 			.resideInAPackage(layer)
@@ -130,7 +131,8 @@ class ArchitectureTests {
 	@Test
 	void whatOnePackageAloneUsesIsNotPublic() throws IOException {
 		StringBuilder elsewhere = new StringBuilder();
-		for (String folder : List.of("src/main/resources", "../starter-test/src/main", "../tests", "../demo-and-benchmark")) {
+		for (String folder : List.of("src/main/resources", "../starter-test/src/main", "../tests",
+				"../demo-and-benchmark")) {
 			try (Stream<Path> files = Files.walk(Path.of(folder))) {
 				for (Path file : files.filter(ArchitectureTests::mayNameAType).toList()) {
 					elsewhere.append(Files.readString(file));
@@ -143,7 +145,9 @@ class ArchitectureTests {
 			// A method's result may be all that another package sees of a type.
 			Stream
 				.concat(user.getDirectDependenciesFromSelf().stream().map(Dependency::getTargetClass),
-						user.getMethodCallsFromSelf().stream().flatMap((call) -> call.getTarget().resolveMember().stream())
+						user.getMethodCallsFromSelf()
+							.stream()
+							.flatMap((call) -> call.getTarget().resolveMember().stream())
 							.flatMap((method) -> method.getAllInvolvedRawTypes().stream()))
 				.filter((used) -> !used.getPackageName().equals(user.getPackageName()))
 				.forEach((used) -> shared.add(used.getBaseComponentType().getName().split("\\$")[0]));
@@ -158,7 +162,8 @@ class ArchitectureTests {
 	// Other modules' own tests are not on this class path.
 	private static boolean mayNameAType(Path file) {
 		String path = file.toString().replace('\\', '/');
-		return Files.isRegularFile(file) && !path.contains("/target/") && (path.endsWith(".java") || path.contains("META-INF"));
+		return Files.isRegularFile(file) && !path.contains("/target/")
+				&& (path.endsWith(".java") || path.contains("META-INF"));
 	}
 
 	@Test

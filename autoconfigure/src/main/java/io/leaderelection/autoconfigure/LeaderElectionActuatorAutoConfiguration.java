@@ -41,9 +41,14 @@ import org.springframework.core.env.Environment;
 public class LeaderElectionActuatorAutoConfiguration {
 
 	@Bean
-	ElectionReport leaderElectionReport(Election election, LeaderElectionProperties properties, ListableBeanFactory beans) {
+	ElectionReport leaderElectionReport(Election election, LeaderElectionProperties properties,
+			ListableBeanFactory beans) {
 		return new ElectionReport(election, properties.followersReady(), properties.waitForApiServer(),
-				beans.getBeansOfType(Feature.class).values().stream().flatMap((feature) -> feature.report().stream()).toList());
+				beans.getBeansOfType(Feature.class)
+					.values()
+					.stream()
+					.flatMap((feature) -> feature.report().stream())
+					.toList());
 	}
 
 	@Bean
@@ -64,7 +69,8 @@ public class LeaderElectionActuatorAutoConfiguration {
 
 		@Bean
 		ElectionMetrics leaderElectionMetrics(Election election, ListableBeanFactory beans) {
-			return new ElectionMetrics(election, List.copyOf(beans.getBeansOfType(ElectionMetrics.Part.class).values()));
+			return new ElectionMetrics(election,
+					List.copyOf(beans.getBeansOfType(ElectionMetrics.Part.class).values()));
 		}
 
 	}

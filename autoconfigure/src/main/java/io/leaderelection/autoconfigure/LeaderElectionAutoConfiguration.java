@@ -1,6 +1,6 @@
 package io.leaderelection.autoconfigure;
 
-import  io.leaderelection.Leadership;
+import io.leaderelection.Leadership;
 import io.leaderelection.TestLeadership;
 import io.leaderelection.election.config.BlankSections;
 import io.leaderelection.election.config.ElectionPlan;

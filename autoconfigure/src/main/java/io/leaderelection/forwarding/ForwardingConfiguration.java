@@ -43,11 +43,13 @@ class ForwardingConfiguration {
 
 	@Bean
 	@ConditionalOnWebApplication
-	Forwarder leaderElectionForwarder(ElectionPlan plan, Election election, Optional<Shards> shards, ForwardingMonitor monitor,
-			Environment environment, ObjectProvider<SslBundles> bundles) throws GeneralSecurityException {
+	Forwarder leaderElectionForwarder(ElectionPlan plan, Election election, Optional<Shards> shards,
+			ForwardingMonitor monitor, Environment environment, ObjectProvider<SslBundles> bundles)
+			throws GeneralSecurityException {
 		ForwardingCheck.check(plan, environment);
 		return new Forwarder(plan.properties(),
-				(key) -> (key == null) ? election.leaderAddress() : shards.flatMap((all) -> all.leadershipOf(key).leaderAddress()),
+				(key) -> (key == null) ? election.leaderAddress()
+						: shards.flatMap((all) -> all.leadershipOf(key).leaderAddress()),
 				ReplicaTrust.ofServer(environment, bundles.getIfUnique()), monitor);
 	}
 

@@ -59,8 +59,8 @@ public final class CallAdmission {
 	 * Creates it.
 	 * @param beans those that a key's expression can name
 	 */
-	public CallAdmission(Supplier<Election> election, Supplier<WorkMonitor> monitor,
-			KeyedWork shards, BeanFactory beans) {
+	public CallAdmission(Supplier<Election> election, Supplier<WorkMonitor> monitor, KeyedWork shards,
+			BeanFactory beans) {
 		this.election = election;
 		this.monitor = monitor;
 		this.shards = shards;

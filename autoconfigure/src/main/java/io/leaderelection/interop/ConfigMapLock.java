@@ -57,8 +57,7 @@ final class ConfigMapLock implements ElectionObserver {
 	private @Nullable Future<?> nextCheck;
 
 	/** Takes over the client, and closes it when the election stops. */
-	ConfigMapLock(ApiClient api, LeaderProperties properties, ObjectName pod, Timings timings,
-			LongSupplier clock) {
+	ConfigMapLock(ApiClient api, LeaderProperties properties, ObjectName pod, Timings timings, LongSupplier clock) {
 		this.api = api;
 		this.entry = new ConfigMapEntry(api, Duration.ofNanos(timings.requestTimeout()), properties, pod);
 		this.timings = timings;

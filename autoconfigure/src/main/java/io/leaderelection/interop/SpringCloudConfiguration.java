@@ -22,11 +22,13 @@ class SpringCloudConfiguration {
 
 	@Bean
 	Feature leaderElectionConfigMapLock(Election election, LeaderProperties oldProperties) {
-		return (start) -> start.withBackend((backend) -> backend.kubernetes()
-			.filter((kubernetes) -> backend.settings().has(ElectionSettings.Option.NEEDS_PERMIT))
-			.map(KubernetesBackend::connection)
-			.ifPresent((connection) -> start.addObserver(new ConfigMapLock(connection.newClient(), oldProperties,
-				start.plan().requiredPod(connection.config()), backend.settings().timings(), election::now))));
+		return (start) -> start.withBackend(
+				(backend) -> backend.kubernetes()
+					.filter((kubernetes) -> backend.settings().has(ElectionSettings.Option.NEEDS_PERMIT))
+					.map(KubernetesBackend::connection)
+					.ifPresent((connection) -> start.addObserver(new ConfigMapLock(connection.newClient(),
+							oldProperties, start.plan().requiredPod(connection.config()), backend.settings().timings(),
+							election::now))));
 	}
 
 }

@@ -36,7 +36,9 @@ class SpringIntegrationConfiguration {
 	@Bean
 	Feature leaderElectionCandidateTasks() {
 		return (start) -> start.contexts()
-			.forEach((context) -> context.getBean(IntegrationBridge.class).serve(candidatesIn(context)).forEach(start::addTask));
+			.forEach((context) -> context.getBean(IntegrationBridge.class)
+				.serve(candidatesIn(context))
+				.forEach(start::addTask));
 	}
 
 	/** An endpoint with one of our roles would otherwise also start on a follower. */

@@ -26,8 +26,7 @@ final class ScheduleReport implements Feature.Report {
 
 	private final InstantSource clock;
 
-	ScheduleReport(Supplier<List<String>> jobs, Function<String, Optional<Progress>> progress,
-			InstantSource clock) {
+	ScheduleReport(Supplier<List<String>> jobs, Function<String, Optional<Progress>> progress, InstantSource clock) {
 		this.clock = clock;
 		this.progress = progress;
 		this.jobs = jobs;

@@ -6,7 +6,7 @@ import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-import  java.util.ArrayList;
+import java.util.ArrayList;
 import io.leaderelection.ShardState;
 import io.leaderelection.ShardTask;
 import io.leaderelection.election.config.ElectionPlan;
@@ -51,12 +51,14 @@ public final class ShardHost {
 		WorkMonitor monitor = start.contexts().get(0).getBean(WorkMonitor.class);
 		start.awaitWhileOff(this::hasHadEveryShard);
 		start.withBackend((backend) -> {
-			ShardSettings settings = new ShardSettings(backend.settings(), plan.shards(), !plan.isEnabled(), plan.revision());
+			ShardSettings settings = new ShardSettings(backend.settings(), plan.shards(), !plan.isEnabled(),
+					plan.revision());
 			ShardStore store = store(start, backend);
 			String advice = (store instanceof KubernetesShardStore kubernetes) ? kubernetes.permissionsAdvice() : "";
-			start.setCompanion((context, election) -> this.sharding.drive(new ShardSetup(settings, store, new ThreadedStoreCalls(backend.io()),
-						tasks(start, monitor), states(start.contexts(), monitor), monitor,
-						this.history.follow(context.listeners()), advice), context, election));
+			start.setCompanion((context, election) -> this.sharding
+				.drive(new ShardSetup(settings, store, new ThreadedStoreCalls(backend.io()), tasks(start, monitor),
+						states(start.contexts(), monitor), monitor, this.history.follow(context.listeners()), advice),
+						context, election));
 		});
 	}
 
@@ -70,11 +72,13 @@ public final class ShardHost {
 			return store;
 		}
 		return start.plan().isEnabled()
-				? start.contexts().get(0).getBean(TestBackend.BEAN_NAME, TestShardBackend.class).shardStore(timings) : this.memory;
+				? start.contexts().get(0).getBean(TestBackend.BEAN_NAME, TestShardBackend.class).shardStore(timings)
+				: this.memory;
 	}
 
 	private IntFunction<List<NamedTask>> tasks(ElectionStart start, WorkMonitor monitor) {
-		List<Map.Entry<String, Supplier<ShardTask>>> beans = start.contexts().stream()
+		List<Map.Entry<String, Supplier<ShardTask>>> beans = start.contexts()
+			.stream()
 			.flatMap((context) -> DistinctBeans.of(context, ShardTask.class).entrySet().stream())
 			.toList();
 		return (shard) -> {

@@ -19,8 +19,7 @@ record ShardMeters(ShardReport shards) implements ElectionMetrics.Part {
 		gauge("owned", "Shards that this replica leads", ShardReport::owned).tags(tags).register(registry);
 		gauge("unowned", "Shards that no live replica has reported running", ShardReport::unowned).tags(tags)
 			.register(registry);
-		gauge("members", "Replicas that can be given shards", ShardReport::members).tags(tags)
-			.register(registry);
+		gauge("members", "Replicas that can be given shards", ShardReport::members).tags(tags).register(registry);
 		gauge("failing", "1 if this replica is failing, or cannot see the table",
 				(report) -> report.isFailing() ? 1 : 0)
 			.tags(tags)
@@ -35,8 +34,7 @@ record ShardMeters(ShardReport shards) implements ElectionMetrics.Part {
 		}
 	}
 
-	private Gauge.Builder<ShardReport> gauge(String name, String description,
-			ToDoubleFunction<ShardReport> value) {
+	private Gauge.Builder<ShardReport> gauge(String name, String description, ToDoubleFunction<ShardReport> value) {
 		return Gauge.builder("leader.election.shards." + name, this.shards, value).description(description);
 	}
 

@@ -2,7 +2,6 @@ package io.leaderelection.shards;
 
 import io.leaderelection.election.actuate.ElectionMetrics;
 import io.micrometer.core.instrument.MeterRegistry;
-import jakarta.servlet.http.Part;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;

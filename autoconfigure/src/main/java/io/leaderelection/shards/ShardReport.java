@@ -38,7 +38,8 @@ public final class ShardReport implements Feature.Report {
 
 	@Override
 	public Optional<String> fault() {
-		return this.shards.status().workOverdue() ? Optional.of("A shard's work did not stop within the drain timeout") : Optional.empty();
+		return this.shards.status().workOverdue() ? Optional.of("A shard's work did not stop within the drain timeout")
+				: Optional.empty();
 	}
 
 	@Override

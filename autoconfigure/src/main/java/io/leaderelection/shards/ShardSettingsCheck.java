@@ -39,4 +39,4 @@ final class ShardSettingsCheck {
 		}
 	}
 
-	}
+}

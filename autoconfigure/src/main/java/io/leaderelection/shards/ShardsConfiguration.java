@@ -1,6 +1,6 @@
 package io.leaderelection.shards;
 
-import  io.leaderelection.Shards;
+import io.leaderelection.Shards;
 import io.leaderelection.consumers.TasksForKeys;
 import io.leaderelection.election.config.ElectionPlan;
 import io.leaderelection.election.context.ElectionHost;

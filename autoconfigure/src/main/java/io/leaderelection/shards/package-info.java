@@ -1,5 +1,6 @@
 /**
- * Spreads keys over the replicas: the wiring, the stores of the table, and the reports. Internal: no compatibility is promised.
+ * Spreads keys over the replicas: the wiring, the stores of the table, and the reports.
+ * Internal: no compatibility is promised.
  */
 @NullMarked
 package io.leaderelection.shards;

@@ -80,8 +80,7 @@ class ShardWorkTests {
 	void theWorkOfAShardThatHasMovedIsNotKept() {
 		withTask(ShardWorkTests::idle).run((context) -> {
 			String key = Sharded.key(1);
-			WeakReference<TermWork> work = new WeakReference<>(
-					context.getBean(ShardsFeature.class).workOf(key));
+			WeakReference<TermWork> work = new WeakReference<>(context.getBean(ShardsFeature.class).workOf(key));
 			Contexts.await().until(() -> this.running.contains(1));
 			assertThat(work.get()).isNotNull();
 			context.getBean(TestLeadership.class).revoke(key);

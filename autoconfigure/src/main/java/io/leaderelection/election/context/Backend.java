@@ -23,8 +23,8 @@ import org.springframework.context.ApplicationContext;
  * @param kubernetes absent if they are in memory
  * @param io makes the calls to the store
  */
-public record Backend(ElectionSettings settings, LeaseStore leases, Optional<KubernetesBackend> kubernetes,
-		Executor io, List<ElectionObserver> observers) {
+public record Backend(ElectionSettings settings, LeaseStore leases, Optional<KubernetesBackend> kubernetes, Executor io,
+		List<ElectionObserver> observers) {
 
 	private static final Logger logger = LoggerFactory.getLogger(Backend.class);
 
@@ -47,8 +47,8 @@ public record Backend(ElectionSettings settings, LeaseStore leases, Optional<Kub
 
 	static Backend inTest(ElectionPlan plan, TestBackend test, Election election) {
 		ElectionSettings settings = plan.settings("(test cluster)", "Memory");
-		return new Backend(settings, test.leaseStore(settings.timings(), plan.shards() > 0), Optional.empty(), Runnable::run,
-				List.of(new ElectionLog(settings, election::now, "")));
+		return new Backend(settings, test.leaseStore(settings.timings(), plan.shards() > 0), Optional.empty(),
+				Runnable::run, List.of(new ElectionLog(settings, election::now, "")));
 	}
 
 	static Backend onKubernetes(ElectionPlan plan, ApplicationContext context, Election election) {

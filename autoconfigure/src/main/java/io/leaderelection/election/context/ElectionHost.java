@@ -162,7 +162,9 @@ public final class ElectionHost {
 		}
 	}
 
-	/** A feature's one object of this type, for all contexts and starts of the election. */
+	/**
+	 * A feature's one object of this type, for all contexts and starts of the election.
+	 */
 	public <T> T shared(Class<T> type, Supplier<T> first) {
 		return type.cast(this.shared.computeIfAbsent(type, (key) -> first.get()));
 	}

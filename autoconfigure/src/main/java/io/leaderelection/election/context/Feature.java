@@ -29,7 +29,9 @@ public interface Feature {
 			return Optional.empty();
 		}
 
-		/** Whether it has never been allowed what it needs, which keeps readiness down. */
+		/**
+		 * Whether it has never been allowed what it needs, which keeps readiness down.
+		 */
 		default boolean isRefused() {
 			return false;
 		}

@@ -19,7 +19,8 @@ public final class FeatureImports implements ImportSelector {
 
 	@Override
 	public String[] selectImports(AnnotationMetadata importer) {
-		return ImportCandidates.load(ClassUtils.resolveClassName(importer.getClassName(), this.classLoader), this.classLoader)
+		return ImportCandidates
+			.load(ClassUtils.resolveClassName(importer.getClassName(), this.classLoader), this.classLoader)
 			.getCandidates()
 			.toArray(String[]::new);
 	}

@@ -15,4 +15,4 @@ public interface TestBackend {
 
 	LeaseStore leaseStore(Timings timings, boolean hasShards);
 
-	}
+}

@@ -52,7 +52,8 @@ public final class AnnotatedMethods {
 
 	/** False for the classes of the JDK, of the frameworks and of the starter itself. */
 	public static boolean mayBeOn(Class<?> type) {
-		boolean ours = type.getName().startsWith("io.leaderelection.") && type.getProtectionDomain() == LeaderOnly.class.getProtectionDomain();
+		boolean ours = type.getName().startsWith("io.leaderelection.")
+				&& type.getProtectionDomain() == LeaderOnly.class.getProtectionDomain();
 		return !ours && !isIn(FRAMEWORK_PACKAGES, type) && AnnotationUtils.isCandidateClass(type, LeaderOnly.class);
 	}
 

@@ -29,8 +29,7 @@ public final class SoloLeadership implements TestLeadership {
 
 	private final @Nullable SoloKeys shards;
 
-	public SoloLeadership(Election election, MemoryLeaseStore store, BooleanSupplier isOff,
-			@Nullable SoloKeys shards) {
+	public SoloLeadership(Election election, MemoryLeaseStore store, BooleanSupplier isOff, @Nullable SoloKeys shards) {
 		this.shards = shards;
 		this.election = election;
 		this.isOff = isOff;

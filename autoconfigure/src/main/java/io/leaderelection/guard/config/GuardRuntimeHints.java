@@ -18,7 +18,8 @@ final class GuardRuntimeHints implements RuntimeHintsRegistrar {
 	@Override
 	public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
 		Stream
-			.of(ResultTracker.REACTOR, ResultTracker.STREAMS, ResultTracker.COROUTINES, ResultTracker.WEB, ResultTracker.MVC, ResultTracker.SERVLET)
+			.of(ResultTracker.REACTOR, ResultTracker.STREAMS, ResultTracker.COROUTINES, ResultTracker.WEB,
+					ResultTracker.MVC, ResultTracker.SERVLET)
 			.forEach((type) -> hints.reflection().registerTypeIfPresent(classLoader, type));
 		hints.reflection().registerType(CallKey.Root.class, MemberCategory.INVOKE_PUBLIC_METHODS);
 	}
