@@ -40,7 +40,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 @Tag("slow")
 class BystanderIT {
 
-	private static final Path SOURCES = Project.ROOT.resolve("integration-tests/src/test/bystanders/bystander");
+	private static final Path SOURCES = Project.ROOT.resolve("tests/replicas/src/test/bystanders/bystander");
 
 	private static final String BOOT_3 = "3.5.16";
 
