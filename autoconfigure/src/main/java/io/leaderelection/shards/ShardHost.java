@@ -95,6 +95,7 @@ public final class ShardHost {
 		List<NamedState<?>> states = new ArrayList<>();
 		contexts.forEach((context) -> DistinctBeans.of(context, ShardState.class)
 			.forEach((name, bean) -> states.add(named(name, (ShardState<?>) bean.get(), monitor))));
+		states.removeIf((state) -> state.code().isMock());
 		return states;
 	}
 

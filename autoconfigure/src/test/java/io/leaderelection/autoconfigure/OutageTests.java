@@ -74,6 +74,7 @@ class OutageTests {
 			.initializers(beans)
 			.properties("leader-election.enabled=true", "spring.application.name=app",
 					"leader-election.retry-period=100ms", "leader-election.on-lost=rejoin",
+					"leader-election.migrate-from-config-map=false",
 					"leader-election.followers-ready=" + followersReady)
 			.run()
 			.close();

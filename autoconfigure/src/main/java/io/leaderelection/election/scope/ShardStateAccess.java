@@ -8,6 +8,7 @@ import java.util.function.Function;
 
 import io.leaderelection.ShardState;
 import io.leaderelection.Term;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The starter's way into a {@link ShardState}. It goes by reflection, since whatever
@@ -21,6 +22,11 @@ public final class ShardStateAccess<T> {
 
 	public ShardStateAccess(ShardState<T> state) {
 		this.state = state;
+	}
+
+	/** A test's mock has no fields, and so nothing to load. */
+	public boolean isMock() {
+		return field("loader") == null;
 	}
 
 	T load(int shard, Term term) throws Exception {
@@ -45,10 +51,14 @@ public final class ShardStateAccess<T> {
 
 	@SuppressWarnings({ "unchecked", "TypeParameterUnusedInFormals" })
 	private <V> V read(String name) {
+		return (V) Objects.requireNonNull(field(name));
+	}
+
+	private @Nullable Object field(String name) {
 		try {
 			Field field = ShardState.class.getDeclaredField(name);
 			field.setAccessible(true);
-			return (V) Objects.requireNonNull(field.get(this.state));
+			return field.get(this.state);
 		}
 		catch (ReflectiveOperationException ex) {
 			throw new IllegalStateException(ex);

@@ -74,7 +74,7 @@ class BrokenLoopTests {
 				MemoryLeaseStore.settings("me", new Timings(Timings.SECOND, 2, 1, Timings.SECOND)).timings(), afterLoss,
 				Set.of(), null);
 		this.election = new Election(settings, this.platform);
-		this.report = new ElectionReport(this.election, true, false, null);
+		this.report = new ElectionReport(this.election, true, false, List.of());
 		ElectionObserver part = new ElectionObserver() {
 
 			@Override

@@ -55,11 +55,13 @@ class ElectionAloneIT extends ArenaSuite {
 			List<Path> features = packages
 				.filter((each) -> Files.isDirectory(each) && !each.getFileName().toString().matches(KEPT))
 				.toList();
-			assertThat(features).extracting((each) -> each.getFileName().toString()).contains("guard", "jobs", "shards");
+			assertThat(features).extracting((each) -> each.getFileName().toString())
+				.contains("guard", "jobs", "shards");
 			for (Path feature : features) {
 				FileSystemUtils.deleteRecursively(feature);
 			}
-			for (Path register : Stream.concat(registers, Stream.of(jar.getPath("META-INF/spring.factories"))).toList()) {
+			for (Path register : Stream.concat(registers, Stream.of(jar.getPath("META-INF/spring.factories")))
+				.toList()) {
 				Files.writeString(register,
 						Files.readString(register).replaceAll(FEATURE_CLASS + ",?", "").replaceAll("(?m)^.*=$|,$", ""));
 			}
