@@ -1,5 +1,6 @@
 package io.leaderelection;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -26,7 +27,10 @@ public interface LeaderJobs {
 	 */
 	CompletableFuture<Void> pause(String job);
 
-	/** Ends a pause. The times that passed in it are not made up. */
+	/**
+	 * Ends a pause. The times that passed in it are made up only with
+	 * {@link LeaderScheduled#catchUp} {@code "each"}.
+	 */
 	CompletableFuture<Void> resume(String job);
 
 	/**
@@ -36,6 +40,15 @@ public interface LeaderJobs {
 	 * @throws IllegalArgumentException for a keyed job
 	 */
 	CompletableFuture<Void> runNow(String job);
+
+	/**
+	 * Runs a job once more for a due time that has passed, even if it is paused. The run
+	 * has the job's retries, and leaves its schedule as it is. If that is the due time of
+	 * the oldest run that is owed, the order starts that one. The future fails if 100
+	 * orders for the job are waiting.
+	 * @throws IllegalArgumentException for a keyed job, or a time in the future
+	 */
+	CompletableFuture<Void> rerun(String job, Instant due);
 
 	/**
 	 * As {@link #runNow(String)}, for one key of a {@link KeyedJob}, on its owner. If

@@ -50,6 +50,7 @@ final class BeanJobs {
 			return;
 		}
 		ScheduledMethod.checkTogether(methods);
+		contexts.forEach((context) -> startup(context).begin(election.platform()));
 		FixedScheduler fixed = new FixedScheduler(election, turnedOff, keyed,
 				(onBreakdown) -> contexts.stream()
 					.flatMap((context) -> jobs(context, election, storesMessages, onBreakdown).stream())
@@ -63,6 +64,10 @@ final class BeanJobs {
 
 	static ScheduledBeans beans(ApplicationContext context) {
 		return context.getBean(ScheduledBeans.class);
+	}
+
+	static Startup startup(ApplicationContext context) {
+		return context.getBean(Startup.class);
 	}
 
 	private static List<FixedJob> jobs(ApplicationContext context, Election election, boolean storesMessages,

@@ -1,5 +1,6 @@
 package io.leaderelection.jobs;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -18,7 +19,9 @@ import io.leaderelection.jobs.rules.AttemptCounts;
 import io.leaderelection.jobs.rules.Fault;
 import io.leaderelection.jobs.rules.Orders;
 import io.leaderelection.jobs.rules.Progress;
+import io.leaderelection.jobs.rules.RunOrder;
 import io.leaderelection.jobs.rules.keyed.KeyOrder;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.util.Assert;
 
@@ -33,7 +36,10 @@ final class ElectionJobs implements LeaderJobs {
 
 	private final OrderWriter writer;
 
-	ElectionJobs(Election election, BooleanSupplier off, ScheduledBeans beans) {
+	private final Startup startup;
+
+	ElectionJobs(Election election, BooleanSupplier off, ScheduledBeans beans, Startup startup) {
+		this.startup = startup;
 		this.election = election;
 		this.beans = beans;
 		this.writer = new OrderWriter(election, off);
@@ -81,17 +87,42 @@ final class ElectionJobs implements LeaderJobs {
 
 	@Override
 	public CompletableFuture<Void> runNow(String job) {
-		Assert.isTrue(!isKeyed(known(job)), () -> "The job '" + job + "' has keys, so name the one to run");
+		this.startup.waive(fixed(job));
 		return this.writer.write(Orders.runKey(job), UUID.randomUUID().toString());
+	}
+
+	@Override
+	public CompletableFuture<Void> rerun(String job, Instant due) {
+		return give(fixed(job), null, Objects.requireNonNull(due, "due"));
 	}
 
 	@Override
 	public CompletableFuture<Void> runNow(String job, String key) {
 		Assert.isTrue(isKeyed(known(job)), () -> "The job '" + job + "' has no keys");
 		KeyOrder.check(Objects.requireNonNull(key, "key"));
+		this.startup.waive(job);
 		return this.writer.change(Orders.runKey(job),
 				(orders) -> KeyOrder.append(orders, key, KeyedScheduler.progressIn(this.election.lease(), job),
 						this.election.platform().wallTime().toEpochMilli()));
+	}
+
+	private CompletableFuture<Void> give(String job, @Nullable String key, @Nullable Instant due) {
+		RunOrder order = RunOrder.of(UUID.randomUUID().toString(), job, key,
+				(due != null) ? RunOrder.checkedDue(due) : null);
+		Assert.isTrue(due == null || !due.isAfter(this.election.platform().wallTime()),
+				() -> "The due time " + due + " has not come yet");
+		this.startup.waive(job);
+		return this.writer.change(order.name(), (none) -> {
+			Assert.state(new Orders(this.election.orders()).runs(job).size() < RunOrder.MOST_WAITING,
+					() -> RunOrder.MOST_WAITING + " orders for the job '" + job
+							+ "' are waiting already. Try again later");
+			return order.text();
+		});
+	}
+
+	private String fixed(String job) {
+		Assert.isTrue(!isKeyed(known(job)), () -> "The job '" + job + "' has keys, so name the one to run");
+		return job;
 	}
 
 	private boolean isKeyed(String job) {
@@ -101,9 +132,13 @@ final class ElectionJobs implements LeaderJobs {
 	private String known(String job) {
 		List<String> jobs = this.beans.jobNames();
 		if (!jobs.contains(Objects.requireNonNull(job, "job"))) {
-			throw new IllegalArgumentException("There is no job '" + LogText.of(job) + "'. The jobs are " + jobs);
+			throw noSuchJob(job, jobs);
 		}
 		return job;
+	}
+
+	static IllegalArgumentException noSuchJob(String job, List<String> jobs) {
+		return new IllegalArgumentException("There is no job '" + LogText.of(job) + "'. The jobs are " + jobs);
 	}
 
 }

@@ -14,7 +14,9 @@ import io.leaderelection.election.support.LogText;
 import io.leaderelection.jobs.driver.Attempt;
 import io.leaderelection.jobs.driver.JobCode;
 import io.leaderelection.jobs.driver.JobListener;
+import io.leaderelection.jobs.rules.Backlog;
 import io.leaderelection.jobs.rules.Retries;
+import io.leaderelection.jobs.rules.RunOrder;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,6 +46,8 @@ final class JobMonitor implements JobListener {
 	private long minute;
 
 	private int lines;
+
+	private long minuteOfMerge = Long.MIN_VALUE;
 
 	JobMonitor(String name, WorkMonitor monitor, ApplicationEventPublisher events, LongSupplier nanoClock) {
 		this.name = name;
@@ -99,6 +103,27 @@ final class JobMonitor implements JobListener {
 	}
 
 	@Override
+	public void refused(RunOrder order, String reason) {
+		logger.error("Job {} refuses the order {} ({}), since {}", this.name, LogText.of(order.name()),
+				LogText.of(order.text()), reason);
+		count(Incident.FAILURE);
+	}
+
+	@Override
+	public void merged(@Nullable String key, Instant due, Instant until) {
+		((key != null) ? line(Level.WARN, key) : logger.atLevel(isFirstMergeOfAMinute() ? Level.WARN : Level.DEBUG))
+			.log("Job {} runs only once{} for all its due times from {} to {}. With catchUp \"each\", each would run",
+					this.name, forKey(key), due, until);
+	}
+
+	/** A job that takes longer than its period merges times at each run. */
+	private synchronized boolean isFirstMergeOfAMinute() {
+		long former = this.minuteOfMerge;
+		this.minuteOfMerge = TimeUnit.NANOSECONDS.toMinutes(this.nanoClock.getAsLong());
+		return former != this.minuteOfMerge;
+	}
+
+	@Override
 	public void troubled(Throwable problem) {
 		logger.error("Job {} cannot schedule some or all of its keys", this.name, problem);
 		count(Incident.FAILURE);
@@ -121,8 +146,9 @@ final class JobMonitor implements JobListener {
 
 	@Override
 	public void skipped(@Nullable String key, Instant due, @Nullable Instant next) {
-		line(Level.WARN, key).log("Job {} skips what was due from {}{}, which is longer ago than catchUpWithin{}",
-				this.name, due, forKey(key), nextDue(next));
+		line(Level.WARN, key).log(
+				"Job {} skips what was due from {}{}, which is longer ago than catchUpWithin or than its last {} due times{}",
+				this.name, due, forKey(key), Backlog.MOST, nextDue(next));
 		count(Incident.SKIP);
 	}
 

@@ -4,6 +4,7 @@ import io.leaderelection.LeaderJobs;
 import io.micrometer.core.instrument.binder.MeterBinder;
 
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -18,6 +19,12 @@ class JobsActuatorConfiguration {
 	@ConditionalOnAvailableEndpoint
 	ScheduleEndpoint leaderElectionJobsEndpoint(LeaderJobs jobs) {
 		return new ScheduleEndpoint(jobs);
+	}
+
+	@Bean
+	@ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
+	ScheduleWebEndpoint leaderElectionJobsWebEndpoint(ScheduleEndpoint endpoint) {
+		return new ScheduleWebEndpoint(endpoint);
 	}
 
 	@Configuration(proxyBeanMethods = false)

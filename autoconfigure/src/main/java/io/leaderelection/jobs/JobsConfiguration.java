@@ -8,6 +8,7 @@ import io.leaderelection.election.driver.Election;
 
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
@@ -32,9 +33,14 @@ class JobsConfiguration {
 	}
 
 	@Bean
+	Startup leaderElectionJobsStartup(ApplicationContext context) {
+		return new Startup(context);
+	}
+
+	@Bean
 	@Lazy
-	LeaderJobs leaderElectionJobs(ElectionHost host, ScheduledBeans scheduled) {
-		return new ElectionJobs(host.election(), host::isOff, scheduled);
+	LeaderJobs leaderElectionJobs(ElectionHost host, ScheduledBeans scheduled, Startup startup) {
+		return new ElectionJobs(host.election(), host::isOff, scheduled, startup);
 	}
 
 }

@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
@@ -98,16 +99,18 @@ final class KeyedBeans {
 					this.context, platform, storesMessages,
 					(code) -> ThreadWorkers.pooled(concurrency, this.name, code, platform, onBreakdown));
 			return new SweptJob(runner, concurrency, this.job.get().refreshEvery(),
-					new BeanKeys(this.job, new KeyTable(), platform.wallTimer("keys-" + this.name, onBreakdown)));
+					new BeanKeys(this.job, new KeyTable(), platform.wallTimer("keys-" + this.name, onBreakdown),
+							BeanJobs.startup(this.context).executorFor(this.name)));
 		}
 
 	}
 
-	private record BeanKeys(Supplier<KeyedJob> job, KeyTable table, WallTimer reader) implements SweptJob.KeySource {
+	private record BeanKeys(Supplier<KeyedJob> job, KeyTable table, WallTimer reader,
+			Executor afterStartup) implements SweptJob.KeySource {
 
 		@Override
 		public void afterOnReader(Duration delay, Runnable action) {
-			this.reader.after(delay, action);
+			this.afterStartup.execute(() -> this.reader.after(delay, action));
 		}
 
 		@Override

@@ -1,6 +1,8 @@
 package io.leaderelection.jobs;
 
+import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -9,6 +11,7 @@ import io.leaderelection.JobStatus;
 import io.leaderelection.LeaderJobs;
 import io.leaderelection.election.support.LogText;
 import io.leaderelection.jobs.rules.Orders;
+import io.leaderelection.jobs.rules.RunOrder;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.actuate.endpoint.Access;
@@ -38,6 +41,16 @@ public class ScheduleEndpoint {
 		return Map.of("jobs", byName);
 	}
 
+	@ReadOperation
+	public Map<String, @Nullable Object> job(@Selector String job) {
+		List<JobStatus> all = this.jobs.status();
+		return all.stream()
+			.filter((status) -> status.name().equals(job))
+			.findFirst()
+			.map(ScheduleEndpoint::describe)
+			.orElseThrow(() -> refusal(ElectionJobs.noSuchJob(job, all.stream().map(JobStatus::name).toList())));
+	}
+
 	// Times are text, since not every JSON library is set up for an Instant.
 	private static Map<String, @Nullable Object> describe(JobStatus job) {
 		Map<String, @Nullable Object> fields = new LinkedHashMap<>();
@@ -59,27 +72,40 @@ public class ScheduleEndpoint {
 	 * parameter.
 	 */
 	@WriteOperation
-	public Map<String, Object> order(@Selector String job, String action,
-			@org.springframework.lang.Nullable String key) {
-		give(job, action, key).join();
+	public Map<String, Object> order(@Selector String job, String action, @org.springframework.lang.Nullable String key,
+			@org.springframework.lang.Nullable String due) {
+		give(job, action, key, due).join();
 		return Map.of("job", job, "stored", action);
 	}
 
-	private CompletableFuture<Void> give(String job, String action, @Nullable String key) {
+	private CompletableFuture<Void> give(String job, String action, @Nullable String key, @Nullable String due) {
 		try {
-			Assert.isTrue(key == null || action.equals("run"), "Only the action run takes a key");
+			Assert.isTrue((key == null && due == null) || action.equals("run"),
+					"Only the action run takes a key or a due time");
 			return switch (action) {
 				case "pause" -> this.jobs.pause(job);
 				case "resume" -> this.jobs.resume(job);
-				case "run" -> (key != null) ? this.jobs.runNow(job, key) : this.jobs.runNow(job);
+				case "run" -> run(job, key, (due != null) ? RunOrder.parseDue(due) : null);
 				default -> throw new IllegalArgumentException(
 						"There is no action '" + LogText.of(action) + "'. The actions are pause, resume and run");
 			};
 		}
 		catch (IllegalArgumentException ex) {
-			String reason = String.valueOf(ex.getMessage());
-			throw new InvalidEndpointRequestException(reason, reason, ex);
+			throw refusal(ex);
 		}
+	}
+
+	private CompletableFuture<Void> run(String job, @Nullable String key, @Nullable Instant due) {
+		if (key != null) {
+			Assert.isNull(due, "An order for a key takes no due time");
+			return this.jobs.runNow(job, key);
+		}
+		return (due != null) ? this.jobs.rerun(job, due) : this.jobs.runNow(job);
+	}
+
+	private static InvalidEndpointRequestException refusal(IllegalArgumentException cause) {
+		String reason = String.valueOf(cause.getMessage());
+		return new InvalidEndpointRequestException(reason, reason, cause);
 	}
 
 }

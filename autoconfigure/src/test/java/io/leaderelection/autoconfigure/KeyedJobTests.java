@@ -214,9 +214,9 @@ class KeyedJobTests {
 		off("leader-election.shards=4").run((context) -> {
 			ScheduleEndpoint endpoint = new ScheduleEndpoint(jobs(context));
 			awaitRuns("often", 1);
-			endpoint.order("billing", "pause", null);
+			endpoint.order("billing", "pause", null, null);
 			awaitStatus(context, (job) -> job.state() == JobStatus.State.PAUSED);
-			endpoint.order("billing", "run", odd);
+			endpoint.order("billing", "run", odd, null);
 			awaitRuns(odd, 1);
 			int runs = this.billing.dues("often").size();
 			jobs(context).runNow("billing", "nobody").join();
@@ -225,7 +225,7 @@ class KeyedJobTests {
 			awaitRuns(odd, 2);
 			assertThat(this.billing.dues("often")).hasSize(runs);
 
-			endpoint.order("billing", "resume", null);
+			endpoint.order("billing", "resume", null, null);
 			awaitRuns("often", runs + 3);
 			assertThat(this.billing.dues(odd)).hasSize(2);
 			assertThatIllegalArgumentException().isThrownBy(() -> jobs(context).runNow("billing"))
@@ -233,7 +233,7 @@ class KeyedJobTests {
 			assertThatIllegalArgumentException().isThrownBy(() -> jobs(context).runNow("billing", "k".repeat(257)))
 				.withMessageContaining("256");
 			assertThatExceptionOfType(InvalidEndpointRequestException.class)
-				.isThrownBy(() -> endpoint.order("billing", "pause", "often"));
+				.isThrownBy(() -> endpoint.order("billing", "pause", "often", null));
 		});
 	}
 

@@ -255,7 +255,7 @@ class LeaderJobsTests {
 		with(Contexts.off(), "delay=1d", "management.endpoints.web.exposure.include=*").run((context) -> {
 			JobStatus job = awaitStatus(context, (each) -> each.lastError() != null);
 			ScheduleEndpoint endpoint = context.getBean(ScheduleEndpoint.class);
-			endpoint.order("report", "pause", null);
+			endpoint.order("report", "pause", null, null);
 			assertThat(endpoint.jobs()).isEqualTo(Map.of("jobs", Map.of("report",
 					Map.of("state", "PAUSED", "paused", true, "lastRun", this.report.dues.get(0).toString(), "nextRun",
 							job.nextRun().toString(), "attempts", 1, "lastError", "java.lang.IllegalStateException",
@@ -263,10 +263,10 @@ class LeaderJobsTests {
 			await().until(() -> context.getBean(Election.class).notes().toString().contains("IllegalStateException"));
 			assertThat(context.getBean(Election.class).notes().toString()).doesNotContain("secret");
 			assertThatExceptionOfType(InvalidEndpointRequestException.class)
-				.isThrownBy(() -> endpoint.order("report", "stop", null))
+				.isThrownBy(() -> endpoint.order("report", "stop", null, null))
 				.withMessageContaining("no action 'stop'");
 			assertThatExceptionOfType(InvalidEndpointRequestException.class)
-				.isThrownBy(() -> endpoint.order("reprot", "run", null))
+				.isThrownBy(() -> endpoint.order("reprot", "run", null, null))
 				.withMessageContaining("no job 'reprot'");
 			assertThatIllegalArgumentException().isThrownBy(() -> jobs(context).resume("reprot"));
 		});

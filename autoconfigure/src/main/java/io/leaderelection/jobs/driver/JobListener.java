@@ -3,6 +3,7 @@ package io.leaderelection.jobs.driver;
 import java.time.Duration;
 import java.time.Instant;
 
+import io.leaderelection.jobs.rules.RunOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,14 @@ public interface JobListener {
 	}
 
 	default void ordered(Instant due) {
+	}
+
+	/** An order is dropped without a run. */
+	default void refused(RunOrder order, String reason) {
+	}
+
+	/** A run begins that also stands for the later due times up to {@code until}. */
+	default void merged(@Nullable String key, Instant due, Instant until) {
 	}
 
 	/** The keys could not be read, or some cannot be used, or an order names none. */

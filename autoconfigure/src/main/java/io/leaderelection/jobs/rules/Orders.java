@@ -2,9 +2,11 @@ package io.leaderelection.jobs.rules;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -12,7 +14,7 @@ import java.util.stream.Collectors;
 
 /**
  * What operators have asked of the jobs. Anyone who may write the Lease gives an order,
- * and no leader changes one.
+ * and a leader only removes a {@link RunOrder} that is over.
  * <p>
  * A pause counts while it is there. An order to run counts once for each new value: the
  * leader notes that value, under the order's own key, in the write that records the run.
@@ -53,6 +55,19 @@ public record Orders(Map<String, String> byKey) {
 			.filter((value) -> !value.equals(notes.get(key)));
 	}
 
+	/** Those that have an annotation each, in a fixed order. */
+	public List<RunOrder> runs() {
+		return new TreeMap<>(this.byKey).entrySet()
+			.stream()
+			.flatMap((order) -> RunOrder.parse(order.getKey(), order.getValue()).stream())
+			.toList();
+	}
+
+	public List<RunOrder> runs(String job) {
+		String name = nameOf(job);
+		return runs().stream().filter((order) -> order.job().equals(name)).toList();
+	}
+
 	/** The keys of notes on orders that have been removed. */
 	public Set<String> withdrawn(Map<String, String> notes) {
 		return notes.keySet()
@@ -65,6 +80,8 @@ public record Orders(Map<String, String> byKey) {
 	public Set<String> unknownTo(Collection<String> jobs) {
 		Set<String> unknown = new TreeSet<>(this.byKey.keySet());
 		jobs.forEach((job) -> unknown.removeAll(Set.of(pauseKey(job), runKey(job))));
+		Set<String> names = jobs.stream().map(Orders::nameOf).collect(Collectors.toSet());
+		runs().stream().filter((order) -> names.contains(order.job())).map(RunOrder::name).forEach(unknown::remove);
 		return unknown;
 	}
 
