@@ -20,7 +20,10 @@ public record LeadershipRevokedEvent(Term term, Reason reason) {
 		/** The application is stopping, or its pod is being deleted. */
 		SHUTDOWN,
 
-		/** {@link Leadership#stepDown()} was called, or a {@link LeaderTask} threw. */
+		/**
+		 * {@link Leadership#stepDown()} was called, the replica is no longer a
+		 * {@linkplain Candidacy candidate}, or a {@link LeaderTask} threw.
+		 */
 		STEPPED_DOWN,
 
 		/** The Lease could not be renewed in time, or names another holder. */

@@ -2,6 +2,7 @@ package io.leaderelection.autoconfigure;
 
 import java.util.List;
 
+import io.leaderelection.Candidacy;
 import io.leaderelection.Leadership;
 import io.leaderelection.election.actuate.Boot3Health;
 import io.leaderelection.election.actuate.Boot4Health;
@@ -53,8 +54,8 @@ public class LeaderElectionActuatorAutoConfiguration {
 
 	@Bean
 	@ConditionalOnAvailableEndpoint
-	LeaderElectionEndpoint leaderElectionEndpoint(Leadership leadership, ElectionReport report) {
-		return new LeaderElectionEndpoint(leadership, report);
+	LeaderElectionEndpoint leaderElectionEndpoint(Leadership leadership, Candidacy candidacy, ElectionReport report) {
+		return new LeaderElectionEndpoint(leadership, candidacy, report);
 	}
 
 	@Bean

@@ -1,5 +1,6 @@
 package io.leaderelection.autoconfigure;
 
+import io.leaderelection.Candidacy;
 import io.leaderelection.Leadership;
 import io.leaderelection.TestLeadership;
 import io.leaderelection.election.config.BlankSections;
@@ -63,6 +64,11 @@ public class LeaderElectionAutoConfiguration {
 	@Bean
 	Leadership leaderElectionLeadership(Election election) {
 		return new ElectionLeadership(election);
+	}
+
+	@Bean
+	Candidacy leaderElectionCandidacy(Election election) {
+		return election.candidacy();
 	}
 
 	@Bean

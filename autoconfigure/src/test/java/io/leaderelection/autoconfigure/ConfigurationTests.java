@@ -75,6 +75,10 @@ class ConfigurationTests {
 			address=http://fd00::7:8080 | address is 'http://fd00::7:8080' | http://[fd00::7]:8080
 			address=http://me:secret@host | address is 'http://...@host' | leave it out
 			port=8081 | port is set | Remove it
+			pod.candidate-label=active | pod.candidate-label is 'active' | a key and its value
+			pod.candidate-label=role: active | pod.candidate-label is 'role: active' | a key and its value
+			pod.candidate-label=role!=preview | pod.candidate-label is 'role!=preview' | a key and its value
+			pod.candidate-label=a=b,c=d | pod.candidate-label is 'a=b,c=d' | a key and its value
 			pod.labl=leader | pod.labl is set | pod.label
 			migrate-from-config-map=true;followers-ready=false | followers-ready=false | Set followers-ready to true
 			""", quoteCharacter = '`')

@@ -47,7 +47,7 @@ class NonCandidateTests {
 			Contexts.await().until(() -> context.getBean(ElectionReport.class).readiness().equals("UP"));
 			assertThat(context.getBean(Leadership.class).isLeader()).isFalse();
 			assertThatIllegalStateException().isThrownBy(context.getBean(TestLeadership.class)::grant)
-				.withMessageContaining("candidate=false");
+				.withMessageContaining("candidate is false");
 		});
 		assertThat(this.runs).hasValue(0);
 	}

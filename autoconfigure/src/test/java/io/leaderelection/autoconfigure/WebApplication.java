@@ -50,11 +50,22 @@ final class WebApplication implements AutoCloseable {
 	}
 
 	HttpResponse<String> send(String method, String path) throws IOException, InterruptedException {
+		return send(path, HttpRequest.newBuilder().method(method, HttpRequest.BodyPublishers.noBody()));
+	}
+
+	HttpResponse<String> post(String path, String json) throws IOException, InterruptedException {
+		return send(path,
+				HttpRequest.newBuilder()
+					.header("Content-Type", "application/json")
+					.POST(HttpRequest.BodyPublishers.ofString(json)));
+	}
+
+	private HttpResponse<String> send(String path, HttpRequest.Builder request)
+			throws IOException, InterruptedException {
 		String port = this.context.getEnvironment()
 			.getProperty(path.startsWith("/actuator") ? "local.management.port" : "local.server.port");
-		return this.http.send(HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
-			.method(method, HttpRequest.BodyPublishers.noBody())
-			.build(), HttpResponse.BodyHandlers.ofString());
+		return this.http.send(request.uri(URI.create("http://127.0.0.1:" + port + path)).build(),
+				HttpResponse.BodyHandlers.ofString());
 	}
 
 	JsonNode get(String path) throws IOException, InterruptedException {

@@ -93,6 +93,14 @@ public final class ElectionReport {
 		return details;
 	}
 
+	Map<String, Object> candidacy() {
+		Optional<String> objection = this.election.candidacy().objection();
+		Map<String, Object> candidacy = new LinkedHashMap<>();
+		candidacy.put("candidate", objection.isEmpty());
+		objection.ifPresent((reason) -> candidacy.put("noCandidateBecause", reason));
+		return candidacy;
+	}
+
 	WorkReport work() {
 		return new WorkReport(this.election);
 	}

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -57,6 +58,8 @@ public final class ElectionPlan {
 
 	private final @Nullable String podLabel;
 
+	private final Map.@Nullable Entry<String, String> candidateLabel;
+
 	private final String replicaName;
 
 	private final @Nullable URI address;
@@ -79,6 +82,9 @@ public final class ElectionPlan {
 			.or(() -> setting("HOSTNAME"))
 			.orElse(null);
 		this.podLabel = text(properties.pod().label()).map(KubernetesNames::labelKey).orElse(null);
+		this.candidateLabel = text(properties.pod().candidateLabel())
+			.map((label) -> KubernetesNames.candidateLabel(label, this.podLabel))
+			.orElse(null);
 		this.replicaName = text(properties.identity()).map(KubernetesNames::identity)
 			.orElse(Objects.requireNonNullElse(this.podName, "replica"));
 		this.address = text(properties.address()).map(OwnAddress::check).orElse(null);
@@ -126,9 +132,18 @@ public final class ElectionPlan {
 		}
 		if (!this.enabled) {
 			RivalsCheck.checkWhileOff(this.properties, this.environment);
+			checkLabelWhileOff();
 		}
 		else if (this.springCloudPresent || RivalsCheck.usesLeaseElector(this.environment)) {
 			RivalsCheck.checkSpringCloud(this.properties, this.environment);
+		}
+	}
+
+	private void checkLabelWhileOff() {
+		if (this.candidateLabel != null && isInKubernetes()) {
+			throw new InvalidElectionPropertyException("pod.candidate-label", this.candidateLabel,
+					"but the election is off, so this pod would lead whatever its labels",
+					"Turn the election on. In a test, set the label to an empty value.");
 		}
 	}
 
@@ -182,6 +197,18 @@ public final class ElectionPlan {
 	/** Draws a new identity. */
 	public ElectionSettings settings(String lease, String route) {
 		Set<Option> options = candidacy();
+		if (this.candidateLabel != null) {
+			options.add(Option.NEEDS_LABEL);
+		}
+		return settings(lease, route, options);
+	}
+
+	/** For a test's cluster, whose replicas have no labels to wait for. */
+	public ElectionSettings settingsWithoutPod(String lease, String route) {
+		return settings(lease, route, candidacy());
+	}
+
+	private ElectionSettings settings(String lease, String route, Set<Option> options) {
 		if (this.properties.migrateFromConfigMap()) {
 			options.add(Option.NEEDS_PERMIT);
 		}
@@ -236,6 +263,10 @@ public final class ElectionPlan {
 
 	public @Nullable String podLabel() {
 		return this.podLabel;
+	}
+
+	public Optional<Map.Entry<String, String>> candidateLabel() {
+		return Optional.ofNullable(this.candidateLabel);
 	}
 
 	public LeaderElectionProperties properties() {

@@ -2,8 +2,10 @@ package io.leaderelection.election.config;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
+import java.util.Map;
 
 import io.leaderelection.election.support.LogText;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.util.DigestUtils;
 import org.springframework.util.StringUtils;
@@ -42,14 +44,34 @@ public final class KubernetesNames {
 	}
 
 	static String labelKey(String key) {
-		int slash = key.indexOf('/');
-		String name = key.substring(slash + 1);
-		if ((slash >= 0 && !isSubdomain(key.substring(0, slash))) || name.length() > MAX_LABEL
-				|| !name.matches("\\p{Alnum}([-_.\\p{Alnum}]*\\p{Alnum})?")) {
+		if (!isLabelKey(key)) {
 			throw new InvalidElectionPropertyException("pod.label", key, "which is not a valid label key",
 					"Give the key alone, such as 'example.com/leader'. Its value is always 'true'.");
 		}
 		return key;
+	}
+
+	static Map.Entry<String, String> candidateLabel(String label, @Nullable String leaderKey) {
+		String[] parts = label.split("\\s*==?\\s*", -1);
+		if (parts.length != 2 || !isLabelKey(parts[0]) || !isLabelWord(parts[1])) {
+			throw new InvalidElectionPropertyException("pod.candidate-label", label, "which is not one valid label",
+					"Give a key and its value, such as 'role=active'.");
+		}
+		if (parts[0].equals(leaderKey)) {
+			throw new InvalidElectionPropertyException("pod.candidate-label", label,
+					"but pod.label sets that key on the leader alone, so no replica would ever stand",
+					"Use another key, as in 'role=active'.");
+		}
+		return Map.entry(parts[0], parts[1]);
+	}
+
+	private static boolean isLabelKey(String key) {
+		int slash = key.indexOf('/');
+		return (slash < 0 || isSubdomain(key.substring(0, slash))) && isLabelWord(key.substring(slash + 1));
+	}
+
+	private static boolean isLabelWord(String word) {
+		return word.length() <= MAX_LABEL && word.matches("\\p{Alnum}([-_.\\p{Alnum}]*\\p{Alnum})?");
 	}
 
 	static String identity(String name) {

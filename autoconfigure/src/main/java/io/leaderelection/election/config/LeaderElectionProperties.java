@@ -68,7 +68,7 @@ public record LeaderElectionProperties(@Nullable Boolean enabled, Boolean candid
 		drainTimeout = Objects.requireNonNullElse(drainTimeout, Duration.ofSeconds(10));
 		followersReady = Objects.requireNonNullElse(followersReady, true);
 		onLost = Objects.requireNonNullElse(onLost, OnLost.EXIT);
-		pod = Objects.requireNonNullElse(pod, new Pod(null, null, null));
+		pod = Objects.requireNonNullElse(pod, new Pod(null, null, null, null));
 		forwarding = Objects.requireNonNullElse(forwarding,
 				new Forwarding(false, Forwarding.WAIT, DataSize.ofMegabytes(Forwarding.MAX_BODY_MB)));
 	}
@@ -99,8 +99,11 @@ public record LeaderElectionProperties(@Nullable Boolean enabled, Boolean candid
 	 * @param label Label key to set to "true" on the leader's pod alone.
 	 * @param deletionCost Deletion cost to set on the leader's pod, so that a scale-down
 	 * removes followers first.
+	 * @param candidateLabel Label, as in "role=active", without which the pod's replica
+	 * only follows.
 	 */
-	public record Pod(@Nullable String name, @Nullable String label, @Nullable Integer deletionCost) {
+	public record Pod(@Nullable String name, @Nullable String label, @Nullable Integer deletionCost,
+			@Nullable String candidateLabel) {
 	}
 
 	/**

@@ -85,6 +85,10 @@ final class PodShape {
 		if (labels && (lacks.contains("watch-pods") || lacks.contains("patch-pods"))) {
 			throw unpermitted("pod.label", properties.pod().label(), "watch and patch pods", "leaderService");
 		}
+		if (lacks.contains("watch-pods") && StringUtils.hasText(properties.pod().candidateLabel())) {
+			throw unpermitted("pod.candidate-label", properties.pod().candidateLabel(), "watch pods",
+					"pod.candidateLabel");
+		}
 		if (lacks.contains("patch-pods") && properties.pod().deletionCost() != null) {
 			throw unpermitted("pod.deletion-cost", properties.pod().deletionCost(), "patch pods", "deletionCost");
 		}

@@ -46,7 +46,7 @@ public record Backend(ElectionSettings settings, LeaseStore leases, Optional<Kub
 	}
 
 	static Backend inTest(ElectionPlan plan, TestBackend test, Election election) {
-		ElectionSettings settings = plan.settings("(test cluster)", "Memory");
+		ElectionSettings settings = plan.settingsWithoutPod("(test cluster)", "Memory");
 		return new Backend(settings, test.leaseStore(settings.timings(), plan.shards() > 0), Optional.empty(),
 				Runnable::run, List.of(new ElectionLog(settings, election::now, "")));
 	}
@@ -55,7 +55,7 @@ public record Backend(ElectionSettings settings, LeaseStore leases, Optional<Kub
 		plan.checkSurroundings();
 		KubernetesBackend kubernetes = new KubernetesBackend(plan, Connection.of(context));
 		ElectionSettings settings = kubernetes.settings();
-		List<ElectionObserver> observers = new ArrayList<>(kubernetes.observers(election.platform()));
+		List<ElectionObserver> observers = new ArrayList<>(kubernetes.observers(election));
 		if (settings.afterLoss() == ElectionSettings.AfterLoss.EXIT) {
 			observers.add(new ExitOnLoss(context, election));
 		}

@@ -18,7 +18,6 @@ import io.leaderelection.election.driver.ElectionSetup;
 import io.leaderelection.election.driver.Shutdown;
 import io.leaderelection.election.memory.MemoryLeasePreparer;
 import io.leaderelection.election.memory.MemoryLeaseStore;
-import io.leaderelection.election.rules.ElectionSettings;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -105,9 +104,10 @@ public final class ElectionHost {
 		// Read afresh, since this may be a restored checkpoint.
 		ElectionStart start = new ElectionStart(ElectionPlan.current(contexts.get(0)), contexts, this.election);
 		this.election.start(() -> setUp(start));
-		if (this.off && !this.election.settings().has(ElectionSettings.Option.NEVER_STANDS)) {
+		if (this.off) {
 			// Work that is scheduled at startup then finds a leader.
-			Threads.await(() -> hasRole() && start.isSettled(), FIRST_TERM_PATIENCE);
+			Threads.await(() -> !this.election.candidacy().isCandidate() || (hasRole() && start.isSettled()),
+					FIRST_TERM_PATIENCE);
 		}
 	}
 

@@ -10,12 +10,15 @@ import java.util.function.Supplier;
 import io.fabric8.kubernetes.client.Config;
 import io.leaderelection.election.concurrent.Platform;
 import io.leaderelection.election.config.ElectionPlan;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.driver.ElectionCandidacy;
 import io.leaderelection.election.driver.ElectionLog;
 import io.leaderelection.election.driver.ElectionObserver;
 import io.leaderelection.election.kubernetes.KubernetesLeaseStore;
 import io.leaderelection.election.kubernetes.LeaseEvents;
 import io.leaderelection.election.kubernetes.ObjectName;
 import io.leaderelection.election.kubernetes.http.ApiClient;
+import io.leaderelection.election.kubernetes.pod.CandidateLabel;
 import io.leaderelection.election.kubernetes.pod.ContainerExitWatch;
 import io.leaderelection.election.kubernetes.pod.OwnContainer;
 import io.leaderelection.election.kubernetes.pod.OwnPodWatch;
@@ -64,14 +67,15 @@ public final class KubernetesBackend {
 		this.store = plan.properties().storeErrorMessages() ? leases : leases.withoutErrorMessages();
 	}
 
-	List<ElectionObserver> observers(Platform platform) {
+	List<ElectionObserver> observers(Election election) {
+		Platform platform = election.platform();
 		String identity = this.settings.identity();
 		boolean candidate = this.plan.properties().candidate();
 		logger.info("{} {} as {} at {}", candidate ? "Standing for" : "Watching", this.settings.lease(), identity,
 				this.connection.route());
 		List<ElectionObserver> observers = new ArrayList<>();
 		observers.add(new ElectionLog(this.settings, platform::now, this.store.permissionsAdvice()));
-		observers.addAll(podObservers());
+		observers.addAll(podObservers(election.candidacy()));
 		observers.add(new LeaseEvents(this.sideApi, this.store, identity));
 		if (candidate) {
 			observers.add(new WarmUp(this.settings.timings(), platform));
@@ -89,7 +93,7 @@ public final class KubernetesBackend {
 		return observers;
 	}
 
-	private List<ElectionObserver> podObservers() {
+	private List<ElectionObserver> podObservers(ElectionCandidacy candidacy) {
 		Config config = this.connection.config();
 		String label = this.plan.podLabel();
 		Integer deletionCost = this.plan.properties().pod().deletionCost();
@@ -103,12 +107,17 @@ public final class KubernetesBackend {
 			observers.add(new ContainerExitWatch(this.sideApi, this.settings.identity(),
 					() -> this.otherContainers.get(), log));
 		}
-		// Only these two features come with the right to watch pods.
-		if ((fastFailover || label != null) && this.plan.properties().candidate()) {
+		// Only these features come with the right to watch pods.
+		if ((fastFailover || label != null || this.plan.candidateLabel().isPresent())
+				&& this.plan.properties().candidate()) {
+			Optional<CandidateLabel> candidateLabel = this.plan.candidateLabel()
+				.map((wanted) -> new CandidateLabel(wanted, this.plan.requiredPod(config), candidacy));
+			candidateLabel.ifPresent(observers::add);
 			Optional<ObjectName> pod = this.plan.pod(config);
 			Optional<OwnContainer> container = pod
 				.flatMap((name) -> OwnContainer.find(name, Path.of("/proc/self/mountinfo")));
-			observers.add(new OwnPodWatch(this.sideApi, pod.orElse(null), container.orElse(null), log));
+			observers.add(new OwnPodWatch(this.sideApi, pod.orElse(null), container.orElse(null),
+					candidateLabel.orElse(null), log));
 		}
 		return observers;
 	}

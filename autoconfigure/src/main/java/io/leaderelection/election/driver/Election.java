@@ -45,6 +45,8 @@ public final class Election {
 
 	private final Executor observerThread;
 
+	private final ElectionCandidacy candidacy;
+
 	private final TermHistory history = new TermHistory();
 
 	private final AtomicBoolean running = new AtomicBoolean();
@@ -65,6 +67,7 @@ public final class Election {
 	public Election(ElectionSettings beforeStart, Platform platform, Consumer<SupervisedTask> launcher) {
 		this.launcher = launcher;
 		this.beforeStart = beforeStart;
+		this.candidacy = new ElectionCandidacy(beforeStart);
 		this.platform = platform;
 		this.events = new EventQueue(() -> platform.pool("events", 1));
 		this.observerThread = platform.pool("observers", 1);
@@ -84,7 +87,7 @@ public final class Election {
 				new Driver.Context(fresh.settings(), this.platform, this.platform.run(loop), fresh.listeners(),
 						new TaskSupervisor(fresh.settings().timings(), this.platform, this.launcher),
 						this.observerThread, this.history),
-				this.events);
+				this.events, this.candidacy);
 		loop.add(next);
 		next.companion().ifPresent(loop::add);
 		this.driver = next;
@@ -147,6 +150,10 @@ public final class Election {
 			.flatMap((scope) -> Optional.ofNullable(scope.work()).flatMap(TermWork::termOfThisThread).stream())
 			.toList();
 		return (entered.size() == 1) ? Optional.of(entered.get(0)) : Optional.empty();
+	}
+
+	public ElectionCandidacy candidacy() {
+		return this.candidacy;
 	}
 
 	public TermHistory history() {

@@ -47,6 +47,8 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 
 	private final EventQueue events;
 
+	private final ElectionCandidacy candidacy;
+
 	private final Observers observers;
 
 	private final NoteSources noteSources;
@@ -69,11 +71,12 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 	/** The term that writes belong to: from its grant until this replica stands again. */
 	private @Nullable Term writingFor;
 
-	ElectionDriver(ElectionSetup setup, Context context, EventQueue events) {
+	ElectionDriver(ElectionSetup setup, Context context, EventQueue events, ElectionCandidacy candidacy) {
 		super(context);
 		Platform platform = context.platform();
 		this.setup = setup;
 		this.events = events;
+		this.candidacy = candidacy;
 		this.observers = new Observers(Stream.concat(setup.observers().stream(), Stream.of(context.history())).toList(),
 				context.observerThread());
 		this.noteSources = new NoteSources(setup.observers());
@@ -86,6 +89,7 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 	}
 
 	void start() {
+		this.candidacy.serve(this);
 		this.setup.observers().forEach((observer) -> observer.started(this.setup.settings(), this));
 		this.context.platform().spawn("open", this::open);
 		this.context.loop().wake();
@@ -151,7 +155,7 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 		}
 		else if (effect instanceof Effect.Grant grant) {
 			this.writingFor = grant.term();
-			TermWork work = this.leader.grant(grant.term());
+			TermWork work = this.candidacy.begin(grant.term(), () -> this.leader.grant(grant.term()));
 			this.observers.tell((observer) -> observer.granted(grant.term()));
 			this.setup.tasks().forEach((task) -> this.leader.start(task, work));
 		}
@@ -258,6 +262,10 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 
 	public NoteSources noteSources() {
 		return this.noteSources;
+	}
+
+	public ElectionCandidacy candidacy() {
+		return this.candidacy;
 	}
 
 	public Scope leader() {

@@ -51,6 +51,9 @@ public record ElectionSettings(String identity, String lease, String route, Timi
 		/** The replica only follows. */
 		NEVER_STANDS,
 
+		/** The replica stays out until a first {@link Input.Stand}. */
+		NEEDS_LABEL,
+
 		/** Leading also takes an {@link Input.Permitted}. */
 		NEEDS_PERMIT,
 

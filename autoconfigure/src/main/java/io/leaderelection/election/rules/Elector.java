@@ -122,12 +122,19 @@ public final class Elector {
 		}
 		else if (input instanceof Input.ShutDown) {
 			this.stopping = true;
-			leave("the application is stopping", now);
+			leave(Reason.SHUTDOWN, "the application is stopping", now);
 		}
 		else if (input instanceof Input.Terminating) {
 			if (this.eligibility.beginTerminating()) {
-				leave("its pod is being deleted", now);
+				leave(Reason.SHUTDOWN, "its pod is being deleted", now);
 			}
+		}
+		else if (input instanceof Input.Withdraw withdraw) {
+			this.eligibility.setWithdrawn(true);
+			leave(Reason.STEPPED_DOWN, withdraw.cause(), now);
+		}
+		else if (input instanceof Input.Stand) {
+			this.eligibility.setWithdrawn(false);
 		}
 		else if (input instanceof Input.WorkStopped) {
 			workStopped(now);
@@ -218,9 +225,9 @@ public final class Elector {
 		}
 	}
 
-	private void leave(String cause, long now) {
+	private void leave(Reason reason, String cause, long now) {
 		if (this.state instanceof Leading leading) {
-			drain(leading, Reason.SHUTDOWN, cause, now);
+			drain(leading, reason, cause, now);
 		}
 		else if (this.state instanceof Following && (this.view.isOwnWrite()
 				|| this.unanswered.find((request) -> request.kind() == Kind.ACQUIRE) != null)) {
@@ -259,7 +266,8 @@ public final class Elector {
 		}
 		if (this.state instanceof Releasing releasing && (now >= releasing.giveUpAt()
 				|| (!this.unanswered.isAwaiting() && !this.pacing.mustRead() && !this.view.isOwnWrite()))) {
-			this.state = new Following(now + this.timings.headStart());
+			// One that has withdrawn lets others go first for as long as it stays out.
+			this.state = new Following(this.eligibility.isCandidate() ? now + this.timings.headStart() : now);
 		}
 		if (this.stopping && (this.state instanceof Following || this.state instanceof Retired)) {
 			this.state = new Stopped(this.state instanceof Retired);

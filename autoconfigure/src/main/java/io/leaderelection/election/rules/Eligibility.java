@@ -18,6 +18,8 @@ final class Eligibility {
 
 	private final long retryPeriod;
 
+	private boolean withdrawn;
+
 	private boolean terminating;
 
 	private boolean ready = true;
@@ -38,6 +40,7 @@ final class Eligibility {
 
 	Eligibility(ElectionSettings settings, long now) {
 		this.stands = !settings.has(Option.NEVER_STANDS);
+		this.withdrawn = settings.has(Option.NEEDS_LABEL);
 		this.needsPermit = settings.has(Option.NEEDS_PERMIT);
 		this.headStart = settings.timings().headStart();
 		this.retryPeriod = settings.timings().retryPeriod();
@@ -68,6 +71,14 @@ final class Eligibility {
 		this.able = able;
 	}
 
+	void setWithdrawn(boolean withdrawn) {
+		this.withdrawn = withdrawn;
+	}
+
+	boolean isCandidate() {
+		return this.stands && !this.withdrawn;
+	}
+
 	/** Says whether this is news. */
 	boolean beginTerminating() {
 		boolean news = !this.terminating;
@@ -81,14 +92,14 @@ final class Eligibility {
 	}
 
 	boolean isWilling(long now) {
-		return this.stands && now >= this.backOffUntil;
+		return isCandidate() && now >= this.backOffUntil;
 	}
 
 	OptionalLong standAt(long freeAt, long headStartUntil, long now) {
 		// It still stands, only later, so that somebody leads when none is fit to.
 		long delay = (this.ready && this.able) ? 0 : this.retryPeriod;
 		long ownTurn = Math.max(freeAt + (this.terminating ? this.headStart : delay), headStartUntil);
-		return (!this.stands || (this.needsPermit && now >= this.permittedUntil)) ? OptionalLong.empty()
+		return (!isCandidate() || (this.needsPermit && now >= this.permittedUntil)) ? OptionalLong.empty()
 				: OptionalLong.of(Math.max(ownTurn, Math.max(this.backOffUntil, this.containerAwaitedUntil)));
 	}
 

@@ -62,6 +62,13 @@ public sealed interface Input {
 	record Terminating() implements Finding {
 	}
 
+	/** Hands everything over, and takes nothing until a {@link Stand}. */
+	record Withdraw(String cause) implements Finding {
+	}
+
+	record Stand() implements Finding {
+	}
+
 	/** Whether the application accepts traffic. If not, it lets others go first. */
 	record Readiness(boolean ready) implements Finding {
 	}

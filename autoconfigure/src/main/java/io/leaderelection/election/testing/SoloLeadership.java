@@ -7,7 +7,6 @@ import io.leaderelection.TestLeadership;
 import io.leaderelection.election.concurrent.Threads;
 import io.leaderelection.election.driver.Election;
 import io.leaderelection.election.memory.MemoryLeaseStore;
-import io.leaderelection.election.rules.ElectionSettings;
 import io.leaderelection.election.rules.State;
 import org.jspecify.annotations.Nullable;
 
@@ -80,13 +79,13 @@ public final class SoloLeadership implements TestLeadership {
 	}
 
 	private void checkCandidate() {
-		if (!isCandidate()) {
-			throw new IllegalStateException("A replica with leader-election.candidate=false cannot be granted a term");
-		}
+		this.election.candidacy().objection().ifPresent((objection) -> {
+			throw new IllegalStateException("This replica cannot be granted a term, because " + objection);
+		});
 	}
 
 	private boolean isCandidate() {
-		return !this.election.settings().has(ElectionSettings.Option.NEVER_STANDS);
+		return this.election.candidacy().isCandidate();
 	}
 
 	private SoloKeys shards() {

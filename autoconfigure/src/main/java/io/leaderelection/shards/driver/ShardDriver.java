@@ -194,7 +194,7 @@ final class ShardDriver extends Driver<ShardInput> {
 				new EventQueue(() -> new SerialExecutor(this.helpers)),
 				new TermWork.Stoppers(this.helpers, this.helpers), this.context.supervisor());
 		this.shards.ownedShards().add(scope);
-		TermWork work = scope.grant(term, this.setup.states());
+		TermWork work = this.election.candidacy().begin(term, () -> scope.grant(term, this.setup.states()));
 		this.helpers.execute(() -> {
 			this.setup.tasks().apply(shard).forEach((task) -> scope.start(task, work));
 			this.shards.startKeyTasks(scope, monitor());

@@ -60,6 +60,8 @@ public final class Sharder {
 
 	private boolean leaving;
 
+	private boolean withdrawn;
+
 	private boolean stopping;
 
 	private boolean permitted;
@@ -83,6 +85,7 @@ public final class Sharder {
 		this.fitness = new Fitness(settings.timings(), now);
 		this.deafness = new Deafness(settings, now);
 		this.leaving = settings.election().has(ElectionSettings.Option.NEVER_STANDS);
+		this.withdrawn = settings.election().has(ElectionSettings.Option.NEEDS_LABEL);
 	}
 
 	/**
@@ -196,6 +199,16 @@ public final class Sharder {
 		else if (finding instanceof Input.Readiness readiness) {
 			this.fitness.setReady(readiness.ready(), now);
 		}
+		else if (finding instanceof Input.Withdraw withdraw) {
+			this.withdrawn = true;
+			// It serves as a follower, and goes on serving while it takes a seat later.
+			this.joined = true;
+			this.held.drainAll(Reason.STEPPED_DOWN, withdraw.cause(), now);
+			tellMember(new Input.ShutDown());
+		}
+		else if (finding instanceof Input.Stand) {
+			this.withdrawn = false;
+		}
 		else if (finding instanceof Input.Terminating && !this.leaving) {
 			// It stays a member, and gets shards back if no better one is left.
 			this.leaving = true;
@@ -251,7 +264,7 @@ public final class Sharder {
 
 	/** Returns when to try again. */
 	private OptionalLong join(long now) {
-		if (this.membership != null || this.leaving || this.deafness.isDeaf() || this.view.version().isEmpty()) {
+		if (!needsSeat() || this.deafness.isDeaf() || this.view.version().isEmpty()) {
 			return OptionalLong.empty();
 		}
 		Member member = this.seats.choose(this.view.known().freeSeats(), now);
@@ -262,6 +275,10 @@ public final class Sharder {
 		this.membership.tell(this.container);
 		this.membership.step(now);
 		return OptionalLong.empty();
+	}
+
+	private boolean needsSeat() {
+		return this.membership == null && !this.leaving && !this.withdrawn;
 	}
 
 	private boolean plans() {
@@ -311,7 +328,7 @@ public final class Sharder {
 		if (plans() && this.tableWriter.problem() != null) {
 			return this.tableWriter.problem();
 		}
-		return (this.membership == null && !this.leaving && this.view.known().freeSeats().isEmpty()) ? FULL : null;
+		return (needsSeat() && this.view.known().freeSeats().isEmpty()) ? FULL : null;
 	}
 
 	/**

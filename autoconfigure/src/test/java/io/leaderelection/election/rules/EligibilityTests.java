@@ -27,6 +27,27 @@ class EligibilityTests {
 	}
 
 	@Test
+	void aReplicaThatNeedsALabelTestsItsRightsButWaitsToBeTold() {
+		Scenario replica = facingAFreeLease(Option.NEEDS_LABEL);
+		assertThat(replica.status().candidate()).isFalse();
+		replica.step(new Input.Stand());
+		assertThat(replica.last()).returns(Kind.ACQUIRE, Request::kind).returns(SECOND, Request::sentAt);
+	}
+
+	@Test
+	void aWriteThatLandsAfterAWithdrawalIsReleasedAndGrantsNothing() {
+		Scenario replica = new Scenario();
+		replica.reply(replica.observation(null));
+		replica.step(new Input.Withdraw("asked"));
+		replica.accept();
+		assertThat(replica.last().kind()).isEqualTo(Kind.RELEASE);
+		replica.accept();
+		assertThat(replica.events).isEmpty();
+		replica.step(new Input.Stand());
+		assertThat(replica.last()).returns(Kind.ACQUIRE, Request::kind).returns(0L, Request::sentAt);
+	}
+
+	@Test
 	void theFirstWriteNamesTheContainer() {
 		Scenario replica = facingAFreeLease(Option.NAMES_CONTAINER);
 		replica.step(new Input.RunsIn(CONTAINER));

@@ -19,9 +19,10 @@ import io.leaderelection.election.rules.Input;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches this replica's own pod for two things. One is the start of its deletion:
- * Services drop the pod then, but SIGTERM comes only after the pre-stop wait. The other,
- * for fast failover, is its container's ID, which the status may show late.
+ * Watches this replica's own pod for three things. One is the start of its deletion:
+ * Services drop the pod then, but SIGTERM comes only after the pre-stop wait. Another,
+ * for fast failover, is its container's ID, which the status may show late. The third is
+ * the {@link CandidateLabel}.
  */
 public final class OwnPodWatch implements ElectionObserver {
 
@@ -30,6 +31,8 @@ public final class OwnPodWatch implements ElectionObserver {
 	private final @Nullable ObjectName pod;
 
 	private final @Nullable OwnContainer container;
+
+	private final @Nullable CandidateLabel label;
 
 	private final PodWatchLog log;
 
@@ -49,10 +52,12 @@ public final class OwnPodWatch implements ElectionObserver {
 	private boolean terminating;
 
 	/** The pod and the container are {@code null} if they cannot be told. */
-	public OwnPodWatch(ApiClient api, @Nullable ObjectName pod, @Nullable OwnContainer container, PodWatchLog log) {
+	public OwnPodWatch(ApiClient api, @Nullable ObjectName pod, @Nullable OwnContainer container,
+			@Nullable CandidateLabel label, PodWatchLog log) {
 		this.api = api;
 		this.pod = pod;
 		this.container = container;
+		this.label = label;
 		this.log = log;
 	}
 
@@ -111,6 +116,9 @@ public final class OwnPodWatch implements ElectionObserver {
 		else {
 			stopAwaitingContainer();
 		}
+		if (this.label != null) {
+			this.label.inspect(pods);
+		}
 	}
 
 	/** A StatefulSet gives a deleted pod's name to a new one. */
@@ -121,6 +129,9 @@ public final class OwnPodWatch implements ElectionObserver {
 
 	private void failed(ApiException cause) {
 		this.log.failed(cause);
+		if (this.label != null) {
+			this.label.failed(cause);
+		}
 		stopAwaitingContainer();
 	}
 

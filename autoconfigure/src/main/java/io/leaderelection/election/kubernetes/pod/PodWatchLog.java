@@ -28,7 +28,7 @@ public final class PodWatchLog {
 				: "cannot watch pods, and keeps trying";
 		if (this.logged.add(problem)) {
 			logger.warn("{} {}; {}a deleted pod will lead until it is stopped: {}",
-					this.fastFailover ? "Fast failover" : "The leader's label", problem,
+					this.fastFailover ? "Fast failover" : "A label under leader-election.pod", problem,
 					this.fastFailover ? "a crash will wait for the Lease to expire, and " : "", cause.getMessage());
 		}
 	}

@@ -167,7 +167,7 @@ class OwnPodWatchTests {
 	private void begin(OwnContainer container, Option... options) {
 		Timings timings = Timings.of(Duration.ofSeconds(15), Duration.ofSeconds(10), Duration.ofSeconds(2),
 				Duration.ofSeconds(10));
-		this.watch = new OwnPodWatch(this.api, POD, container, new PodWatchLog(true));
+		this.watch = new OwnPodWatch(this.api, POD, container, null, new PodWatchLog(true));
 		this.watch.started(new ElectionSettings("self", "ns/lease", "", timings, AfterLoss.EXIT, Set.of(options), null),
 				new ElectionObserver.Inbox() {
 
