@@ -202,6 +202,22 @@ class MutationTests {
 				(seed) -> AvailabilitySimulation.planOf(seed).equals(faults));
 	}
 
+	@ParameterizedTest(name = "{0}")
+	@CsvSource(delimiter = '~',
+			textBlock = """
+					a withdrawal takes effect at once ~ CANDIDACY ~ ElectionCandidacy ~ work.term().beginDrain() ~ work.term() ~ no candidate
+					also on a grant that is under way ~ CANDIDACY ~ ElectionCandidacy ~ if (!isCandidate()) ~ if (false) ~ no candidate
+					a withdrawn leader releases ~ CANDIDACY ~ Elector ~ leave(Reason.STEPPED_DOWN, withdraw.cause(), now); ~ ; ~ keeps the Lease
+					it stands again ~ CANDIDACY ~ Elector ~ this.eligibility.setWithdrawn(false); ~ ; ~ not exactly one leader
+					a withdrawn member leaves ~ CANDIDACY_WITH_SHARDS ~ Sharder ~ withdraw.cause(), now); tellMember(new Input.ShutDown()); ~ withdraw.cause(), now); ~ not every shard is led
+					and takes no other seat ~ CANDIDACY_WITH_SHARDS ~ Sharder ~ && !this.withdrawn ~ && true ~ not every shard is led
+					until it stands ~ CANDIDACY_WITH_SHARDS ~ Sharder ~ this.withdrawn = false; ~ ; ~ not every shard is led
+					""")
+	void theSimulationOfCandidacyFailsWithout(String rule, Subject subject, String type, String code, String mutation,
+			String violation) throws Exception {
+		expectViolation(subject, "candidacy: " + rule, type, code, mutation, violation, (seed) -> true);
+	}
+
 	private void expectViolation(Subject subject, String rule, String type, String code, String mutation,
 			String violation, LongPredicate worthTrying) throws Exception {
 		assumeTrue(WANTED.matcher(rule).find());

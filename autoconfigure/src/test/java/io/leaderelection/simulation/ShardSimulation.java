@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 import io.leaderelection.shards.rules.KeyHash;
 import io.leaderelection.shards.rules.Table;
@@ -172,7 +173,7 @@ final class ShardSimulation {
 			return spread.stream().allMatch(Set::isEmpty) ? null : "shards are led beside a leader without shards";
 		}
 		List<Integer> counts = replicas.stream().map((replica) -> replica.sharding.count()).distinct().toList();
-		List<Integer> wanted = replicas.stream().map((replica) -> replica.wants).distinct().toList();
+		List<Integer> wanted = candidates().map((replica) -> replica.wants).distinct().toList();
 		if (counts.size() > 1 || (wanted.size() == 1 && !wanted.equals(counts))) {
 			return "the count is not settled: " + counts;
 		}
@@ -188,9 +189,13 @@ final class ShardSimulation {
 	}
 
 	String whatIsUneven() {
-		List<Integer> sizes = replicas().stream().map((replica) -> replica.sharding.owned().size()).toList();
+		List<Integer> sizes = candidates().map((replica) -> replica.sharding.owned().size()).toList();
 		return (!sizes.isEmpty() && Collections.max(sizes) - Collections.min(sizes) > 1)
 				? "the spread is uneven: " + sizes : null;
+	}
+
+	private Stream<ShardedReplica> candidates() {
+		return replicas().stream().filter((replica) -> replica.process.candidacy.isIn());
 	}
 
 	/** The living replicas that have shards. */

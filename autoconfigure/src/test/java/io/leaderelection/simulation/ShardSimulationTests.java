@@ -17,6 +17,14 @@ class ShardSimulationTests {
 	}
 
 	@Test
+	void norWhileReplicasWithdrawAndStand() {
+		Seeds.run(Subject.CANDIDACY_WITH_SHARDS, 60, 400).values().forEach((tally) -> {
+			assertThat(tally.sum("withdrawals")).isGreaterThanOrEqualTo(tally.sum("seeds"));
+			assertThat(tally.sum("terms of shards")).isGreaterThanOrEqualTo(tally.sum("seeds") / 2);
+		});
+	}
+
+	@Test
 	void aSeedAlwaysTellsTheSameStory() {
 		assertThat(Simulation.history(7, Subject.SHARDS)).contains("GRANTED shard")
 			.isEqualTo(Simulation.history(7, Subject.SHARDS));

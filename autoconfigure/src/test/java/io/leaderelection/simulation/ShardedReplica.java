@@ -102,6 +102,7 @@ final class ShardedReplica implements ShardStore {
 	}
 
 	private void workBegins(TermWork work) {
+		this.process.candidacy.workBegins();
 		this.simulation.referee.workBegins(work);
 		this.state.requireLoaded(work.term());
 	}
@@ -130,6 +131,7 @@ final class ShardedReplica implements ShardStore {
 	 */
 	void afterTurn(String leader) {
 		IntStream.range(0, this.sharding.count()).forEach(this::noteGrant);
+		this.process.candidacy.check();
 		if (this.simulation.referee.hasLedWithoutShards(leader) && !this.sharding.owned().isEmpty()) {
 			this.world.fail(this + " keeps its shards although it sees a leader without shards");
 		}

@@ -59,8 +59,11 @@ public final class Simulation {
 	/** Absent unless that is the subject. */
 	private RolloutSimulation rollout;
 
+	/** Absent unless that is the subject. */
+	CandidacyNemesis candidacy;
+
 	Simulation(long seed, Subject subject, StringBuilder history) {
-		this(seed, Profile.of(seed, subject), subject != Subject.ELECTION, history);
+		this(seed, Profile.of(seed, subject), subject != Subject.ELECTION && subject != Subject.CANDIDACY, history);
 		if (subject == Subject.AVAILABILITY) {
 			this.availability = new AvailabilitySimulation(this);
 		}
@@ -69,6 +72,10 @@ public final class Simulation {
 		}
 		else {
 			drawNodes();
+		}
+		if (subject == Subject.CANDIDACY || subject == Subject.CANDIDACY_WITH_SHARDS) {
+			this.candidacy = new CandidacyNemesis(this);
+			this.candidacy.start();
 		}
 	}
 
@@ -197,6 +204,7 @@ public final class Simulation {
 		tally.add("seeds", 1);
 		tally.add("halts", this.halts);
 		this.referee.addTo(tally);
+		Optional.ofNullable(this.candidacy).ifPresent((each) -> each.addTo(tally));
 		if (this.shards != null) {
 			this.shards.addTo(tally);
 			Optional.ofNullable(this.availability).ifPresent((each) -> each.addTo(tally));

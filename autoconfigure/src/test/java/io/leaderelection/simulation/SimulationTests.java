@@ -17,6 +17,14 @@ class SimulationTests {
 	}
 
 	@Test
+	void norWhileReplicasWithdrawAndStand() {
+		Seeds.run(Subject.CANDIDACY, 300, 3000).values().forEach((tally) -> {
+			assertThat(tally.sum("withdrawals")).isGreaterThanOrEqualTo(tally.sum("seeds"));
+			assertThat(tally.sum("jobs")).isGreaterThanOrEqualTo(tally.sum("seeds"));
+		});
+	}
+
+	@Test
 	void aSeedAlwaysTellsTheSameStory() {
 		assertThat(Simulation.history(7, Subject.ELECTION)).contains("GRANTED")
 			.isEqualTo(Simulation.history(7, Subject.ELECTION))

@@ -1,6 +1,7 @@
 package io.leaderelection.simulation;
 
 import java.time.Instant;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -42,6 +43,8 @@ final class StarterReplica extends Replica implements ElectionObserver {
 
 	final Election election;
 
+	final SimulatedCandidacy candidacy = new SimulatedCandidacy(this);
+
 	private final Workload workload;
 
 	/** Absent in a seed with no schedule. */
@@ -77,8 +80,14 @@ final class StarterReplica extends Replica implements ElectionObserver {
 		super(simulation, node, identity);
 		this.referee = simulation.referee;
 		AfterLoss afterLoss = this.world.pick(simulation.afterLosses);
-		this.settings = new ElectionSettings(identity, "lease", "server", node.timings, afterLoss,
-				simulation.fastFailover ? Set.of(Option.NAMES_CONTAINER) : Set.of(), null);
+		Set<Option> options = EnumSet.noneOf(Option.class);
+		if (simulation.fastFailover) {
+			options.add(Option.NAMES_CONTAINER);
+		}
+		if (this.candidacy.needsLabel()) {
+			options.add(Option.NEEDS_LABEL);
+		}
+		this.settings = new ElectionSettings(identity, "lease", "server", node.timings, afterLoss, options, null);
 		this.election = new Election(this.settings, this.platform, this::launch);
 		this.workload = new Workload(this, this.election::work, (work) -> workStarted(work.term()));
 		this.shards = (simulation.shards != null && simulation.shards.count > 0)
@@ -97,6 +106,7 @@ final class StarterReplica extends Replica implements ElectionObserver {
 		this.workload.schedule();
 		watchPod(this.node.name);
 		this.node.tellReadiness();
+		this.candidacy.lookAtLabel();
 	}
 
 	void tell(Input.Finding finding) {
@@ -161,6 +171,9 @@ final class StarterReplica extends Replica implements ElectionObserver {
 		if (this.shards != null) {
 			this.shards.afterTurn(this.platform.isInTurn() ? null : status.leader());
 		}
+		if (!this.platform.hasInputs() && !this.platform.isInTurn()) {
+			this.candidacy.checkHandover(status.state());
+		}
 		if (status.state() instanceof State.Leading && this.platform.isUpToDate() && !this.latest.isValid()) {
 			this.referee.require(false, this + " is not revoked although its term has ended");
 		}
@@ -178,6 +191,7 @@ final class StarterReplica extends Replica implements ElectionObserver {
 
 	/** What the application is told, at any instant and whatever the loop is doing. */
 	void checkAnswers() {
+		this.candidacy.check();
 		if (this.election.isLeader() || this.election.currentTerm().isPresent()) {
 			this.referee.require(this.election.work().term().isValid(), "isLeader() is true on an ended term");
 			this.referee.require(!this.steppedDown, "isLeader() is true after a step-down");
@@ -187,6 +201,7 @@ final class StarterReplica extends Replica implements ElectionObserver {
 	void workStarted(Term term) {
 		this.referee.require(term.isValid(), "work starts on an ended term");
 		this.referee.require(!this.steppedDown, "work starts after a step-down");
+		this.candidacy.workBegins();
 		this.referee.workBegins(this);
 		if (this.simulation.shards != null && this.shards == null) {
 			this.simulation.shards.referee.workBegins(this.election.work());

@@ -11,6 +11,12 @@ enum Subject {
 	/** The same with shards, and with faults of their own. */
 	SHARDS,
 
+	/** As {@link #ELECTION}, while replicas withdraw and stand. */
+	CANDIDACY,
+
+	/** As {@link #SHARDS}, while replicas withdraw and stand. */
+	CANDIDACY_WITH_SHARDS,
+
 	/** What runs while one or two faults last, in a cluster that is otherwise well. */
 	AVAILABILITY,
 
