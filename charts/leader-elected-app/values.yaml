@@ -47,6 +47,8 @@ leaderElection: {}
 #  address: ""
 #  pod:
 #    name: ""
+#    # As in role=active: a pod without this label only follows. Set the key in podLabels. Grants list and watch on pods.
+#    candidateLabel: ""
 #  # Whether a job's last error is stored with its message, for all who may read the Lease.
 #  storeErrorMessages: false
 #  # For the rollout that replaces Spring Cloud Kubernetes' elector. Keep its permissions in rbac.extraRules.

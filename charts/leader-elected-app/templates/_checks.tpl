@@ -1,6 +1,7 @@
 {{/* Refuses what neither the schema nor the library can: values of this chart that are wrong only together. */}}
 {{- define "leader-elected-app.checks" -}}
-{{- $app := (include "leader-elected-app.election" . | fromJson).app -}}
+{{- $election := include "leader-elected-app.election" . | fromJson -}}
+{{- $app := $election.app -}}
 {{- if eq (int .Values.containerPort) (int .Values.managementPort) -}}
 {{- fail "managementPort must differ from containerPort, or the Service would expose Actuator." -}}
 {{- end -}}
@@ -11,6 +12,11 @@
 {{- range list "app.kubernetes.io/name" "app.kubernetes.io/instance" -}}
 {{- if or (hasKey ($.Values.podLabels | default dict) .) (hasKey ($.Values.commonLabels | default dict) .) -}}
 {{- fail (printf "podLabels and commonLabels must not set %s, which the chart's Services select by." .) -}}
+{{- end -}}
+{{- end -}}
+{{- with $election.pod.candidateLabel | splitList "=" | first -}}
+{{- if not (or (hasKey ($.Values.podLabels | default dict) .) (hasKey ($.Values.commonLabels | default dict) .) (hasKey $app.selector .)) -}}
+{{- fail (printf "leaderElection.pod.candidateLabel is %s, but podLabels has no %s, so no pod would lead. Give it that value, or another for a preview." $election.pod.candidateLabel .) -}}
 {{- end -}}
 {{- end -}}
 {{- range $app.ownProperties -}}

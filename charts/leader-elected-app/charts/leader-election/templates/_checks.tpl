@@ -19,7 +19,14 @@
 {{- if or (gt (len .id) 253) (not (regexMatch (printf "^%s$" $subdomain) .id)) -}}
 {{- fail (printf "leaderElection.id is %q. Use at most 253 lower-case letters, digits, dashes and dots." .id) -}}
 {{- end -}}
-{{- if not (regexMatch (printf "^(%s/)?[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?$" $subdomain) (toString .leaderService.label)) -}}
+{{- $word := "[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?" -}}
+{{- if not (regexMatch (printf "^((%s/)?%s=%s)?$" $subdomain $word $word) .pod.candidateLabel) -}}
+{{- fail (printf "leaderElection.pod.candidateLabel is %q. Give a key and its value, such as role=active." .pod.candidateLabel) -}}
+{{- end -}}
+{{- if and (not .enabled) .pod.candidateLabel -}}
+{{- fail "leaderElection.pod.candidateLabel needs leaderElection.enabled, or every pod would lead whatever its labels." -}}
+{{- end -}}
+{{- if not (regexMatch (printf "^(%s/)?%s$" $subdomain $word) (toString .leaderService.label)) -}}
 {{- fail (printf "leaderElection.leaderService.label is %s, which is not a label's key." (toJson .leaderService.label)) -}}
 {{- end -}}
 {{- if not (regexMatch "^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)?$" .namespace) -}}

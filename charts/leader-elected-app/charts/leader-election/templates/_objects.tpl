@@ -51,7 +51,7 @@ subjects:
 
 {{- define "leader-election.podVerbs" -}}
 {{- $verbs := list -}}
-{{- if or .fastFailover .leaderService.enabled }}{{ $verbs = list "list" "watch" }}{{ end -}}
+{{- if or .fastFailover .leaderService.enabled .pod.candidateLabel }}{{ $verbs = list "list" "watch" }}{{ end -}}
 {{- if or .deletionCost .leaderService.enabled }}{{ $verbs = append $verbs "patch" }}{{ end -}}
 {{- toJson $verbs -}}
 {{- end -}}

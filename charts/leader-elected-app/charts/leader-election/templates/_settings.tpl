@@ -27,7 +27,7 @@ The election's settings are at its top, with durations in milliseconds, and the 
 {{- $election := dict "enabled" true "allowMultipleLeaders" false "id" "" "leaseDuration" 15 "renewDeadline" 10 "retryPeriod" 2 "drainTimeout" 10
       "followersReady" true "onLost" "exit" "fastFailover" true "events" true "waitForApiServer" false "shards" 0 "deletionCost" nil
       "candidate" true "storeErrorMessages" false "migrateFromConfigMap" false "namespace" "" "identity" "" "address" "" "role" ""
-      "pod" (dict "name" "") "forwarding" (dict "enabled" false "wait" "" "maxBody" "")
+      "pod" (dict "name" "" "candidateLabel" "") "forwarding" (dict "enabled" false "wait" "" "maxBody" "")
       "leaderService" (dict "enabled" false "label" "leaderelection.io/leader") -}}
 {{- $given := dict -}}
 {{- range list (list "global.leaderElection" (.global).leaderElection) (list "leaderElection" .leaderElection) -}}
@@ -43,6 +43,7 @@ The election's settings are at its top, with durations in milliseconds, and the 
 {{- range list "namespace" "identity" "role" -}}
 {{- $_ := set $election . (include "leader-election.exactText" (list (printf "leaderElection.%s" .) (get $election .))) -}}
 {{- end -}}
+{{- $_ := set $election.pod "candidateLabel" (regexReplaceAll `\s*==?\s*` (include "leader-election.text" $election.pod.candidateLabel | trim) "=") -}}
 {{- range list "leaseDuration" "renewDeadline" "retryPeriod" "drainTimeout" -}}
 {{- $_ := set $election . (include "leader-election.millis" (list (printf "leaderElection.%s" .) (get $election .)) | int64) -}}
 {{- end -}}

@@ -27,8 +27,9 @@ class PassedSettingsIT {
 			leaderElection: {enabled: true, candidate: true, id: a, namespace: b, identity: c, address: "http://$(POD_IP):1",
 			  leaseDuration: 20, renewDeadline: 9, retryPeriod: 1, drainTimeout: 5, followersReady: true, waitForApiServer: false,
 			  onLost: exit, fastFailover: true, shards: 0, storeErrorMessages: false, migrateFromConfigMap: false, role: d,
-			  pod: {name: e}, leaderService: {enabled: true, label: f}, deletionCost: 0,
+			  pod: {name: e, candidateLabel: g=h}, leaderService: {enabled: true, label: f}, deletionCost: 0,
 			  forwarding: {enabled: false, wait: 0, maxBody: 2000000}}
+			podLabels: {g: h}
 			""";
 
 	private final Helm helm = new Helm();
@@ -63,11 +64,22 @@ class PassedSettingsIT {
 			leaderElection: {followersReady: false} | NEEDSREADYFOLLOWERS | false
 			{} | ROLELACKS | shards,patch-pods
 			leaderElection: {shards: 4, fastFailover: false, deletionCost: 1} | ROLELACKS | watch-pods
+			{leaderElection: {fastFailover: false, pod: {candidateLabel: a = b}}, podLabels: {a: c}} | ROLELACKS | shards,patch-pods
 			rbac: {create: false} | ROLELACKS | ``
 			rbac: {extraRules: [{apiGroups: [""], resources: [pods], verbs: [patch]}]} | ROLELACKS | shards
 			""")
 	void thePodsShapeIsToldAsItIs(String values, String variable, String expected) {
 		assertThat(env(values)).containsEntry("ELECTIONPOD_" + variable, expected);
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', textBlock = """
+			leaderElection: {pod: {candidateLabel: active}} | Give a key and its value
+			leaderElection: {pod: {candidateLabel: role=active}} | podLabels has no role
+			{leaderElection: {enabled: false, pod: {candidateLabel: a=b}}, replicaCount: 1} | whatever its labels
+			""")
+	void aCandidateLabelThatCannotWorkIsRefused(String values, String reason) {
+		assertThat(this.helm.refusal(Helm.CHART, Helm.IMAGE, values)).contains(reason);
 	}
 
 	@Test
