@@ -55,3 +55,9 @@ groups:
         for: 1m
         labels: {severity: warning, namespace: '{{ reReplaceAll "/.*" "" $labels.lease }}'}
         annotations: {summary: "{{ $labels.lease }}: A replica cannot run shards"}
+      - alert: QueueNotDraining
+        # A key counts while it waits, runs or fails. The endpoint of the replica names the failing ones.
+        expr: max by (lease, name) (leader_election_queue_wait_seconds) > 900
+        for: 1m
+        labels: {severity: warning, namespace: '{{ reReplaceAll "/.*" "" $labels.lease }}'}
+        annotations: {summary: "{{ $labels.lease }}: The queue {{ $labels.name }} does not drain"}

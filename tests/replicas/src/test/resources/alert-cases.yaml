@@ -1,5 +1,5 @@
 # For "promtool test rules". A sample is a minute.
-rule_files: [../../../../manifests/alerts.yaml]
+rule_files: [../../../../../manifests/alerts.yaml]
 evaluation_interval: 1m
 tests:
   - name: a failover, and then no leader
@@ -104,3 +104,14 @@ tests:
       - {alertname: ShardMemberFailing, eval_time: 1m}
       - {alertname: ShardMemberFailing, eval_time: 3m}
       - {alertname: ShardMemberFailing, eval_time: 4m, exp_alerts: [{exp_labels: {lease: n/a, namespace: n, severity: warning}, exp_annotations: {summary: "n/a: A replica cannot run shards"}}]}
+
+  - name: a backlog that clears, and then a key that stays, beside an idle replica
+    interval: 5m
+    input_series:
+      - {series: 'leader_election_queue_wait_seconds{lease="n/a", name="pods", pod="1"}', values: 0 300 0 300 600 900 1200 1500 0}
+      - {series: 'leader_election_queue_wait_seconds{lease="n/a", name="pods", pod="2"}', values: 0+0x8}
+    alert_rule_test:
+      - {alertname: QueueNotDraining, eval_time: 7m}
+      - {alertname: QueueNotDraining, eval_time: 27m}
+      - {alertname: QueueNotDraining, eval_time: 32m, exp_alerts: [{exp_labels: {lease: n/a, name: pods, namespace: n, severity: warning}, exp_annotations: {summary: "n/a: The queue pods does not drain"}}]}
+      - {alertname: QueueNotDraining, eval_time: 40m}

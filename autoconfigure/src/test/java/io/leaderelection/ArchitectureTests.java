@@ -69,6 +69,7 @@ class ArchitectureTests {
 			shards     | election guard consumers
 			forwarding | election guard
 			jobs       | election guard shards
+			queue      | election shards
 			""")
 	void aFeatureUsesOnlyThoseThatItBuildsOn(String feature, String basis) {
 		List<String> allowed = List.of((feature + " spi " + Objects.toString(basis, "")).strip().split(" "));

@@ -68,6 +68,7 @@ public final class MicrometerWorkMonitor implements WorkMonitor {
 			case CALL -> "call";
 			case TASK -> "task";
 			case SCHEDULED -> "scheduled";
+			case QUEUE -> "queue";
 		};
 	}
 

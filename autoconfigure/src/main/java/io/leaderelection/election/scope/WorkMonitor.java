@@ -21,7 +21,7 @@ public interface WorkMonitor {
 
 	enum Kind {
 
-		CALL, TASK, SCHEDULED
+		CALL, TASK, SCHEDULED, QUEUE
 
 	}
 

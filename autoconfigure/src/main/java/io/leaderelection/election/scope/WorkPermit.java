@@ -57,7 +57,7 @@ public final class WorkPermit implements AutoCloseable {
 		return this.key;
 	}
 
-	void markAsTask() {
+	public void markAsTask() {
 		this.task = true;
 	}
 

@@ -1,0 +1,37 @@
+package io.leaderelection.simulation;
+
+import java.util.stream.LongStream;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+@ExtendWith(NoLogs.class)
+class QueueSimulationTests {
+
+	@Test
+	void noKeyRunsTwiceAtOnceAndNoChangeIsLost() {
+		long first = Long.getLong("simulation.first", 1);
+		long count = Long.getLong("simulation.seeds", Boolean.getBoolean("simulation.thorough") ? 300 : 60);
+		Tally tally = LongStream.range(first, first + count)
+			.parallel()
+			.mapToObj(QueueSimulationTests::check)
+			.reduce(Tally::plus)
+			.orElseThrow();
+		System.out.println(tally);
+		assertThat(tally.sum("deletions")).isGreaterThan(3 * Math.max(1, tally.sum("deletions excused")));
+	}
+
+	private static Tally check(long seed) {
+		QueueSimulation simulation = new QueueSimulation(seed, null);
+		String violation = simulation.play();
+		if (violation != null) {
+			StringBuilder history = new StringBuilder();
+			new QueueSimulation(seed, history).play();
+			throw new AssertionError("Seed " + seed + ": " + violation + "\n" + history);
+		}
+		return simulation.tally();
+	}
+
+}
