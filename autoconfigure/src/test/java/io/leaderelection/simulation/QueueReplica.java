@@ -117,12 +117,16 @@ final class QueueReplica implements QueueCode, Ownership, WallTimer {
 		this.simulation.require(this.synced, "a key runs before the cache has synced");
 		Change read = this.cache.get(key);
 		QueueSimulation.Run run = this.simulation.began(this, key, term);
+		boolean inHandover = !workOf(key).isOpen();
 		Runnable end = () -> {
 			if (this.simulation.ended(run)) {
 				boolean fails = this.simulation.fails(key);
 				// A handler that is told to stop returns as if it had done its work.
 				if (!fails && term.shouldContinue()) {
 					this.simulation.reconciled(read);
+				}
+				if (inHandover && !term.shouldContinue()) {
+					this.simulation.ranOutOfTime(this);
 				}
 				ended.accept(fails ? new IllegalStateException("pretended") : null);
 			}

@@ -17,7 +17,8 @@ import io.leaderelection.Term;
  * fails.
  * <p>
  * One deletion is excused: the last owner started too late to see it. In a gentle seed,
- * with only step-downs and rolling updates, it must also have come while no owner worked.
+ * with only step-downs and rolling updates, it must also have come while no owner worked,
+ * or have been more than a handover had time for.
  */
 final class QueueSimulation {
 
@@ -179,7 +180,7 @@ final class QueueSimulation {
 		// Only a paused process cannot heed the interrupt of a loss.
 		require(this.runs.stream()
 			.noneMatch((other) -> other.key().equals(key) && (other.replica() == replica || other.term().isValid()
-					|| other.replica().process.whyWorkMayOverlap() != Limit.PAUSE)),
+					|| other.replica().process.whyWorkMayOverlap(false, false) != Limit.PAUSE)),
 				key + " runs twice at once");
 		Run run = new Run(replica, key, term, this.versions++);
 		this.runs.add(run);
@@ -190,6 +191,12 @@ final class QueueSimulation {
 	/** Says whether the run was still going. */
 	boolean ended(Run run) {
 		return this.runs.remove(run);
+	}
+
+	/** A handover has used up its part of the drain timeout. */
+	void ranOutOfTime(QueueReplica replica) {
+		this.tally.add("last runs that were out of time", 1);
+		this.reachedAnOwner.removeIf((change) -> replica.workOf(change.key()) != null && !replica.owns(change.key()));
 	}
 
 	void reconciled(Change change) {

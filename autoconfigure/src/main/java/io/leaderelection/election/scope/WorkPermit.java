@@ -71,7 +71,7 @@ public final class WorkPermit implements AutoCloseable {
 		return this.admittedAt;
 	}
 
-	boolean runsOn(Predicate<Thread> threads) {
+	public boolean runsOn(Predicate<Thread> threads) {
 		return this.thread != null && threads.test(this.thread);
 	}
 

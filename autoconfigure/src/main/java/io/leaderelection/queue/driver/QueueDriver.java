@@ -82,7 +82,7 @@ public final class QueueDriver implements ElectionObserver {
 		this.election = election;
 		this.platform = election.platform();
 		this.ownership = ownership;
-		this.agenda = new Agenda(workers, this::mayRun);
+		this.agenda = new Agenda(workers, this::mayRun, this::holdsHandover);
 		this.pool = this.platform.pool("queue-" + name, workers);
 		this.lister = this.platform.pool("keys-" + name, 1);
 		this.delayedAdds = new Alarms(timer, this::add);
@@ -112,6 +112,11 @@ public final class QueueDriver implements ElectionObserver {
 	private boolean mayRun(String key) {
 		Tenure tenure = tenureOf(key);
 		return tenure != null && tenure.mayRun(key);
+	}
+
+	private boolean holdsHandover(String key) {
+		Tenure tenure = tenureOf(key);
+		return tenure != null && tenure.lastKeys.contains(key);
 	}
 
 	private @Nullable Tenure tenureOf(String key) {

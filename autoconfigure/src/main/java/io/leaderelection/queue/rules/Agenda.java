@@ -29,6 +29,8 @@ public final class Agenda {
 
 	private final Predicate<String> mayRun;
 
+	private final Predicate<String> holdsHandover;
+
 	/** A waiting key is in one lane, with the time from which it has waited. */
 	private final Map<Lane, Map<String, Long>> lanes = new EnumMap<>(Lane.class);
 
@@ -46,8 +48,10 @@ public final class Agenda {
 	 * Creates an empty agenda.
 	 * @param mayRun whether a key may start here now. Once that turns true for a key,
 	 * {@link #takeOver} must follow.
+	 * @param holdsHandover whether a handover waits for a key, which then goes first
 	 */
-	public Agenda(int workers, Predicate<String> mayRun) {
+	public Agenda(int workers, Predicate<String> mayRun, Predicate<String> holdsHandover) {
+		this.holdsHandover = holdsHandover;
 		this.workers = workers;
 		this.mayRun = mayRun;
 		Stream.of(Lane.values()).forEach((lane) -> this.lanes.put(lane, new LinkedHashMap<>()));
@@ -82,10 +86,11 @@ public final class Agenda {
 	}
 
 	/** A waiting key only moves forward. */
-	private void enter(Lane lane, String key, long now) {
+	private void enter(Lane usual, String key, long now) {
 		if (this.running.containsKey(key)) {
 			return;
 		}
+		Lane lane = this.holdsHandover.test(key) ? Lane.HANDOVER : usual;
 		for (Lane other : Lane.values()) {
 			if (other.compareTo(lane) > 0) {
 				lane(other).remove(key);
@@ -160,7 +165,7 @@ public final class Agenda {
 	/** Stops waiting for the keys that may no longer run here. */
 	public void letGo() {
 		lane(Lane.BACKLOG).keySet().removeIf(this.mayRun.negate());
-		Stream.of(lane(Lane.RECENT), this.failing, lane(Lane.EVENTS))
+		Stream.of(lane(Lane.RECENT), this.failing, lane(Lane.EVENTS), lane(Lane.HANDOVER))
 			.flatMap((keys) -> keys.keySet().stream())
 			.filter(this.mayRun.negate().and((key) -> !this.running.containsKey(key)))
 			.toList()
@@ -213,7 +218,7 @@ public final class Agenda {
 	/** In the order in which they are served. */
 	private enum Lane {
 
-		EVENTS, RECENT, BACKLOG, RETRIES
+		HANDOVER, EVENTS, RECENT, BACKLOG, RETRIES
 
 	}
 

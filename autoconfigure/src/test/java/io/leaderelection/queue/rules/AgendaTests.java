@@ -16,7 +16,7 @@ class AgendaTests {
 
 	private boolean owner = true;
 
-	private final Agenda agenda = new Agenda(3, (key) -> this.owner);
+	private final Agenda agenda = new Agenda(3, (key) -> this.owner, "parting"::equals);
 
 	private void add(String... keys) {
 		Stream.of(keys).forEach((key) -> this.agenda.add(key, 0));
@@ -48,13 +48,13 @@ class AgendaTests {
 	}
 
 	@Test
-	void newEventsGoFirstThenTheLatestOfBeforeThenTheBacklog() {
+	void whatAHandoverAwaitsGoesFirstThenEventsThenTheLatestOfBeforeThenTheBacklog() {
 		this.owner = false;
 		add("changed", "deleted");
 		assertThat(drain()).isEmpty();
 		takeOver("quiet", "changed", "busy");
-		add("new", "busy");
-		assertThat(drain()).containsExactly("new", "busy", "deleted", "changed", "quiet");
+		add("new", "busy", "parting");
+		assertThat(drain()).containsExactly("parting", "new", "busy", "deleted", "changed", "quiet");
 	}
 
 	@Test
