@@ -99,8 +99,9 @@ public final class ShardState<T> {
 
 		/**
 		 * Write only while the loader's term {@linkplain Term#isValid() is valid}, which
-		 * it no longer is after a loss. The shard does not move until this has returned,
-		 * so it is part of the drain. What it throws is logged.
+		 * it no longer is after a loss. The shard does not move until this has returned.
+		 * The drain timeout neither ends that term nor interrupts this, but liveness is
+		 * down from then on. What it throws is logged.
 		 */
 		void unload(T state) throws Exception;
 

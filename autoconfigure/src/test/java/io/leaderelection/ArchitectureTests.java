@@ -52,8 +52,8 @@ class ArchitectureTests {
 
 	private static final Map<String, String> NECESSARY_STATE = Map.of("ReactorThreadTracker.VISITS",
 			"Reactor has one hook for the whole JVM, and tells it nothing of the thread that schedules a task",
-			"Origin.CARRIED", "Reactor's hooks, which carry it to other threads, serve the whole JVM",
-			"Interruptible.INNERMOST",
+			"Origin.CARRIED", "Reactor's hooks, which carry it to other threads, serve the whole JVM", "Ticket.cleaner",
+			"A cleaner has a thread, so one serves every term", "Interruptible.INNERMOST",
 			"A thread has one interrupt flag, which the work of all the terms that it is in shares");
 
 	private static final List<Class<?>> IMMUTABLE = List.of(String.class, Boolean.class, Integer.class, Long.class,
@@ -125,7 +125,15 @@ class ArchitectureTests {
 		noClasses().that()
 			.resideInAPackage("..rules..")
 			.should()
-			.dependOnClassesThat(belongToAnyOf(Thread.class, ThreadLocal.class, Executor.class))
+			.dependOnClassesThat(belongToAnyOf(Thread.class, ThreadLocal.class))
+			.check(SOURCE);
+		// A term only passes the application's executor on to its work.
+		noClasses().that()
+			.resideInAPackage("..rules..")
+			.and()
+			.doNotImplement(Term.class)
+			.should()
+			.dependOnClassesThat(belongToAnyOf(Executor.class))
 			.check(SOURCE);
 	}
 

@@ -5,11 +5,15 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 
 import io.leaderelection.LeaderOnly;
+import io.leaderelection.Leadership;
 import io.leaderelection.NotLeaderException;
 import io.leaderelection.ShardGrantedEvent;
 import io.leaderelection.ShardRevokedEvent;
@@ -191,6 +195,66 @@ class ShardStateTests {
 			context.getBean(TestLeadership.class).grant(KEY);
 		});
 		assertThat(this.history).containsOnly("fails");
+	}
+
+	@Test
+	void afterTheDrainTimeoutItIsStillSaved() {
+		AtomicReference<ApplicationContext> application = new AtomicReference<>();
+		ShardState<Cache> state = ShardState.of(Cache::new, (cache) -> {
+			if (cache.shard() == 0) {
+				// With all that an unloader may use, and nothing interrupted.
+				FutureTask<Term> save = new FutureTask<>(() -> {
+					Thread.sleep(20);
+					return call(application.get(), KEY,
+							() -> application.get().getBean(Shards.class).leadershipOf(KEY).termOfCall().orElseThrow());
+				});
+				cache.term().executor(Threads.parallel("test")).execute(save);
+				note(0, save.get().isValid() ? "saved" : "refused");
+			}
+			unload(cache);
+		});
+		with(state).withPropertyValues("leader-election.drain-timeout=200ms").run((context) -> {
+			application.set(context.getSourceApplicationContext());
+			Term ofWork = context.getBean(Shards.class).leadershipOf(KEY).currentTerm().orElseThrow();
+			ofWork.executor(Threads.parallel("test")).execute(this.stubborn::run);
+			this.stubborn.awaitStart();
+			context.getBean(Shards.class).leadershipOf(KEY).stepDown();
+			this.stubborn.awaitInterrupt();
+			assertThat(ofWork.isValid()).isFalse();
+			this.stubborn.finish();
+			Contexts.await().until(() -> this.history.size() >= 4);
+			assertThat(this.history).startsWith("granted", "revoked", "saved", "unloaded");
+		});
+	}
+
+	@Test
+	void soItIsInAShutdown() {
+		with(ShardState.of(Cache::new, this::unload)).withPropertyValues("leader-election.drain-timeout=200ms")
+			.run((context) -> {
+				Term term = context.getBean(Shards.class).leadershipOf(KEY).currentTerm().orElseThrow();
+				CountDownLatch started = new CountDownLatch(1);
+				term.executor(Threads.parallel("test")).execute(new FutureTask<>(() -> {
+					started.countDown();
+					return new CountDownLatch(1).await(1, TimeUnit.DAYS);
+				}));
+				started.await();
+			});
+		assertThat(this.history).containsExactly("granted", "revoked", "unloaded");
+	}
+
+	@Test
+	void aTaskOfTheTermsExecutorHasTheStateAndTheTerm() {
+		ShardState<Cache> state = ShardState.of(Cache::new, this::unload);
+		with(state).run((context) -> {
+			Leadership owner = context.getBean(Shards.class).leadershipOf(KEY);
+			CompletableFuture<Term> ofTask = new CompletableFuture<>();
+			context.getBean(Shards.class).run(KEY, ofTask::complete);
+			for (Term term : List.of(owner.currentTerm().orElseThrow(), ofTask.join())) {
+				Executor executor = term.executor(Threads.parallel("test"));
+				assertThat(CompletableFuture.supplyAsync(() -> state.get(KEY).shard(), executor).join()).isZero();
+				assertThat(CompletableFuture.supplyAsync(owner::termOfCall, executor).join()).contains(term);
+			}
+		});
 	}
 
 	@Test

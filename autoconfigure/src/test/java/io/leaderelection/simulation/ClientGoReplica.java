@@ -1,5 +1,7 @@
 package io.leaderelection.simulation;
 
+import java.util.concurrent.Executor;
+
 import io.leaderelection.Term;
 import io.leaderelection.election.rules.Observation;
 
@@ -121,6 +123,11 @@ final class ClientGoReplica extends Replica {
 		@Override
 		public boolean shouldContinue() {
 			return isValid();
+		}
+
+		@Override
+		public Executor executor(Executor threads) {
+			throw new UnsupportedOperationException();
 		}
 
 	}

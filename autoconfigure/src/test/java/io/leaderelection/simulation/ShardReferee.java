@@ -163,6 +163,10 @@ final class ShardReferee {
 
 	void workBegins(TermWork work) {
 		this.referee.require(work.term().isValid(), "work starts on an ended shard");
+		requireNoOtherWork(work);
+	}
+
+	void requireNoOtherWork(TermWork work) {
 		Optional.ofNullable(this.byWork.get(work)).ifPresent(this::requireNoOtherWork);
 	}
 
@@ -228,8 +232,9 @@ final class ShardReferee {
 	/** A term, whose member is absent if its replica has no shards. */
 	private record Held(StarterReplica replica, MemberHistory member, int shard, int count, TermWork work) {
 
+		/** By the longer of its two ends, which is the one that its state sees. */
 		boolean isValid() {
-			return this.replica.alive && this.work.term().isValid();
+			return this.replica.alive && this.work.term().isProtected();
 		}
 
 		Limit exception() {

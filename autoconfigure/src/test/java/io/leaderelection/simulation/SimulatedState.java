@@ -104,14 +104,17 @@ final class SimulatedState {
 		this.referee.require(work != null, "a state is unloaded twice");
 		this.referee.require(!term.shouldContinue() && !this.replica.workload.isRunning(work),
 				"a state is unloaded while its work runs");
+		this.referee.require(term.isValid() || this.replica.process.simulation.profile != Profile.HEALTHY,
+				"a graceful move cannot save its state");
 		if (work != null && term.isValid()) {
 			// It may write, so it must be as alone as any work.
-			this.simulation.referee.workBegins(work);
+			this.simulation.referee.requireNoOtherWork(work);
 		}
 	}
 
 	void requireLoaded(Term term) {
-		this.referee.require(!this.simulation.hasState || this.loaded.containsKey(term),
+		this.referee.require(
+				!this.simulation.hasState || this.loaded.values().stream().anyMatch((work) -> work.term() == term),
 				"a shard's work starts without its state");
 	}
 

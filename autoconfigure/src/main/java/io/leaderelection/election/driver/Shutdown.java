@@ -36,6 +36,9 @@ public final class Shutdown {
 			excuseWaitingThreads();
 			return hasEnded();
 		}, GRACE.plusNanos(this.driver.timings().drainTimeout()));
+		// What a state is saved to must stay open, however late its unloading began.
+		Threads.await(() -> this.driver.allScopes().stream().noneMatch(Scope::isUnloading),
+				Duration.ofNanos(this.driver.timings().drainTimeout()));
 		awaitRelease();
 		this.driver.context.loop().letJvmExit();
 	}

@@ -183,7 +183,7 @@ public final class Elector {
 			lose(holding, "the ConfigMap lock is no longer held", true, now);
 		}
 		if (this.state instanceof Draining draining && now >= draining.overdueAt()) {
-			draining.term().end();
+			draining.term().timeOut();
 			this.state = new Overdue(draining.term(), draining.lastWrite());
 			this.effects.add(new Effect.Interrupt(Urgency.OVERDUE));
 		}
@@ -417,7 +417,7 @@ public final class Elector {
 	private void renewed(Request write, long now) {
 		if (this.state instanceof Holding holding && write.sentAt() >= holding.lastWrite().sentAt()) {
 			// Another thread may have seen the term expire since "now" was read.
-			if (holding.term().extend(validUntil(write)) || holding instanceof Overdue) {
+			if (holding.term().extend(validUntil(write))) {
 				this.state = holding.renewedBy(write);
 			}
 			else {

@@ -1,7 +1,10 @@
 package io.leaderelection.election.rules;
 
+import java.util.Objects;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
 
 import io.leaderelection.Term;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +26,11 @@ public final class LeaseTerm implements Term {
 
 	private volatile boolean draining;
 
+	private volatile boolean timedOut;
+
 	private volatile boolean partEnded;
+
+	private volatile @Nullable UnaryOperator<Executor> executors;
 
 	public LeaseTerm(long fencingToken, long validUntil, LongSupplier clock) {
 		this(fencingToken, new AtomicReference<>(new Deadline(validUntil)), clock, false);
@@ -44,18 +51,33 @@ public final class LeaseTerm implements Term {
 
 	@Override
 	public boolean isValid() {
+		return !this.timedOut && isProtected();
+	}
+
+	/** Whether the Lease keeps others out, as it still does after the drain timeout. */
+	public boolean isProtected() {
 		Deadline current = this.deadline.get();
 		if (current == null || this.partEnded) {
 			return false;
 		}
 		// Whoever sees the expiry ends the term, so that a racing extension cannot revive
 		// it.
-		return this.clock.getAsLong() < current.at() || (!this.deadline.compareAndSet(current, null) && isValid());
+		return this.clock.getAsLong() < current.at() || (!this.deadline.compareAndSet(current, null) && isProtected());
 	}
 
 	@Override
 	public boolean shouldContinue() {
 		return !this.draining && isValid();
+	}
+
+	@Override
+	public Executor executor(Executor threads) {
+		return Objects.requireNonNull(this.executors, "The term has no work").apply(threads);
+	}
+
+	/** Called by the term's work, before the application gets the term. */
+	public void setExecutors(UnaryOperator<Executor> executors) {
+		this.executors = executors;
 	}
 
 	/** A term that ends with this one at the latest. */
@@ -70,6 +92,11 @@ public final class LeaseTerm implements Term {
 
 	public void beginDrain() {
 		this.draining = true;
+	}
+
+	/** Ends the term for its work. It stays protected, so that a state can be saved. */
+	public void timeOut() {
+		this.timedOut = true;
 	}
 
 	public void end() {

@@ -45,7 +45,9 @@ public sealed interface State {
 
 	}
 
-	/** Has ended its term, and keeps the Lease so that nobody starts beside its work. */
+	/**
+	 * Has timed its term out, and keeps the Lease so that nobody starts beside its work.
+	 */
 	record Overdue(LeaseTerm term, Request lastWrite) implements Holding {
 
 		@Override

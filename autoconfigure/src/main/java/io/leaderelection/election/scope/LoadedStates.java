@@ -54,7 +54,7 @@ final class LoadedStates {
 	}
 
 	private <T> Loaded<T> loadOne(NamedState<T> state) throws Exception {
-		return new Loaded<>(state, state.code().load(this.scope.shard(), this.work.term()));
+		return new Loaded<>(state, state.code().load(this.scope.shard(), this.work.stateTerm()));
 	}
 
 	@SuppressWarnings("unchecked")
@@ -79,7 +79,7 @@ final class LoadedStates {
 		String name = "the unloading of " + loaded.state().name();
 		try (WorkPermit ignored = Objects.requireNonNull(this.work.adoptThisThread(name))) {
 			// A loss interrupts what may be writing, but not what cleans up after it.
-			if (!this.work.term().isValid()) {
+			if (!this.work.isValid()) {
 				this.work.shieldThisThread();
 			}
 			loaded.state().code().unload(loaded.value());

@@ -171,6 +171,11 @@ public final class Scope {
 		return current != null && !current.hasStopped();
 	}
 
+	public boolean isUnloading() {
+		TermWork current = this.work;
+		return current != null && current.isUnloading() && !current.hasStopped();
+	}
+
 	Owner owner() {
 		return this.owner;
 	}

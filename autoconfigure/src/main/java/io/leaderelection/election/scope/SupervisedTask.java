@@ -1,6 +1,7 @@
 package io.leaderelection.election.scope;
 
 import java.time.Duration;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 
 import io.leaderelection.LeaderTask;
@@ -182,6 +183,11 @@ public final class SupervisedTask {
 		@Override
 		public boolean shouldContinue() {
 			return !SupervisedTask.this.closed && this.whole.shouldContinue();
+		}
+
+		@Override
+		public Executor executor(Executor threads) {
+			return new GivenWork(SupervisedTask.this.work, this).executor(threads);
 		}
 
 		@Override

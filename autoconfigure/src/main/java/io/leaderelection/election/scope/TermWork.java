@@ -33,7 +33,12 @@ public final class TermWork {
 
 	private static final int MOST_NAMES = 10;
 
+	/** Set in the count of permits, so that none can be added unnoticed as it is set. */
+	private static final int UNLOADING = 1 << 30;
+
 	private final LeaseTerm term;
+
+	private final Term stateTerm = new StateTerm(this);
 
 	private final Stoppers stoppers;
 
@@ -54,7 +59,7 @@ public final class TermWork {
 	private volatile @Nullable CompletableFuture<@Nullable Void> loaded;
 
 	/** Runs once, when nothing but the state is left. */
-	private final AtomicReference<@Nullable Runnable> unload = new AtomicReference<>();
+	private volatile Runnable unload = TermWork::nothing;
 
 	private volatile @Nullable WorkPermit state;
 
@@ -74,10 +79,26 @@ public final class TermWork {
 		this.listeners = new WorkPermit(this, "the event listeners", null, interrupting(interruptListener),
 				TermWork::nothing);
 		this.permits.add(this.listeners);
+		term.setExecutors((threads) -> new GivenWork(this, null).executor(threads));
 	}
 
 	public LeaseTerm term() {
 		return this.term;
+	}
+
+	/** What a state's loader and unloader are given. */
+	Term stateTerm() {
+		return this.stateTerm;
+	}
+
+	/** Whether what runs now may go on. The drain timeout does not stop an unloading. */
+	public boolean isValid() {
+		return isUnloading() ? this.term.isProtected() : this.term.isValid();
+	}
+
+	/** Whether all work has ended but that of unloading a state. */
+	public boolean isUnloading() {
+		return (this.running.get() & UNLOADING) != 0;
 	}
 
 	/**
@@ -87,9 +108,10 @@ public final class TermWork {
 	 */
 	WorkPermit holdForState(Runnable unload) {
 		WorkPermit held = Objects.requireNonNull(adopt("the state", TermWork::nothing));
+		this.unload = unload;
 		this.state = held;
 		this.loaded = new CompletableFuture<>();
-		this.unload.set(unload);
+
 		return held;
 	}
 
@@ -127,7 +149,7 @@ public final class TermWork {
 	 * Says whether this thread is in the work of an ended term, and if so interrupts it.
 	 */
 	public static boolean interruptThisThreadIfLost() {
-		Interruptible lost = Interruptible.find((work) -> !work.term.isValid());
+		Interruptible lost = Interruptible.find((work) -> !work.isValid());
 		if (lost != null) {
 			lost.interrupt(Urgency.LOSS);
 		}
@@ -139,15 +161,21 @@ public final class TermWork {
 	 */
 	public Optional<Term> termOfThisThread() {
 		return Optional.ofNullable(onThisThread())
-			.map((thread) -> Objects.requireNonNullElse(thread.shownTerm, this.term));
+			.map((thread) -> Objects.requireNonNullElse(thread.shownTerm, isUnloading() ? this.stateTerm : this.term));
 	}
 
-	/** Until this thread's work ends, the application gets this in place of the term. */
-	public void showToThisThread(Term view) {
+	/**
+	 * Until this thread's work ends, the application gets this in place of the term.
+	 * @return what it got before, if not the term itself
+	 */
+	public @Nullable Term showToThisThread(@Nullable Term view) {
 		Interruptible thread = onThisThread();
-		if (thread != null) {
-			thread.shownTerm = view;
+		if (thread == null) {
+			return null;
 		}
+		Term earlier = thread.shownTerm;
+		thread.shownTerm = view;
+		return earlier;
 	}
 
 	/**
@@ -196,7 +224,7 @@ public final class TermWork {
 	private @Nullable WorkPermit admit(boolean open, Supplier<@Nullable WorkPermit> add) {
 		if (onThisThread() != null) {
 			// Draining work must be able to finish, with the guarded calls that it makes.
-			return this.term.isValid() ? add.get() : null;
+			return isValid() ? add.get() : null;
 		}
 		// Work is counted from before it starts. So a drain that begins just after the
 		// check waits for it, and one that is already over makes "add" fail. In between
@@ -218,13 +246,28 @@ public final class TermWork {
 		return add(cancellable(name, Urgency.LOSS, cancel));
 	}
 
-	/** As {@link #adopt}, for work that tells a loss from the drain timeout. */
-	public @Nullable WorkPermit follow(String name, Consumer<Urgency> stop) {
+	/**
+	 * As {@link #adopt}, for work that hears of a drain, a loss and the drain timeout.
+	 */
+	public @Nullable WorkPermit follow(String name, Urgency from, Consumer<Urgency> stop) {
 		return add(new WorkPermit(this, name, null, (urgency) -> {
-			if (urgency.reaches(Urgency.LOSS)) {
+			if (urgency.reaches(from)) {
 				this.stoppers.cancels().execute(() -> stop.accept(urgency));
 			}
 		}, TermWork::nothing));
+	}
+
+	/**
+	 * Adopts work for a caller that may hold no permit, unless the state is unloading.
+	 */
+	@Nullable WorkPermit besideOtherWork(Supplier<@Nullable WorkPermit> adopt) {
+		boolean inside = onThisThread() != null;
+		WorkPermit permit = adopt.get();
+		if (permit != null && isUnloading() && !inside) {
+			permit.close();
+			return null;
+		}
+		return permit;
 	}
 
 	/** As {@link #adopt}, for work that has moved to this thread. */
@@ -263,15 +306,28 @@ public final class TermWork {
 	}
 
 	private @Nullable WorkPermit add(WorkPermit permit) {
-		if (this.running.getAndUpdate((count) -> (count > 0) ? count + 1 : 0) == 0) {
+		if (count(this.running.getAndUpdate((before) -> (count(before) > 0) ? before + 1 : before)) == 0) {
 			return null;
 		}
 		this.permits.add(permit);
 		Urgency missed = this.urgency.get();
 		if (missed != null) {
-			permit.stop(missed);
+			stop(permit, missed);
 		}
 		return permit;
+	}
+
+	private static int count(int running) {
+		return running & ~UNLOADING;
+	}
+
+	/**
+	 * An unloader may be saving what clients were told is stored. Only a loss stops it.
+	 */
+	private void stop(WorkPermit permit, Urgency urgency) {
+		if (!isUnloading() || !this.term.isProtected()) {
+			permit.stop(urgency);
+		}
 	}
 
 	long nextPermitNumber() {
@@ -283,27 +339,46 @@ public final class TermWork {
 	}
 
 	void ended(WorkPermit permit) {
-		int left = this.permits.remove(permit) ? this.running.decrementAndGet() : -1;
+		int left = this.permits.remove(permit) ? count(this.running.decrementAndGet()) : -1;
 		if (left == 0) {
 			this.onStopped.run();
 		}
 		else if (left == 1 && this.state != null) {
-			Optional.ofNullable(this.unload.getAndSet(null)).ifPresent(Runnable::run);
+			beginUnloading(left);
+		}
+	}
+
+	/** If a permit has been added since, its end tries again. */
+	private void beginUnloading(int left) {
+		if (this.running.compareAndSet(left, left | UNLOADING)) {
+			this.unload.run();
 		}
 	}
 
 	/** Whether calls are told to stop, by a loss or by the drain timeout. */
 	public boolean isCutShort() {
 		Urgency reached = this.urgency.get();
-		return !this.term.isValid() || (reached != null && reached.reaches(Urgency.LOSS));
+		return !isValid() || (!isUnloading() && reached != null && reached.reaches(Urgency.LOSS));
 	}
 
 	/** Asks work to stop, and returns at once however much of it there is. */
 	public void interrupt(Urgency urgency) {
-		if (this.urgency
-			.updateAndGet((earlier) -> (earlier == null || urgency.reaches(earlier)) ? urgency : earlier) == urgency) {
-			this.stoppers.interrupts().execute(() -> this.permits.forEach((permit) -> permit.stop(urgency)));
+		Urgency reached = this.urgency
+			.updateAndGet((earlier) -> (earlier == null || urgency.reaches(earlier)) ? urgency : earlier);
+		// A loss can follow the drain timeout, which an unloading has not heard of.
+		if (reached == urgency || isUnloading()) {
+			this.stoppers.interrupts().execute(() -> this.permits.forEach((permit) -> stop(permit, urgency)));
 		}
+	}
+
+	/** Where to run what a cancellation sets off in the application. */
+	public Executor cancels() {
+		return this.stoppers.cancels();
+	}
+
+	/** Stops one piece of work as a loss would, and does not wait for it. */
+	public void interrupt(WorkPermit permit) {
+		permit.stop(Urgency.LOSS);
 	}
 
 	/**
@@ -328,7 +403,7 @@ public final class TermWork {
 	}
 
 	public boolean hasStopped() {
-		return this.running.get() == 0;
+		return count(this.running.get()) == 0;
 	}
 
 	/** What runs now. The listeners show only once a handover waits for them. */

@@ -67,7 +67,7 @@ public final class GuardedCall {
 	 */
 	public void goOn(Consumer<Urgency> stop) {
 		this.goesOn = true;
-		WorkPermit permit = this.work.follow(this.name, stop);
+		WorkPermit permit = this.work.follow(this.name, Urgency.LOSS, stop);
 		if (permit != null) {
 			permit.setKey(this.key);
 			whenEnded(permit::close);

@@ -28,14 +28,15 @@ public record JobRunner(String name, boolean storesMessages, Workers workers, Jo
 	 * closed after the end is noted, so that a handover carries that.
 	 */
 	public void run(Attempt attempt, @Nullable Duration timeout, TermWork work, WorkPermit permit, Ending ending) {
-		RunTerm term = new RunTerm(work.term());
+		RunTerm term = new RunTerm(work);
 		permit.setKey(attempt.key());
 		work.showToThisThread(term);
 		Runnable disarm = (timeout == null) ? null : this.workers.interruptAfter(timeout, () -> {
 			term.timeOut();
 			this.listener.timedOut(attempt, timeout);
 		});
-		this.workers.run(attempt, term, (thrown) -> {
+		this.workers.run(attempt, term, (ofCode) -> {
+			Throwable thrown = term.awaitEnd(ofCode);
 			try (permit) {
 				if (disarm != null) {
 					disarm.run();

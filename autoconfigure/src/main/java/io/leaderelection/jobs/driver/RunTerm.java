@@ -1,6 +1,11 @@
 package io.leaderelection.jobs.driver;
 
+import java.util.concurrent.Executor;
+
 import io.leaderelection.Term;
+import io.leaderelection.election.scope.GivenWork;
+import io.leaderelection.election.scope.TermWork;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The term as one attempt sees it. Code that returns in a drain may have finished or
@@ -11,12 +16,15 @@ final class RunTerm implements Term {
 
 	private final Term term;
 
+	private final GivenWork given;
+
 	private volatile boolean toldToStop;
 
 	private volatile boolean timedOut;
 
-	RunTerm(Term term) {
-		this.term = term;
+	RunTerm(TermWork work) {
+		this.term = work.term();
+		this.given = new GivenWork(work, this);
 	}
 
 	@Override
@@ -38,8 +46,22 @@ final class RunTerm implements Term {
 		return answer && !this.timedOut;
 	}
 
+	@Override
+	public Executor executor(Executor threads) {
+		return this.given.executor(threads);
+	}
+
+	/**
+	 * Waits for what the run has given to its executors, and returns the run's failure.
+	 */
+	@Nullable Throwable awaitEnd(@Nullable Throwable thrown) {
+		Throwable ofTask = this.given.awaitEnd();
+		return (thrown != null) ? thrown : ofTask;
+	}
+
 	void timeOut() {
 		this.timedOut = true;
+		this.given.interrupt();
 	}
 
 	boolean hasTimedOut() {

@@ -2,8 +2,10 @@ package io.leaderelection.queue.driver;
 
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.Executor;
 
 import io.leaderelection.Term;
+import io.leaderelection.election.scope.GivenWork;
 import io.leaderelection.election.scope.TermWork;
 import io.leaderelection.election.scope.WorkPermit;
 
@@ -75,6 +77,11 @@ final class Tenure {
 		@Override
 		public boolean shouldContinue() {
 			return Tenure.this.phase == Phase.FINISHING && isValid();
+		}
+
+		@Override
+		public Executor executor(Executor threads) {
+			return new GivenWork(Tenure.this.work, this).executor(threads);
 		}
 
 		@Override

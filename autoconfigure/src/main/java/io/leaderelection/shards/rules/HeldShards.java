@@ -138,7 +138,7 @@ final class HeldShards {
 		this.refusals.values().removeIf((until) -> now >= until);
 		this.overdueAt.forEach((shard, at) -> {
 			if (now >= at) {
-				Objects.requireNonNull(this.held.get(shard)).term().end();
+				Objects.requireNonNull(this.held.get(shard)).term().timeOut();
 				this.overdue.add(shard);
 				this.effects.accept(new ShardEffect.Interrupt(shard, Urgency.OVERDUE));
 			}

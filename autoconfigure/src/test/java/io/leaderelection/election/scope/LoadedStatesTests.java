@@ -92,6 +92,22 @@ class LoadedStatesTests {
 	}
 
 	@Test
+	void theDrainTimeoutLeavesAnUnloaderAloneButALaterLossDoesNot() {
+		grant((kept) -> {
+			this.term.timeOut();
+			this.scope.interrupt(Urgency.OVERDUE);
+			note(kept);
+			this.term.end();
+			this.scope.interrupt(Urgency.LOSS);
+			note(kept);
+		});
+		this.term.beginDrain();
+		this.scope.revoke(Reason.STEPPED_DOWN);
+		runEvents();
+		assertThat(this.unloads).containsExactly("valid", "invalid, interrupted");
+	}
+
+	@Test
 	void aCallThatADrainOvertakesIsNotAdmittedBesideTheUnloader() {
 		TermWork work = grant(this::note);
 		runEvents();

@@ -133,7 +133,7 @@ class TermWorkTests {
 	@Test
 	void followedWorkIsCountedAndHearsOfALossAndTheDrainTimeoutButNotOfADrain() {
 		List<Urgency> heard = new ArrayList<>();
-		WorkPermit followed = this.work.follow("future", heard::add);
+		WorkPermit followed = this.work.follow("future", Urgency.LOSS, heard::add);
 		List.of(Urgency.DRAIN, Urgency.LOSS, Urgency.OVERDUE).forEach(this::interrupt);
 		this.work.revokedEventDelivered();
 		assertThat(heard).containsExactly(Urgency.LOSS, Urgency.OVERDUE);

@@ -1,5 +1,7 @@
 package io.leaderelection.election.scope;
 
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -44,6 +46,67 @@ class TermWorkInterleavingTests {
 	}
 
 	@Test
+	void aGivenTaskIsRejectedOrTheDrainWaitsForIt() {
+		explore(() -> {
+			OneTerm one = new OneTerm();
+			AtomicBoolean ran = new AtomicBoolean();
+			race(one::drain, () -> require(give(one, Runnable::run, () -> {
+				require(one.releases() == 0, "work runs after the release");
+				ran.set(true);
+			}) == ran.get(), "a drain loses a task"));
+			require(one.releases() == 1, "the Lease is not released once");
+		});
+	}
+
+	@Test
+	void noGivenTaskRunsOnAnUnloadedState() {
+		explore(() -> {
+			OneTerm one = new OneTerm();
+			AtomicInteger unloads = new AtomicInteger();
+			one.work.holdForState(unloads::incrementAndGet);
+			one.work.open();
+			race(one::drain, () -> give(one, Runnable::run,
+					() -> require(unloads.get() == 0, "work runs on an unloaded state")));
+			require(unloads.get() == 1, "the state is not unloaded once");
+		});
+	}
+
+	@Test
+	void aLossLeavesNoQueuedTaskCounted() {
+		explore(() -> {
+			OneTerm one = new OneTerm();
+			AtomicReference<Runnable> queue = new AtomicReference<>();
+			race(one::lose, () -> give(one, queue::set, () -> require(false, "work starts on an ended term")));
+			require(one.releases() == 1, "a queued task outlasts the loss");
+			if (queue.get() != null) {
+				queue.get().run();
+			}
+		});
+	}
+
+	@Test
+	void aTaskThatStartsAsTheTermIsLostIsCounted() {
+		explore(() -> {
+			OneTerm one = new OneTerm();
+			AtomicReference<Runnable> queue = new AtomicReference<>();
+			give(one, queue::set, () -> require(one.releases() == 0, "work runs after the release"));
+			race(queue.get(), one::lose);
+			require(one.releases() == 1, "the Lease is not released once");
+			require(!Thread.interrupted(), "an interrupt outlives its work");
+		});
+	}
+
+	private static boolean give(OneTerm one, Executor pool, Runnable task) {
+		try {
+			one.term.executor(pool).execute(task);
+			return true;
+		}
+		catch (RejectedExecutionException ex) {
+			return false;
+		}
+	}
+
+	@Test
 	void aLossReachesWorkThatIsJustBeingAdmitted() {
 		explore(() -> {
 			OneTerm one = new OneTerm();
@@ -61,7 +124,7 @@ class TermWorkInterleavingTests {
 			OneTerm one = new OneTerm();
 			AtomicReference<Urgency> heard = new AtomicReference<>();
 			race(() -> one.work.interrupt(Urgency.DRAIN), () -> one.work.interrupt(Urgency.OVERDUE));
-			one.work.follow("a future", heard::set);
+			one.work.follow("a future", Urgency.LOSS, heard::set);
 			require(heard.get() == Urgency.OVERDUE, "later work misses the loss");
 		});
 	}

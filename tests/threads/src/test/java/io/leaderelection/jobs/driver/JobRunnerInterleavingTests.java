@@ -59,6 +59,16 @@ class JobRunnerInterleavingTests {
 	}
 
 	@Test
+	void aRunIsNotDoneBeforeATaskThatItHasGiven() {
+		explore(() -> {
+			Run run = new Run();
+			run.attempt((attempt, term) -> term.executor((task) -> new Thread(task).start())
+				.execute(() -> run.taskEnded = true));
+			require(run.end == End.SUCCEEDED && run.taskEnded, "a run is done while its task goes on");
+		});
+	}
+
+	@Test
 	void aTimeOutFailsItsRunAndReachesNothingElse() {
 		explore(() -> {
 			Run run = new Run();
@@ -82,6 +92,8 @@ class JobRunnerInterleavingTests {
 		private final OneTimer timer = new OneTimer();
 
 		private End end = End.REFUSED;
+
+		private volatile boolean taskEnded;
 
 		void attempt(JobCode code) {
 			Workers workers = ThreadWorkers.on(this.timer, "job", code, this.timer.platform());
