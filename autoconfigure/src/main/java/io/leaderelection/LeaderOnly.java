@@ -24,7 +24,8 @@ import java.lang.annotation.Target;
  * A running call is leader work: a handover waits for it, and a loss interrupts it. It
  * runs until the future or the publisher that it returns has ended, or until a suspending
  * function's coroutine has completed. The caller gets a copy of a future. A loss cancels
- * that copy, and fails a subscription.
+ * that copy, and fails a subscription. A handover ends a stream or a long poll that
+ * answers a {@code GET}. Give work for other threads to {@link Term#executor}.
  * <p>
  * The check is made by a proxy. If the method could be called past that proxy, startup
  * stops and names the remedy. That is so for:

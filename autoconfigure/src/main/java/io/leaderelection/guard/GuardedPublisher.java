@@ -11,6 +11,8 @@ import io.leaderelection.election.scope.WorkPermit;
 import io.leaderelection.guard.async.CoroutineTracker;
 import io.leaderelection.guard.async.GuardedCall;
 import io.leaderelection.guard.async.GuardedSubscription;
+import io.leaderelection.guard.async.ServedRequest;
+import io.leaderelection.guard.async.ServletResultTracker;
 import io.leaderelection.guard.origin.ReactorOrigins;
 import org.jspecify.annotations.Nullable;
 import reactor.core.CoreSubscriber;
@@ -112,9 +114,35 @@ final class GuardedPublisher extends Flux<Object> {
 		GuardedSubscription subscription = new GuardedSubscription(subscriber, call);
 		try (permit) {
 			subscriber.onSubscribe(subscription);
-			call.goOn((urgency) -> subscription.cutShort());
+			follow(call, subscription, subscriber);
 		}
 		subscription.unlessOver(() -> start(call, subscription));
+	}
+
+	private void follow(GuardedCall call, GuardedSubscription subscription, CoreSubscriber<?> subscriber) {
+		ServedRequest served = this.adapter.isMultiValue() ? servedBy(subscriber) : null;
+		if (served == null || !served.isRead()) {
+			call.goOn((urgency) -> subscription.cutShort());
+			return;
+		}
+		boolean isBody = this.role == Role.REQUEST
+				|| (this.role == Role.RESULT && this.method.callers() != CallerKind.OTHERS);
+		boolean outermost = GuardedSubscription.around(subscriber).isEmpty();
+		call.goOnUntilDrain((urgency) -> {
+			if (urgency == Urgency.DRAIN && isBody && served.isForEvents()) {
+				subscription.endEarly(served::declareEvents);
+			}
+			// What an unguarded handler makes of it is unknown, so it must not seem
+			// whole.
+			else if (urgency != Urgency.DRAIN || isBody || (outermost && served.isForEvents())) {
+				subscription.cutShort();
+			}
+		});
+	}
+
+	private static @Nullable ServedRequest servedBy(CoreSubscriber<?> subscriber) {
+		ServedRequest reactive = subscriber.currentContext().getOrDefault(ServedRequest.class, null);
+		return (reactive == null && ResultTracker.MVC_PRESENT) ? ServletResultTracker.servedByThisThread() : reactive;
 	}
 
 	private @Nullable WorkPermit admit(TermWork work, CoreSubscriber<?> subscriber) {

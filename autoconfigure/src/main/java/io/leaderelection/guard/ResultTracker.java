@@ -40,7 +40,7 @@ public final class ResultTracker {
 
 	private static final boolean WEB_PRESENT = isPresent(WEB);
 
-	private static final boolean MVC_PRESENT = isPresent(MVC) && isPresent(SERVLET);
+	static final boolean MVC_PRESENT = isPresent(MVC) && isPresent(SERVLET);
 
 	private final CallAdmission admission;
 
@@ -82,10 +82,9 @@ public final class ResultTracker {
 		if (FutureTracker.isFuture(value.getClass())) {
 			return this.futures.follow(value, expected, call);
 		}
-		if (MVC_PRESENT && call.isRequest()) {
-			ServletResultTracker.follow(value, call);
-		}
-		return guardIfPublisher(value, expected, method, call);
+		return guardIfPublisher(
+				(MVC_PRESENT && call.isRequest()) ? ServletResultTracker.follow(value, expected, call) : value,
+				expected, method, call);
 	}
 
 	/** For a {@code Mono} of an entity, whose body may be a publisher in turn. */

@@ -30,6 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -43,6 +44,7 @@ import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 
@@ -65,7 +67,7 @@ abstract class HandlerContract {
 
 	/** Handlers that answer "done" once the job has ended. */
 	Stream<String> handlers() {
-		return Stream.of("/text", "/entity", "/future", "/mono", "/flux", "/entity-of-mono", "/class/text",
+		return Stream.of("/text", "/entity", "/future", "/mono", "/write/flux", "/entity-of-mono", "/class/text",
 				"/function");
 	}
 
@@ -108,10 +110,17 @@ abstract class HandlerContract {
 		return this.context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
 	}
 
+	private static String methodOf(String path) {
+		return path.startsWith("/write/") ? "POST" : "GET";
+	}
+
+	private HttpRequest.Builder request(String path) {
+		return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + path))
+			.method(methodOf(path), HttpRequest.BodyPublishers.noBody());
+	}
+
 	CompletableFuture<HttpResponse<String>> send(String path) {
-		return this.http
-			.sendAsync(HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + path)).build(),
-					HttpResponse.BodyHandlers.ofString())
+		return this.http.sendAsync(request(path).build(), HttpResponse.BodyHandlers.ofString())
 			.orTimeout(Contexts.PATIENCE_SECONDS, TimeUnit.SECONDS);
 	}
 
@@ -119,7 +128,8 @@ abstract class HandlerContract {
 		Socket socket = new Socket(InetAddress.getLoopbackAddress(), port());
 		socket.setSoTimeout((int) Contexts.PATIENCE_SECONDS * 500);
 		socket.getOutputStream()
-			.write(("GET " + path + " HTTP/1.1\r\nHost: localhost\r\n\r\n").getBytes(StandardCharsets.US_ASCII));
+			.write((methodOf(path) + " " + path + " HTTP/1.1\r\nHost: localhost\r\n\r\n")
+				.getBytes(StandardCharsets.US_ASCII));
 		return socket;
 	}
 
@@ -194,12 +204,64 @@ abstract class HandlerContract {
 	}
 
 	void assertBrokenByALoss(String path) throws Exception {
-		HttpResponse<InputStream> response = this.http.send(
-				HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + path)).build(),
+		InputStream body = open(path);
+		StubbornWork.beginLoss(this.context);
+		assertThatThrownBy(body::readAllBytes).isInstanceOf(IOException.class);
+	}
+
+	InputStream open(String path) throws Exception {
+		HttpResponse<InputStream> response = this.http.send(request(path).build(),
 				HttpResponse.BodyHandlers.ofInputStream());
 		assertThat(response.statusCode()).isEqualTo(200);
-		StubbornWork.beginLoss(this.context);
-		assertThatThrownBy(response.body()::readAllBytes).isInstanceOf(IOException.class);
+		return response.body();
+	}
+
+	void awaitCall(String method) {
+		Contexts.await().until(() -> this.context.getBean(Election.class).work().describe().contains(method + "()"));
+	}
+
+	/** The drain timeout is longer than this waits. */
+	void handOver() {
+		Contexts.await().until(StubbornWork.beginDrain(this.context)::hasStopped);
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "/endless", "/endless-entity" })
+	void aDrainEndsAStreamOfEvents(String path) throws Exception {
+		InputStream body = open(path);
+		handOver();
+		assertThat(body).asString(StandardCharsets.UTF_8).contains("first");
+	}
+
+	@Test
+	void evenBeforeItsFirstEvent() {
+		assertEndsAsEvents("/silent", "silent");
+	}
+
+	/** A browser reconnects only after this status and this type. */
+	void assertEndsAsEvents(String path, String method) {
+		CompletableFuture<HttpResponse<String>> response = this.http.sendAsync(
+				request(path).header("Accept", "text/event-stream").build(), HttpResponse.BodyHandlers.ofString());
+		awaitCall(method);
+		handOver();
+		assertThat(response.join().statusCode()).isEqualTo(200);
+		assertThat(response.join().headers().firstValue("Content-Type").orElseThrow()).startsWith("text/event-stream");
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "/endless-data", "/relayed" })
+	void aDrainBreaksWhatCouldPassForWhole(String path) throws Exception {
+		InputStream body = open(path);
+		handOver();
+		assertThatThrownBy(body::readAllBytes).isInstanceOf(IOException.class);
+	}
+
+	@Test
+	void aDrainAnswersALongPoll() throws IOException {
+		Socket socket = connect("/poll");
+		awaitCall("poll");
+		handOver();
+		assertRefused(socket);
 	}
 
 	@Test
@@ -310,7 +372,7 @@ abstract class HandlerContract {
 		}
 
 		@LeaderOnly
-		@GetMapping(path = "/flux", produces = "text/event-stream")
+		@PostMapping(path = "/write/flux", produces = "text/event-stream")
 		Flux<String> flux() {
 			return this.job.mono().flux();
 		}
@@ -325,6 +387,35 @@ abstract class HandlerContract {
 		@GetMapping(path = "/endless", produces = "text/event-stream")
 		Flux<String> endless() {
 			return Flux.just("first").concatWith(Flux.never());
+		}
+
+		@LeaderOnly
+		@GetMapping(path = "/endless-entity", produces = "text/event-stream")
+		ResponseEntity<Flux<String>> endlessEntity() {
+			return ResponseEntity.ok(endless());
+		}
+
+		@LeaderOnly
+		@GetMapping(path = "/endless-data", produces = "application/x-ndjson")
+		Flux<Integer> endlessData() {
+			return Flux.just(1).concatWith(Flux.never());
+		}
+
+		@LeaderOnly
+		@GetMapping(path = "/silent", produces = "text/event-stream")
+		Flux<String> silent() {
+			return Flux.never();
+		}
+
+		@LeaderOnly
+		@GetMapping("/poll")
+		Flux<Integer> poll() {
+			return Flux.<Integer>never().take(1);
+		}
+
+		@LeaderOnly
+		Flux<String> feed() {
+			return endless();
 		}
 
 		@LeaderOnly
@@ -397,6 +488,11 @@ abstract class HandlerContract {
 		@GetMapping("/unguarded")
 		String unguarded() {
 			return "served";
+		}
+
+		@GetMapping(path = "/relayed", produces = "text/event-stream")
+		Flux<String> relayed() {
+			return this.handlers.feed();
 		}
 
 		@GetMapping("/calls-scheduled")

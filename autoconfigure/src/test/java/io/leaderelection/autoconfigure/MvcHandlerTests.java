@@ -1,6 +1,8 @@
 package io.leaderelection.autoconfigure;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.Socket;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
@@ -13,8 +15,10 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 import io.leaderelection.LeaderOnly;
+import io.leaderelection.Leadership;
 import io.leaderelection.election.rules.Urgency;
 import io.leaderelection.election.scope.TermWork;
+import kotlinx.coroutines.Job;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -26,8 +30,11 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.support.TaskExecutorAdapter;
+import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.request.async.DeferredResult;
 import org.springframework.web.context.request.async.WebAsyncTask;
@@ -35,10 +42,12 @@ import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerRequest;
 import org.springframework.web.servlet.function.ServerResponse;
+import org.springframework.web.servlet.mvc.method.annotation.ResponseBodyEmitter;
 import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 class MvcHandlerTests extends HandlerContract {
 
@@ -53,7 +62,7 @@ class MvcHandlerTests extends HandlerContract {
 	}
 
 	@ParameterizedTest
-	@ValueSource(strings = { "/deferred", "/emitter", "/streaming" })
+	@ValueSource(strings = { "/write/deferred", "/write/emitter", "/write/streaming" })
 	void theOtherResultsAreRefusedAndWaitedForToo(String path) throws IOException {
 		aHandoverWaitsForTheHandler(path);
 		election().revoke();
@@ -61,7 +70,7 @@ class MvcHandlerTests extends HandlerContract {
 	}
 
 	@ParameterizedTest
-	@ValueSource(strings = { "/deferred", "/emitter" })
+	@ValueSource(strings = { "/write/deferred", "/write/emitter" })
 	void aLossAnswersAtOnceAndCannotSeeTheWorkEnd(String path) throws IOException {
 		Socket socket = connect(path);
 		this.job.awaitStart();
@@ -70,10 +79,48 @@ class MvcHandlerTests extends HandlerContract {
 		countsUntilTheDrainTimeout(work);
 	}
 
+	@ParameterizedTest
+	@ValueSource(strings = { "/deferred-briefly", "/write/deferred-briefly" })
+	void aRequestThatHasHadItsAnswerHoldsUpNothing(String path) {
+		assertThat(send(path).join().body()).isEqualTo("too late");
+		handOver();
+	}
+
 	@Test
-	void aDeferredResultThatTimesOutProvesNothing() {
-		assertThat(send("/deferred-briefly").join().body()).isEqualTo("too late");
-		countsUntilTheDrainTimeout(StubbornWork.beginDrain(this.context));
+	void butItsWorkOnTheTermsExecutorDoes() {
+		assertThat(send("/deferred-counted").join().body()).isEqualTo("too late");
+		this.job.awaitStart();
+		this.job.holdsUp(StubbornWork.beginDrain(this.context));
+	}
+
+	@Test
+	void aDrainAnswersADeferredRead() throws IOException {
+		Socket socket = connect("/deferred");
+		awaitCall("deferredRead");
+		handOver();
+		assertRefused(socket);
+	}
+
+	@Test
+	void aDrainEndsAnEmitterOfEvents() {
+		assertEndsAsEvents("/emitter", "emitterRead");
+	}
+
+	@Test
+	void andAStreamedBodyOfThem() throws Exception {
+		InputStream body = open("/streaming-events");
+		handOver();
+		assertThat(body.readAllBytes()).isNotEmpty();
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "/streaming-until-interrupted", "/streaming-deaf", "/emitter-of-data" })
+	void aDrainBreaksAnyOtherBody(String path) throws Exception {
+		InputStream body = open(path);
+		CompletableFuture<Void> broken = CompletableFuture
+			.runAsync(() -> assertThatIOException().isThrownBy(() -> body.transferTo(OutputStream.nullOutputStream())));
+		handOver();
+		broken.join();
 	}
 
 	private void countsUntilTheDrainTimeout(TermWork work) {
@@ -84,8 +131,8 @@ class MvcHandlerTests extends HandlerContract {
 
 	@Test
 	void theDrainTimeoutEndsAnEmitterButWaitsForADeferredResult() throws IOException {
-		CompletableFuture<HttpResponse<String>> deferred = send("/deferred");
-		Socket emitter = connect("/emitter");
+		CompletableFuture<HttpResponse<String>> deferred = send("/write/deferred");
+		Socket emitter = connect("/write/emitter");
 		this.job.awaitStart();
 		this.job.awaitStart();
 		TermWork work = StubbornWork.beginDrain(this.context);
@@ -159,8 +206,11 @@ class MvcHandlerTests extends HandlerContract {
 
 		private final Job job;
 
-		Later(Job job) {
+		private final Leadership leadership;
+
+		Later(Job job, Leadership leadership) {
 			this.job = job;
+			this.leadership = leadership;
 		}
 
 		BlockingQueue<Runnable> queue() {
@@ -210,7 +260,7 @@ class MvcHandlerTests extends HandlerContract {
 		}
 
 		@LeaderOnly
-		@GetMapping("/deferred")
+		@PostMapping("/write/deferred")
 		DeferredResult<String> deferred() {
 			DeferredResult<String> result = new DeferredResult<>();
 			this.job.start().thenAccept(result::setResult);
@@ -218,13 +268,60 @@ class MvcHandlerTests extends HandlerContract {
 		}
 
 		@LeaderOnly
-		@GetMapping("/deferred-briefly")
+		@RequestMapping({ "/deferred-briefly", "/write/deferred-briefly" })
 		DeferredResult<String> deferredBriefly() {
 			return new DeferredResult<>(1L, "too late");
 		}
 
 		@LeaderOnly
+		@GetMapping("/deferred-counted")
+		DeferredResult<String> deferredCounted() {
+			DeferredResult<String> result = deferredBriefly();
+			this.leadership.termOfCall()
+				.orElseThrow()
+				.executor(new SimpleAsyncTaskExecutor())
+				.execute(() -> result.setResult(this.job.run()));
+			return result;
+		}
+
+		@LeaderOnly
+		@GetMapping("/deferred")
+		DeferredResult<String> deferredRead() {
+			return new DeferredResult<>(0L);
+		}
+
+		@LeaderOnly
 		@GetMapping("/emitter")
+		SseEmitter emitterRead() {
+			return new SseEmitter(0L);
+		}
+
+		@LeaderOnly
+		@GetMapping("/emitter-of-data")
+		ResponseBodyEmitter emitterOfData() throws IOException {
+			ResponseBodyEmitter emitter = new ResponseBodyEmitter(0L);
+			emitter.send("first");
+			return emitter;
+		}
+
+		@LeaderOnly
+		@GetMapping("/streaming-events")
+		ResponseEntity<StreamingResponseBody> streamingEvents() {
+			return ResponseEntity.ok().contentType(MediaType.TEXT_EVENT_STREAM).body(streamingUntilInterrupted());
+		}
+
+		@LeaderOnly
+		@GetMapping("/streaming-deaf")
+		StreamingResponseBody streamingDeaf() {
+			return (body) -> {
+				while (true) {
+					body.write(new byte[32_768]);
+				}
+			};
+		}
+
+		@LeaderOnly
+		@PostMapping("/write/emitter")
 		SseEmitter emitter() {
 			SseEmitter emitter = new SseEmitter();
 			this.job.start().thenAccept((value) -> {
@@ -240,7 +337,7 @@ class MvcHandlerTests extends HandlerContract {
 		}
 
 		@LeaderOnly
-		@GetMapping("/streaming")
+		@PostMapping("/write/streaming")
 		ResponseEntity<StreamingResponseBody> streaming() {
 			return ResponseEntity.ok((body) -> body.write(this.job.run().getBytes(StandardCharsets.UTF_8)));
 		}

@@ -3,6 +3,7 @@ package io.leaderelection.guard.async;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 import io.leaderelection.NotLeaderException;
@@ -20,6 +21,9 @@ import org.slf4j.LoggerFactory;
 public final class GuardedCall {
 
 	private static final Logger logger = LoggerFactory.getLogger(GuardedCall.class);
+
+	/** A read that has been open for less may well be about to end by itself. */
+	private static final long YOUNGEST_STREAM = TimeUnit.MILLISECONDS.toNanos(200);
 
 	private final String name;
 
@@ -66,8 +70,34 @@ public final class GuardedCall {
 	 * @param stop hears of a loss and of the drain timeout
 	 */
 	public void goOn(Consumer<Urgency> stop) {
+		goOn(Urgency.LOSS, stop);
+	}
+
+	/** As {@link #goOn}, for a stream or a long poll, which hears of a drain too. */
+
+	public void goOnUntilDrain(Consumer<Urgency> stop) {
+		long oldEnoughAt = System.nanoTime() + YOUNGEST_STREAM;
+		goOn(Urgency.DRAIN, (urgency) -> {
+			long wait = (urgency == Urgency.DRAIN) ? oldEnoughAt - System.nanoTime() : 0;
+			if (wait > 0) {
+				CompletableFuture.delayedExecutor(wait, TimeUnit.NANOSECONDS, this.work.cancels())
+					.execute(() -> stopUnlessEnded(stop, urgency));
+			}
+			else {
+				stopUnlessEnded(stop, urgency);
+			}
+		});
+	}
+
+	private void stopUnlessEnded(Consumer<Urgency> stop, Urgency urgency) {
+		if (!this.ended.isDone()) {
+			stop.accept(urgency);
+		}
+	}
+
+	private void goOn(Urgency from, Consumer<Urgency> stop) {
 		this.goesOn = true;
-		WorkPermit permit = this.work.follow(this.name, Urgency.LOSS, stop);
+		WorkPermit permit = this.work.follow(this.name, from, stop);
 		if (permit != null) {
 			permit.setKey(this.key);
 			whenEnded(permit::close);
@@ -96,12 +126,12 @@ public final class GuardedCall {
 	 */
 	void endUnknown(@Nullable Throwable failure, UnknownEnds.Cause cause) {
 		if (!this.ended.isDone()) {
-			if (this.unknownEnds.isFirstIn(this.work, cause)) {
+			if (cause.counts() && this.unknownEnds.isFirstIn(this.work, cause)) {
 				// Counted before this call ends, so that there is no gap.
 				GuardedCall standIn = new GuardedCall(this.name + ", whose end is unknown", this.key, this.work, false,
 						this.unknownEnds);
 				standIn.goOn((urgency) -> {
-					if (urgency == Urgency.OVERDUE && cause == UnknownEnds.Cause.REQUEST_ENDED) {
+					if (urgency == Urgency.OVERDUE && cause == UnknownEnds.Cause.WRITE_LOST) {
 						standIn.end(null);
 					}
 				});
@@ -139,7 +169,7 @@ public final class GuardedCall {
 	 * its own outcome does not tell.
 	 */
 	public boolean isCutShort() {
-		return !this.work.term().isValid();
+		return !this.work.isValid();
 	}
 
 	public NotLeaderException cutShort(@Nullable Throwable cause) {

@@ -136,6 +136,14 @@ public final class GuardedSubscription extends Operators.DeferredSubscription im
 		}
 	}
 
+	/** Cancels the publisher, and tells the subscriber that it is complete. */
+	public void endEarly(Runnable first) {
+		if (abort(null)) {
+			first.run();
+			this.subscriber.onComplete();
+		}
+	}
+
 	private boolean abort(@Nullable Throwable failure) {
 		if (!this.over.compareAndSet(false, true)) {
 			return false;

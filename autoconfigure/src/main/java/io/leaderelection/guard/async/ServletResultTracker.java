@@ -1,9 +1,11 @@
 package io.leaderelection.guard.async;
 
+import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.Consumer;
+import java.util.concurrent.CompletableFuture;
 
 import io.leaderelection.NotLeaderException;
+import io.leaderelection.election.concurrent.Threads;
 import io.leaderelection.election.rules.Urgency;
 import io.leaderelection.election.scope.WorkPermit;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,7 @@ import org.springframework.web.context.request.async.WebAsyncManager;
 import org.springframework.web.context.request.async.WebAsyncTask;
 import org.springframework.web.context.request.async.WebAsyncUtils;
 import org.springframework.web.servlet.mvc.method.annotation.ResponseBodyEmitter;
+import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 
 /**
@@ -31,23 +34,31 @@ public final class ServletResultTracker {
 	private ServletResultTracker() {
 	}
 
-	public static void follow(Object value, GuardedCall call) {
+	/** Returns what the handler's caller gets in its place. */
+	public static Object follow(Object value, Class<?> expected, GuardedCall call) {
 		RequestAttributes request = RequestContextHolder.getRequestAttributes();
-		if (request == null || !(request.getAttribute(WebAsyncUtils.WEB_ASYNC_MANAGER_ATTRIBUTE,
+		ServedRequest served = servedByThisThread();
+		if (request == null || served == null || !(request.getAttribute(WebAsyncUtils.WEB_ASYNC_MANAGER_ATTRIBUTE,
 				RequestAttributes.SCOPE_REQUEST) instanceof WebAsyncManager async)) {
-			return;
+			return value;
+		}
+		if (value instanceof StreamingResponseBody body && served.isRead()
+				&& expected.isAssignableFrom(StreamingResponseBody.class)) {
+			EndingBody ending = new EndingBody(body, served);
+			new Task(call, ending).follow(request, async);
+			return ending;
 		}
 		if (value instanceof Callable || value instanceof WebAsyncTask || value instanceof StreamingResponseBody) {
-			new Task(call).follow(request, async);
+			new Task(call, null).follow(request, async);
 		}
-		else if (value instanceof DeferredResult<?> result) {
-			// Failing it drops the work's own result, by which a drain sees the end.
-			new Answer(call).follow(request, async, Urgency.LOSS, result::setErrorResult);
+		else if (value instanceof DeferredResult || value instanceof ResponseBodyEmitter) {
+			new Answer(call, value, served).follow(request, async);
 		}
-		else if (value instanceof ResponseBodyEmitter emitter) {
-			// A stream may be endless. Its producer learns of the end when it next sends.
-			new Answer(call).follow(request, async, Urgency.OVERDUE, emitter::completeWithError);
-		}
+		return value;
+	}
+
+	public static @Nullable ServedRequest servedByThisThread() {
+		return ServedServletRequest.ofThisThread();
 	}
 
 	private static void afterDispatch(RequestAttributes request, Object owner, Runnable code) {
@@ -75,16 +86,30 @@ public final class ServletResultTracker {
 
 		private final GuardedCall call;
 
+		/** Present if a drain ends it. */
+		private final @Nullable EndingBody stream;
+
 		private boolean submitted;
 
-		private @Nullable WorkPermit thread;
+		private volatile @Nullable WorkPermit thread;
 
-		Task(GuardedCall call) {
+		Task(GuardedCall call, @Nullable EndingBody stream) {
 			this.call = call;
+			this.stream = stream;
 		}
 
 		void follow(RequestAttributes request, WebAsyncManager async) {
-			this.call.goOn((urgency) -> this.call.end(this.call.cutShort(null)));
+			EndingBody body = this.stream;
+			if (body != null) {
+				this.call.goOnUntilDrain((urgency) -> {
+					body.end();
+					Optional.ofNullable(this.thread).ifPresent(this.call.work()::interrupt);
+					this.call.end((urgency == Urgency.DRAIN) ? null : this.call.cutShort(null));
+				});
+			}
+			else {
+				this.call.goOn((urgency) -> this.call.end(this.call.cutShort(null)));
+			}
 			async.registerCallableInterceptor(this, this);
 			afterDispatch(request, this, () -> {
 				if (!this.submitted) {
@@ -111,6 +136,9 @@ public final class ServletResultTracker {
 		public <T> void postProcess(NativeWebRequest request, Callable<T> task, @Nullable Object result) {
 			try {
 				end(this.call, result);
+				if (this.stream != null && this.stream.mustBreak()) {
+					throw this.call.cutShort((result instanceof Throwable thrown) ? thrown : null);
+				}
 			}
 			finally {
 				leaveThread();
@@ -118,9 +146,7 @@ public final class ServletResultTracker {
 		}
 
 		private void leaveThread() {
-			if (this.thread != null) {
-				this.thread.close();
-			}
+			Optional.ofNullable(this.thread).ifPresent(WorkPermit::close);
 		}
 
 		@Override
@@ -138,24 +164,29 @@ public final class ServletResultTracker {
 
 		private final GuardedCall call;
 
-		private boolean awaited;
+		/** A {@code DeferredResult} or an emitter. */
+		private final Object value;
 
-		Answer(GuardedCall call) {
+		private final ServedRequest served;
+
+		/** What Spring waits for, even behind an emitter. */
+		private final CompletableFuture<DeferredResult<?>> awaited = new CompletableFuture<>();
+
+		private volatile boolean drained;
+
+		Answer(GuardedCall call, Object value, ServedRequest served) {
 			this.call = call;
+			this.value = value;
+			this.served = served;
 		}
 
-		/**
-		 * Starts to follow it.
-		 * @param failUpTo the last urgency at which the request is failed
-		 */
-		void follow(RequestAttributes request, WebAsyncManager async, Urgency failUpTo, Consumer<Throwable> fail) {
-			this.call.goOn((urgency) -> {
-				if (failUpTo.reaches(urgency)) {
-					Throwable failure = this.call.cutShort(null);
-					loseSight(failure);
-					fail.accept(failure);
-				}
-			});
+		void follow(RequestAttributes request, WebAsyncManager async) {
+			if (this.served.isRead()) {
+				this.call.goOnUntilDrain(this::endRead);
+			}
+			else {
+				this.call.goOn(this::endWrite);
+			}
 			async.registerDeferredResultInterceptor(this, this);
 			// Spring's own handlers come later, and their result looks like the work's.
 			AsyncWebRequest exchange = async.getAsyncWebRequest();
@@ -165,24 +196,59 @@ public final class ServletResultTracker {
 				exchange.addCompletionHandler(() -> loseSight(null));
 			}
 			afterDispatch(request, this, () -> {
-				if (!this.awaited) {
+				if (!this.awaited.isDone()) {
 					loseSight(null);
 				}
 			});
 		}
 
+		// Not through the emitter. A slow client can hold its lock, and its send() would
+		// throw at a write that is finishing, before its callbacks have unlisted it.
+		private void endRead(Urgency urgency) {
+			Throwable failure = this.call.cutShort(null);
+			this.drained = urgency == Urgency.DRAIN;
+			this.call.end(this.drained ? null : failure);
+			Threads.then(this.awaited, (result) -> {
+				if (this.drained && this.value instanceof SseEmitter && !result.isSetOrExpired()) {
+					this.served.declareEvents();
+					result.setResult(null);
+				}
+				else {
+					result.setErrorResult(failure);
+				}
+			});
+		}
+
+		private void endWrite(Urgency urgency) {
+			// Failing a DeferredResult drops the work's own result, by which a drain sees
+			// the end. But an emitter may be endless.
+			if (urgency == Urgency.LOSS || this.value instanceof ResponseBodyEmitter) {
+				Throwable failure = this.call.cutShort(null);
+				this.call.endUnknown(failure, UnknownEnds.Cause.WRITE_LOST);
+				Threads.then(this.awaited, (result) -> result.setErrorResult(failure));
+			}
+		}
+
 		private void loseSight(@Nullable Throwable failure) {
-			this.call.endUnknown(failure, UnknownEnds.Cause.REQUEST_ENDED);
+			if (this.served.isRead()) {
+				this.call.end(failure);
+			}
+			else {
+				this.call.endUnknown(failure, UnknownEnds.Cause.WRITE_ENDED);
+			}
 		}
 
 		@Override
 		public <T> void beforeConcurrentHandling(NativeWebRequest request, DeferredResult<T> result) {
-			this.awaited = true;
+			this.awaited.complete(result);
 		}
 
 		@Override
 		public <T> void postProcess(NativeWebRequest request, DeferredResult<T> deferred, @Nullable Object result) {
-			end(this.call, result);
+			// The term may have been handed over since, which cuts nothing short.
+			if (!this.drained) {
+				end(this.call, result);
+			}
 		}
 
 	}

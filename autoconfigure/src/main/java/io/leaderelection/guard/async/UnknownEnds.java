@@ -42,16 +42,23 @@ public final class UnknownEnds {
 				+ "without a restart. Return the work's own future as a CompletableFuture, and leave cancel() and "
 				+ "orTimeout() to the caller."),
 
+		/** Does not count, or any client that leaves would hold up the next handover. */
+		WRITE_ENDED("Its request ended before the work had finished the response, so a handover will not wait for "
+				+ "that work unless it runs on Term.executor."),
+
 		/**
-		 * Counts until the drain timeout, or any client that leaves would cost a restart.
+		 * Counts until the drain timeout, so that the process halts before a takeover.
 		 */
-		REQUEST_ENDED("Its request ended before the work had finished the response, so this term's handover will wait "
-				+ "for the whole drain timeout. Return a CompletableFuture, a Callable or a Flux, whose end can be seen.");
+		WRITE_LOST("A loss does not interrupt that work unless it runs on Term.executor.");
 
 		private final String advice;
 
 		Cause(String advice) {
 			this.advice = advice;
+		}
+
+		boolean counts() {
+			return this != WRITE_ENDED;
 		}
 
 	}

@@ -8,6 +8,8 @@ import java.util.concurrent.CompletableFuture
 import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.awaitCancellation
 import kotlinx.coroutines.delay
+import kotlinx.coroutines.flow.Flow
+import kotlinx.coroutines.flow.flow
 import kotlinx.coroutines.withContext
 import org.assertj.core.api.Assertions.assertThat
 import org.junit.jupiter.api.Test
@@ -43,6 +45,16 @@ class SuspendingHandlerTests {
 			assertThat(paths.map(webFlux(replica))).containsOnly("200 done")
 			replica.election().revoke()
 			assertThat(paths.map(webFlux(replica))).containsOnly("503 ")
+		}
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = ["MVC", "WebFlux"])
+	fun aDrainEndsAFlowOfEvents(stack: String) {
+		Replica(Handlers::class.java, Reactive::class.java).use { replica ->
+			val get = if (stack == "MVC") mvc(replica) else webFlux(replica)
+			assertThat(get("/events")).startsWith("200 data:first")
+			Replica.await().until { replica.leadership().isLeader }
 		}
 	}
 
@@ -105,6 +117,13 @@ class SuspendingHandlerTests {
 		@GetMapping("/unit")
 		open suspend fun unit() {
 			delay(1)
+		}
+
+		@GetMapping("/events", produces = ["text/event-stream"])
+		open fun events(): Flow<String> = flow {
+			emit("first")
+			leadership.stepDown()
+			awaitCancellation()
 		}
 
 		@GetMapping("/lose")
