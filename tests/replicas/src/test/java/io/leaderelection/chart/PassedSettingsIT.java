@@ -53,21 +53,22 @@ class PassedSettingsIT {
 	}
 
 	@ParameterizedTest
-	@CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-			{} | GRACESECONDS | 50
-			leaderElection: {drainTimeout: 60} | GRACESECONDS | 100
-			terminationGracePeriodSeconds: 70 | GRACESECONDS | 70
-			preStopSeconds: 9 | PRESTOPSECONDS | 9
-			replicaCount: 1 | NEEDSREADYFOLLOWERS | true
-			strategy: {type: Recreate} | NEEDSREADYFOLLOWERS | true
-			{strategy: {type: Recreate}, podDisruptionBudget: {enabled: false}} | NEEDSREADYFOLLOWERS | false
-			leaderElection: {followersReady: false} | NEEDSREADYFOLLOWERS | false
-			{} | ROLELACKS | shards,patch-pods
-			leaderElection: {shards: 4, fastFailover: false, deletionCost: 1} | ROLELACKS | watch-pods
-			{leaderElection: {fastFailover: false, pod: {candidateLabel: a = b}}, podLabels: {a: c}} | ROLELACKS | shards,patch-pods
-			rbac: {create: false} | ROLELACKS | ``
-			rbac: {extraRules: [{apiGroups: [""], resources: [pods], verbs: [patch]}]} | ROLELACKS | shards
-			""")
+	@CsvSource(delimiter = '|', quoteCharacter = '`',
+			textBlock = """
+					{} | GRACESECONDS | 50
+					leaderElection: {drainTimeout: 60} | GRACESECONDS | 100
+					terminationGracePeriodSeconds: 70 | GRACESECONDS | 70
+					preStopSeconds: 9 | PRESTOPSECONDS | 9
+					replicaCount: 1 | NEEDSREADYFOLLOWERS | true
+					strategy: {type: Recreate} | NEEDSREADYFOLLOWERS | true
+					{strategy: {type: Recreate}, podDisruptionBudget: {enabled: false}} | NEEDSREADYFOLLOWERS | false
+					leaderElection: {followersReady: false} | NEEDSREADYFOLLOWERS | false
+					{} | ROLELACKS | shards,patch-pods
+					leaderElection: {shards: 4, fastFailover: false, deletionCost: 1} | ROLELACKS | watch-pods
+					{leaderElection: {fastFailover: false, pod: {candidateLabel: a = b}}, podLabels: {a: c}} | ROLELACKS | shards,patch-pods
+					rbac: {create: false} | ROLELACKS | ``
+					rbac: {extraRules: [{apiGroups: [""], resources: [pods], verbs: [patch]}]} | ROLELACKS | shards
+					""")
 	void thePodsShapeIsToldAsItIs(String values, String variable, String expected) {
 		assertThat(env(values)).containsEntry("ELECTIONPOD_" + variable, expected);
 	}

@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -81,6 +82,10 @@ class PublicApiIT {
 		JarArchiveComparatorOptions options = new JarArchiveComparatorOptions();
 		options.getFilters().getIncludes().add(new JavadocLikePackageFilter("io.leaderelection", true));
 		options.getFilters().getIncludes().add(new JavadocLikePackageFilter("io.leaderelection.test", true));
+		// The test starter's hidden classes implement internal types, which may have
+		// moved.
+		options.getIgnoreMissingClasses()
+			.setIgnoreMissingClassRegularExpression(List.of(Pattern.compile("io\\.leaderelection\\.[a-z]+\\..*")));
 		return new JarArchiveComparator(options).compare(new JApiCmpArchive(before.toFile(), "before"),
 				new JApiCmpArchive(after.toFile(), "after"));
 	}
