@@ -21,8 +21,10 @@ import java.lang.annotation.Target;
  * three leaders in a row have died or lost the Lease is given up.
  * <p>
  * Set one of {@link #cron}, {@link #fixedDelay} and {@link #fixedRate}; {@code "-"} there
- * turns the job off. Every attribute takes placeholders, which are read once, at startup.
- * Several annotations on a method are several jobs, which take turns on one thread.
+ * turns the job off. No job runs before the application's runners have returned, or five
+ * minutes have passed. Every attribute takes placeholders, which are read once, at
+ * startup. Several annotations on a method are several jobs, which take turns on one
+ * thread.
  * <p>
  * Startup stops for a method whose work would outlast its call, as with {@code @Async} or
  * a result that is a future, a publisher or {@code Object}. It also stops for one that is
@@ -56,8 +58,7 @@ public @interface LeaderScheduled {
 	String fixedDelay() default "";
 
 	/**
-	 * The time from one due time to the next, on any replica. Times that are missed
-	 * become one run.
+	 * The time from one due time to the next, on any replica.
 	 */
 	String fixedRate() default "";
 
@@ -74,6 +75,14 @@ public @interface LeaderScheduled {
 	 * on. A job with another name is a new job.
 	 */
 	String name() default "";
+
+	/**
+	 * What becomes of several due times that were missed. With {@code "once"} they become
+	 * one run, which gets the oldest. With {@code "each"} every one of the last 1,000
+	 * runs, oldest first, and so do those that passed while the job was paused or off.
+	 * That needs {@link #cron} or {@link #fixedRate}.
+	 */
+	String catchUp() default "once";
 
 	/**
 	 * How long after a {@link #cron} time a run may still be made up, such as {@code 2h}.

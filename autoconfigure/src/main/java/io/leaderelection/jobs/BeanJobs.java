@@ -18,6 +18,8 @@ import io.leaderelection.jobs.driver.FixedJob;
 import io.leaderelection.jobs.driver.FixedScheduler;
 import io.leaderelection.jobs.driver.JobCode;
 import io.leaderelection.jobs.driver.JobRunner;
+import io.leaderelection.jobs.driver.OrderSweeper;
+import io.leaderelection.jobs.driver.OrderWriter;
 import io.leaderelection.jobs.driver.ThreadWorkers;
 import io.leaderelection.jobs.driver.Workers;
 
@@ -57,6 +59,8 @@ final class BeanJobs {
 					.toList());
 		contexts.forEach((context) -> beans(context).scheduledBy(fixed));
 		start.addObserver(fixed);
+		start.addObserver(new OrderSweeper(election, new OrderWriter(election, () -> !start.plan().isEnabled()),
+				fixed::mayRemove));
 		if (!keyed.isEmpty()) {
 			KeyedBeans.addTo(start);
 		}
@@ -82,7 +86,8 @@ final class BeanJobs {
 			jobs.add(new FixedJob(
 					runner(method.name(), method.code(), context, platform, storesMessages,
 							(code) -> ThreadWorkers.on(thread, method.name(), code, platform)),
-					method.rules(), method.timeout()));
+					method.rules(), method.timeout(), startup(context).executorFor(method.name()),
+					method.code()::wasLeftOut));
 		}
 		return jobs;
 	}

@@ -18,6 +18,7 @@ import io.leaderelection.election.scan.AnnotatedMethods;
 import io.leaderelection.guard.async.CoroutineTracker;
 import io.leaderelection.jobs.driver.Attempt;
 import io.leaderelection.jobs.driver.JobCode;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.KotlinDetector;
@@ -41,10 +42,13 @@ final class BeanMethod implements JobCode {
 
 	private final Method method;
 
+	private final @Nullable LockProbe lock;
+
 	BeanMethod(String beanName, Supplier<Object> bean, Class<?> type, Method method) {
 		this.beanName = beanName;
 		this.bean = bean;
 		this.method = method;
+		this.lock = LockProbe.isLocked(method) ? new LockProbe(method) : null;
 		checkThatItsEndShows(type);
 		checkThatItCanBeCalled();
 	}
@@ -111,6 +115,9 @@ final class BeanMethod implements JobCode {
 		Method invocable = AopUtils.selectInvocableMethod(this.method, exposed.getClass());
 		ReflectionUtils.makeAccessible(invocable);
 		Object[] arguments = parameters().stream().map((type) -> (type == Term.class) ? term : attempt.due()).toArray();
+		if (this.lock != null) {
+			this.lock.expectCallTo(exposed);
+		}
 		if (KotlinDetector.isSuspendingFunction(this.method)) {
 			CoroutineTracker.runToEnd(invocable, exposed, arguments);
 			return;
@@ -121,6 +128,11 @@ final class BeanMethod implements JobCode {
 		catch (InvocationTargetException ex) {
 			throw Objects.requireNonNullElse(ex.getCause(), ex);
 		}
+	}
+
+	/** Whether ShedLock kept the latest call from the method. */
+	boolean wasLeftOut() {
+		return this.lock != null && this.lock.wasLeftOut();
 	}
 
 	UnschedulableMethodException refuse(String reason, String remedy) {

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 
 import io.leaderelection.LeaderScheduled;
 import io.leaderelection.election.support.LogText;
+import io.leaderelection.jobs.rules.CatchUp;
 import io.leaderelection.jobs.rules.JobNotes;
 import io.leaderelection.jobs.rules.JobRules;
 import io.leaderelection.jobs.rules.Retries;
@@ -94,8 +95,23 @@ final class Declaration {
 		}
 		String kind = given.keySet().iterator().next();
 		String text = given.values().iterator().next();
-		return text.equals(Scheduled.CRON_DISABLED) ? Optional.empty()
-				: Optional.of(new JobRules(kind.equals("cron") ? calendar(text) : interval(kind, text), retries()));
+		return text.equals(Scheduled.CRON_DISABLED) ? Optional.empty() : Optional
+			.of(new JobRules(kind.equals("cron") ? calendar(text) : interval(kind, text), retries(), catchUp(kind)));
+	}
+
+	private CatchUp catchUp(String kind) {
+		String text = resolve("catchUp", this.annotation.catchUp());
+		if (text.isEmpty() || text.equalsIgnoreCase("once")) {
+			return CatchUp.ONCE;
+		}
+		if (!text.equalsIgnoreCase("each")) {
+			throw refuse("catchUp is '" + text + "'", "Give once or each.");
+		}
+		if (kind.equals("fixedDelay")) {
+			throw refuse("a fixedDelay misses no due times for catchUp to make up",
+					"Remove that attribute, or use cron or fixedRate.");
+		}
+		return CatchUp.EACH;
 	}
 
 	private Timetable calendar(String cron) {

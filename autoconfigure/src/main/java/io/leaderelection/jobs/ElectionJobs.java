@@ -1,12 +1,14 @@
 package io.leaderelection.jobs;
 
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 import io.leaderelection.JobStatus;
 import io.leaderelection.JobStatus.State;
@@ -17,6 +19,7 @@ import io.leaderelection.jobs.driver.OrderWriter;
 import io.leaderelection.jobs.driver.keyed.KeyedScheduler;
 import io.leaderelection.jobs.rules.AttemptCounts;
 import io.leaderelection.jobs.rules.Fault;
+import io.leaderelection.jobs.rules.JobOrders;
 import io.leaderelection.jobs.rules.Orders;
 import io.leaderelection.jobs.rules.Progress;
 import io.leaderelection.jobs.rules.RunOrder;
@@ -53,9 +56,12 @@ final class ElectionJobs implements LeaderJobs {
 			Optional<Progress> progress = this.beans.progress(this.election, job);
 			Optional<Progress.Run> last = progress.map(Progress::last);
 			Optional<Fault> fault = progress.map((known) -> known.history().fault());
-			AttemptCounts tries = progress.map(Progress::tries).orElse(AttemptCounts.NONE);
-			int attempts = progress.map(Progress::unfinished).isPresent() ? tries.count()
-					: last.map(Progress.Run::attempts).orElse(0);
+			Optional<AttemptCounts> open = Stream
+				.concat(progress.map(Progress::unfinished).map(Progress.Unfinished::tries).stream(),
+						new JobOrders(job, this.beans.notes(this.election), orders).rerunTries().stream())
+				.max(Comparator.comparing(AttemptCounts::running));
+			AttemptCounts tries = open.orElse(AttemptCounts.NONE);
+			int attempts = open.isPresent() ? tries.count() : last.map(Progress.Run::attempts).orElse(0);
 			return new JobStatus(job, state(tries, orders.pause(job)), orders.pause(job),
 					last.map(Progress.Run::due).orElse(null), progress.map(Progress::succeededAt).orElse(null),
 					progress.map((known) -> isKeyed(job) ? known.next() : known.nextAttempt())

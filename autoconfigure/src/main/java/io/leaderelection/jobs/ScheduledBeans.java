@@ -25,8 +25,6 @@ import io.leaderelection.jobs.rules.JobNotes;
 import io.leaderelection.jobs.rules.Progress;
 import io.leaderelection.jobs.rules.keyed.KeyedProgress;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.BeanFactory;
@@ -36,18 +34,12 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.EmbeddedValueResolver;
 import org.springframework.beans.factory.support.ScopeNotActiveException;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.core.annotation.MergedAnnotations;
-import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 
 /**
  * Finds the {@link LeaderScheduled} methods and the {@link KeyedJob}s of one context.
  * Each is run, or stops startup: none is passed over in silence.
  */
 public final class ScheduledBeans implements BeanPostProcessor, StartupCheck {
-
-	private static final Logger logger = LoggerFactory.getLogger(ScheduledBeans.class);
-
-	private static final String SHEDLOCK = "net.javacrumbs.shedlock.spring.annotation.SchedulerLock";
 
 	private final AnnotatedMethods annotated = new AnnotatedMethods(ScheduledBeans::isScheduled);
 
@@ -146,11 +138,7 @@ public final class ScheduledBeans implements BeanPostProcessor, StartupCheck {
 							.add(new ScheduledMethod(declaration.name(), rules, declaration.timeout(), code)),
 						() -> this.turnedOff.add(declaration.name()));
 		}
-		if (MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY).isPresent(SHEDLOCK)) {
-			logger.warn("{} has both @LeaderScheduled and @SchedulerLock. A run that ShedLock leaves out counts as"
-					+ " done, so a retry or the repeat of a run that was cut short can be lost."
-					+ " Remove @SchedulerLock once no replica runs the method with @Scheduled", code);
-		}
+
 	}
 
 	@Override
@@ -190,11 +178,15 @@ public final class ScheduledBeans implements BeanPostProcessor, StartupCheck {
 	/** A job's progress as the Lease has it, or empty until a leader has seen the job. */
 	public Optional<Progress> progress(Election election, String job) {
 		if (!this.keyed.containsKey(job)) {
-			FixedScheduler current = this.scheduler;
-			return JobNotes.read((current != null) ? current.latestNotes() : election.notes(), job);
+			return JobNotes.read(notes(election), job);
 		}
 		KeyedProgress progress = KeyedScheduler.progressIn(election.lease(), job);
 		return progress.spans().isEmpty() ? Optional.empty() : Optional.of(progress.summary());
+	}
+
+	Map<String, String> notes(Election election) {
+		FixedScheduler current = this.scheduler;
+		return (current != null) ? current.latestNotes() : election.notes();
 	}
 
 	void scheduledBy(FixedScheduler latest) {

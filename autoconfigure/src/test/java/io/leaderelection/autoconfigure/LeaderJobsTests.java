@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -27,13 +28,19 @@ import io.leaderelection.election.driver.Election;
 import io.leaderelection.election.kubernetes.StubApiServer;
 import io.leaderelection.jobs.ScheduleEndpoint;
 import io.leaderelection.jobs.ScheduleMetrics;
+import io.leaderelection.jobs.driver.OrderWriter;
+import io.leaderelection.jobs.rules.RunOrder;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import net.javacrumbs.shedlock.spring.annotation.SchedulerLock;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -41,6 +48,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.event.EventListener;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.util.Assert;
 
 import static io.leaderelection.autoconfigure.Contexts.await;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -230,6 +238,154 @@ class LeaderJobsTests {
 	}
 
 	@Test
+	void withCatchUpEachAPauseAndATimeWithNoLeaderAreMadeUp(CapturedOutput output) {
+		off("cron=* * * * * *", "catch-up=each").run((context) -> {
+			awaitRuns(1);
+			jobs(context).pause("report").join();
+			awaitBacklog(context);
+			election(context).revoke();
+			jobs(context).resume("report").join();
+			election(context).grant();
+			awaitRuns(4);
+			Instant first = this.report.dues.get(0);
+			assertThat(this.report.dues).startsWith(first, first.plusSeconds(1), first.plusSeconds(2),
+					first.plusSeconds(3));
+			assertThat(output).doesNotContain("runs only once");
+		});
+	}
+
+	@Test
+	void timesThatBecomeOneRunAreLogged(CapturedOutput output) {
+		off("cron=* * * * * *").run((context) -> {
+			awaitRuns(1);
+			election(context).revoke();
+			Instant oldest = awaitBacklog(context);
+			election(context).grant();
+			await().until(() -> output.toString()
+				.contains("Job report runs only once for all its due times from " + oldest + " to "));
+		});
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', textBlock = """
+			cron=@daily | catch-up=all  | Give once or each
+			delay=1h    | catch-up=each | use cron or fixedRate
+			""")
+	void aCatchUpThatCannotWorkStopsStartup(String schedule, String catchUp, String remedy) {
+		off(schedule, catchUp).run((context) -> assertThat(context).getFailure().hasStackTraceContaining(remedy));
+	}
+
+	@Test
+	void aRerunHasItsDueTimeAndItsRetriesAndLeavesTheScheduleAlone() {
+		Instant night = Instant.parse("2020-01-31T02:30:00Z");
+		Instant earlier = night.minus(Duration.ofDays(1));
+		AtomicBoolean down = new AtomicBoolean(true);
+		this.report.body = (term) -> Assert.state(!down.getAndSet(false), "down");
+		off(RARELY, "retries=1", "retry-delay=1ms").run((context) -> {
+			Instant next = awaitStatus(context, (job) -> job.nextRun() != null).nextRun();
+			jobs(context).pause("report").join();
+			election(context).revoke();
+			jobs(context).rerun("report", night).join();
+			jobs(context).rerun("report", earlier).join();
+			election(context).grant();
+			awaitStatus(context, (job) -> job.lastSuccess() != null);
+			assertThat(this.report.dues).containsExactly(earlier, night);
+			assertThat(status(context).lastError()).contains("down");
+			election(context).lose();
+			election(context).grant();
+			jobs(context).resume("report").join();
+			Election election = context.getBean(Election.class);
+			await().until(() -> election.orders().isEmpty() && election.notes().keySet().equals(Set.of("job/report")));
+			assertThat(this.report.dues).filteredOn(earlier::equals).hasSize(2);
+			assertThat(status(context).nextRun()).isEqualTo(next);
+			assertThatIllegalArgumentException().isThrownBy(() -> jobs(context).rerun("report", next))
+				.withMessageContaining("has not come yet");
+		});
+	}
+
+	@Test
+	void aRerunOfTheRunThatAwaitsItsRetryIsThatRetry() {
+		AtomicBoolean down = new AtomicBoolean(true);
+		this.report.body = (term) -> Assert.state(!down.getAndSet(false), "down");
+		off("delay=1d", "retries=1", "retry-delay=1h").run((context) -> {
+			awaitStatus(context, (job) -> job.state() == State.RETRYING);
+			Instant due = this.report.dues.get(0);
+			jobs(context).rerun("report", due).join();
+			await().until(() -> context.getBean(Election.class).orders().isEmpty());
+			assertThat(status(context).state()).isEqualTo(State.WAITING);
+			assertThat(this.report.dues).containsExactly(due, due);
+		});
+	}
+
+	@Test
+	void aRerunShowsAsRunningAndOnlySoManyCanWait() {
+		this.report.body = (term) -> workWhile(term::shouldContinue);
+		off(RARELY).run((context) -> {
+			for (int i = 0; i < RunOrder.MOST_WAITING; i++) {
+				jobs(context).rerun("report", Instant.ofEpochSecond(i)).join();
+			}
+			awaitStatus(context, (job) -> job.state() == State.RUNNING);
+			assertThat(jobs(context).rerun("report", Instant.EPOCH)).failsWithin(Duration.ofSeconds(30))
+				.withThrowableThat()
+				.withMessageContaining("100 orders for the job 'report' are waiting");
+		});
+	}
+
+	@Test
+	void eachOrderThatIsTypedRunsOrIsRefusedAloud(CapturedOutput output) {
+		off(RARELY).run((context) -> {
+			Election election = context.getBean(Election.class);
+			Map<String, String> typed = Map.of("order/a", " report  due=2020-01-31T03:30+01:00 ", "order/b",
+					"report due=2020-02-01T02:30:00Z", "order/c", "report key=acme", "order/d",
+					"report due=2999-01-01T00:00:00Z", "order/e", "report due=yesterday", "order/f", "report");
+			typed.forEach(
+					(name, text) -> election.store().orElseThrow().order(name, (none) -> text, Duration.ofSeconds(9)));
+			await().until(() -> election.orders().keySet().equals(Set.of("order/e")));
+			assertThat(this.report.dues).hasSize(3)
+				.contains(Instant.parse("2020-01-31T02:30:00Z"), Instant.parse("2020-02-01T02:30:00Z"));
+			assertThat(output).contains("order/c (report key=acme), since the job has no keys",
+					"since that due time has not come yet", "cannot read 'report due=yesterday'");
+			assertThat(status(context).lastError()).contains("An order is refused");
+		});
+	}
+
+	@Test
+	void anOrderWaitsWhileAFullLeaseCannotStoreItsStart(CapturedOutput output) {
+		try (StubApiServer server = new StubApiServer()) {
+			with(Contexts.on(server), RARELY).run((context) -> {
+				await().until(() -> server.annotation(NOTES).contains("job/report"));
+				Election election = context.getBean(Election.class);
+				OrderWriter writer = new OrderWriter(election, () -> false);
+				writer.write("pause/filler", "x".repeat(256 * 1024)).join();
+				jobs(context).runNow("report").join();
+				await().until(() -> output.toString().contains("An order to run job report waits"));
+				assertThat(output).contains("no room for the progress of jobs");
+				assertThat(this.report.dues).isEmpty();
+				writer.write("pause/filler", null).join();
+				context.stop();
+				context.start();
+				awaitStatus(context, (job) -> job.lastSuccess() != null);
+				assertThat(this.report.dues).hasSize(1);
+			});
+		}
+	}
+
+	@Test
+	void aRetryThatShedLockLeavesOutStaysOwed() {
+		AtomicInteger calls = new AtomicInteger();
+		Locked target = new Locked();
+		ProxyFactory proxy = new ProxyFactory(target);
+		proxy.addAdvice(
+				(MethodInterceptor) (call) -> Set.of(2, 3).contains(calls.incrementAndGet()) ? null : call.proceed());
+		Contexts.off().withBean("locked", Locked.class, () -> (Locked) proxy.getProxy()).run((context) -> {
+			JobStatus job = awaitStatus(context, (each) -> each.lastSuccess() != null);
+			assertThat(calls).hasValue(4);
+			assertThat(target.dues).containsExactly(job.lastRun(), job.lastRun());
+			assertThat(job.attempts()).isEqualTo(2);
+		});
+	}
+
+	@Test
 	void timesThatPassWhileAJobIsOffAreNotMadeUp() {
 		try (StubApiServer server = new StubApiServer()) {
 			ApplicationContextRunner on = with(Contexts.on(server), "cron=* * * * * *");
@@ -318,6 +474,11 @@ class LeaderJobsTests {
 		await().until(() -> this.report.dues.size() >= count);
 	}
 
+	/** Waits until three times are owed, and returns the oldest. */
+	private static Instant awaitBacklog(ApplicationContext context) {
+		return awaitStatus(context, (job) -> Instant.now().isAfter(job.nextRun().plusSeconds(2))).nextRun();
+	}
+
 	private static void awaitRenewals(ApplicationContext context) {
 		Election election = context.getBean(Election.class);
 		long version = election.lease().version();
@@ -362,7 +523,7 @@ class LeaderJobsTests {
 		};
 
 		@LeaderScheduled(name = "report", cron = "${cron:}", fixedDelay = "${delay:}", retries = "${retries:}",
-				retryDelay = "${retry-delay:}", timeout = "${timeout:}")
+				retryDelay = "${retry-delay:}", timeout = "${timeout:}", catchUp = "${catch-up:once}")
 		void run(Term term, Instant due) throws Exception {
 			this.dues.add(due);
 			this.body.run(term);
@@ -377,6 +538,19 @@ class LeaderJobsTests {
 		@EventListener
 		void givenUp(JobGivenUpEvent event) {
 			this.givenUp.add(event);
+		}
+
+	}
+
+	static class Locked {
+
+		final List<Instant> dues = new CopyOnWriteArrayList<>();
+
+		@SchedulerLock
+		@LeaderScheduled(fixedDelay = "1d", retries = "1", retryDelay = "1ms")
+		void run(Instant due) {
+			this.dues.add(due);
+			Assert.state(this.dues.size() > 1, "down");
 		}
 
 	}

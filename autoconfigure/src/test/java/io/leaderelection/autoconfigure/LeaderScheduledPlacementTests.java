@@ -8,9 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import io.leaderelection.LeaderScheduled;
 import io.leaderelection.jobs.ScheduledBeans;
 import io.leaderelection.jobs.UnschedulableMethodException;
-import net.javacrumbs.shedlock.spring.annotation.SchedulerLock;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import reactor.core.publisher.Mono;
@@ -23,8 +21,6 @@ import org.springframework.aot.hint.predicate.RuntimeHintsPredicates;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.context.PropertyPlaceholderAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Scope;
@@ -114,15 +110,6 @@ class LeaderScheduledPlacementTests {
 			.withBean("overriding", Overriding.class)
 			.run((context) -> assertThat(context.getBean(ScheduledBeans.class).jobNames()).containsExactlyInAnyOrder(
 					"composed.run", "composed.run.2", "repeated.run", "repeated.run.3", "overriding.run"));
-	}
-
-	@Test
-	@ExtendWith(OutputCaptureExtension.class)
-	void aShedLockThatIsLeftOnIsWarnedOf(CapturedOutput output) {
-		this.runner.withBean("plain", Plain.class)
-			.withBean("locked", Locked.class)
-			.run((context) -> assertThat(output).containsOnlyOnce("has both @LeaderScheduled and @SchedulerLock")
-				.contains("of the bean 'locked' has both"));
 	}
 
 	@Test
@@ -254,15 +241,6 @@ class LeaderScheduledPlacementTests {
 
 		@Override
 		@Monthly
-		void run() {
-		}
-
-	}
-
-	static class Locked {
-
-		@Yearly
-		@SchedulerLock
 		void run() {
 		}
 

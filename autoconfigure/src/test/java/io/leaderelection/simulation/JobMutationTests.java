@@ -63,8 +63,12 @@ class JobMutationTests {
 					and waits for a run in progress ~ Sweep ~ run.withOrders(run.ordered(), true) ~ run ~ an order for a key is lost ~ SECOND_ORDER
 					a pause holds a fixed job ~ JobTerm ~ paused == known.held() ~ true ~ a paused job runs ~ 27
 					whose times are not made up ~ JobTerm ~ this.rules.resume(known, now) ~ known.withHeld(false) ~ a time that passed in a pause is made up ~ 28
-					an order to run it counts once ~ JobBook ~ all.putAll(this.taken); ~ ; ~ an order is carried out twice ~ 2
-					even in a pause ~ JobTerm ~ if (this.book.takeOrder()) ~ if (this.book.takeOrder() && !progress.held()) ~ an order is lost ~ 3
+					an order to run it counts once ~ OwedRun ~ new HashMap<>(this.taken) ~ new HashMap<>() ~ an order is carried out twice ~ 2
+					even in a pause ~ JobOrders ~ rules.order(schedule, now), null ~ schedule.held() ? schedule : rules.order(schedule, now), null ~ an order is lost ~ 3
+					each time has a run ~ JobRules ~ (this.catchUp == CatchUp.EACH) ? started.next() ~ false ? started.next() ~ a night is lost ~ 1
+					even one of a pause ~ JobRules ~ if (this.catchUp == CatchUp.EACH) { ~ if (false) { ~ a night is lost ~ 1
+					a rerun waits until it is stored ~ JobTerm ~ run.isByOrder() ? () -> putOff ~ false ? () -> putOff ~ a rerun starts before it is stored ~ 1
+					its order stays until it is over ~ JobOrders ~ OVER.equals(notes.get(noteOf(order))) ~ notes.containsKey(noteOf(order)) ~ a rerun is lost ~ 1
 					""")
 	void theSimulationFailsWithout(String rule, String type, String code, String mutation, String violation,
 			String where) throws Exception {

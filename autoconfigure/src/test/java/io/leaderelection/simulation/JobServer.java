@@ -37,6 +37,8 @@ final class JobServer {
 
 	private final List<Consumer<ShardUpdate.Changed>> watchers = new CopyOnWriteArrayList<>();
 
+	private long fullUntil;
+
 	JobServer(World world) {
 		this.world = world;
 	}
@@ -57,8 +59,20 @@ final class JobServer {
 				release ? 1 : JobReplica.TIMINGS.leaseDurationSeconds(),
 				release ? null
 						: new Signature(signed.identity(), signed.serial(), null, null, sharded && place == ELECTION),
-				request.notes().isEmpty() ? base.notes() : request.notes(), base.orders(),
-				request.annex().isEmpty() ? base.annex() : request.annex(), version, version, version));
+				(request.notes().isEmpty() || (place == ELECTION && isFull())) ? base.notes() : request.notes(),
+				base.orders(), request.annex().isEmpty() ? base.annex() : request.annex(), version, version, version));
+	}
+
+	/**
+	 * For so long, writes of the election's Lease succeed and leave its notes as they
+	 * are.
+	 */
+	void fill(long length) {
+		this.fullUntil = this.world.now() + length;
+	}
+
+	boolean isFull() {
+		return this.world.now() < this.fullUntil;
 	}
 
 	void order(String key, UnaryOperator<String> change) {

@@ -18,6 +18,7 @@ import io.leaderelection.jobs.driver.FixedScheduler;
 import io.leaderelection.jobs.driver.JobListener;
 import io.leaderelection.jobs.driver.JobRunner;
 import io.leaderelection.jobs.driver.Workers;
+import io.leaderelection.jobs.rules.CatchUp;
 import io.leaderelection.jobs.rules.JobRules;
 import io.leaderelection.jobs.rules.Orders;
 import io.leaderelection.jobs.rules.Retries;
@@ -33,6 +34,9 @@ final class OrderAudit {
 
 	static final String PERIODIC = "report";
 
+	/** Makes up each time, and gets the orders to rerun. */
+	static final String NIGHTLY = "invoices";
+
 	/** In milliseconds. */
 	static final long LONGEST_RUN = 1500;
 
@@ -41,6 +45,8 @@ final class OrderAudit {
 	private final World world;
 
 	private final Set<Instant> orderedRuns = new HashSet<>();
+
+	private final NightlyAudit nightly;
 
 	private int orders;
 
@@ -53,23 +59,26 @@ final class OrderAudit {
 	OrderAudit(JobSimulation simulation) {
 		this.simulation = simulation;
 		this.world = simulation.world;
+		this.nightly = new NightlyAudit(simulation);
 	}
 
 	FixedScheduler scheduler(JobReplica replica) {
 		return new FixedScheduler(replica.election, Set.of(), Set.of(KeyAudit.JOB),
 				(onBreakdown) -> List.of(job(replica, MANUAL, (time) -> Instant.parse("2999-01-01T00:00:00Z")),
-						job(replica, PERIODIC, (time) -> Instant.ofEpochSecond((time.getEpochSecond() / 7 + 1) * 7))));
+						job(replica, PERIODIC, (time) -> Instant.ofEpochSecond((time.getEpochSecond() / 7 + 1) * 7)),
+						job(replica, NIGHTLY, NightlyAudit::after)));
 	}
 
 	private FixedJob job(JobReplica replica, String name, UnaryOperator<Instant> times) {
 		Code code = new Code(replica, name);
-		return new FixedJob(new JobRunner(name, true, code, code),
-				new JobRules(new Timetable.Calendar(times, null), Retries.NONE), null);
+		return new FixedJob(new JobRunner(name, true, code, code), new JobRules(new Timetable.Calendar(times, null),
+				Retries.NONE, name.equals(NIGHTLY) ? CatchUp.EACH : CatchUp.ONCE), null, Runnable::run, () -> false);
 	}
 
 	void order() {
 		this.lastOrderAt = this.world.now();
 		this.simulation.server.order(Orders.runKey(MANUAL), (former) -> Integer.toString(++this.orders));
+		this.nightly.order();
 	}
 
 	/** Returns how many runs were ordered. */
@@ -78,7 +87,7 @@ final class OrderAudit {
 		audit.require(this.lastSettledStart >= this.lastOrderAt, "an order is lost");
 		audit.require(this.orderedRuns.size() <= this.orders, "an order is carried out twice");
 		audit.require(this.lastPeriodicDue >= owedUntil, "a job has stopped running");
-		return this.orderedRuns.size();
+		return this.orderedRuns.size() + this.nightly.close(owedUntil);
 	}
 
 	private final class Code implements Workers, JobListener {
@@ -134,23 +143,29 @@ final class OrderAudit {
 			if (this.job.equals(MANUAL)) {
 				OrderAudit.this.orderedRuns.add(due);
 			}
+			else if (this.job.equals(NIGHTLY)) {
+				OrderAudit.this.nightly.started(due);
+			}
 			else {
 				OrderAudit.this.lastPeriodicDue = due.toEpochMilli();
 				this.replica.simulation.pause.started(this.replica, due.toEpochMilli(), this.replica.election.work(),
 						false);
 			}
 			this.replica.later(world.between(0, LONGEST_RUN * World.MILLI), () -> {
-				settle(startedAt);
+				settle(startedAt, due, term.isValid());
 				ended.accept(null);
 			});
 		}
 
 		@Override
 		public void givenUp(String key, Instant due, Instant next) {
-			settle(this.replica.world.now());
+			settle(this.replica.world.now(), due, true);
 		}
 
-		private void settle(long startedAt) {
+		private void settle(long startedAt, Instant due, boolean inTerm) {
+			if (this.job.equals(NIGHTLY) && inTerm) {
+				OrderAudit.this.nightly.finished(due, this.replica);
+			}
 			if (this.job.equals(MANUAL)) {
 				OrderAudit.this.lastSettledStart = startedAt;
 			}

@@ -9,6 +9,8 @@ import java.util.Map;
 import java.util.Set;
 
 import io.leaderelection.Term;
+import io.leaderelection.jobs.rules.Backlog;
+import io.leaderelection.jobs.rules.CatchUp;
 import io.leaderelection.jobs.rules.JobNotes;
 import io.leaderelection.jobs.rules.JobRules;
 import io.leaderelection.jobs.rules.Progress;
@@ -48,6 +50,8 @@ final class ScheduleAudit {
 
 	private Instant latestClock = Instant.MIN;
 
+	private Instant skippedUntil = Instant.MIN;
+
 	private Instant firstDue;
 
 	private Progress recorded;
@@ -66,7 +70,8 @@ final class ScheduleAudit {
 			.pick(List.of(calendar, calendar, calendar, new Timetable.FixedDelay(this.period, Duration.ZERO),
 					new Timetable.FixedRate(this.period, Duration.ZERO)));
 		this.rules = new JobRules(this.timetable,
-				new Retries(simulation.world.pick(List.of(0, 1, 2)), Duration.ofMillis(500)));
+				new Retries(simulation.world.pick(List.of(0, 1, 2)), Duration.ofMillis(500)),
+				(seconds % 3 == 0 && !(this.timetable instanceof Timetable.FixedDelay)) ? CatchUp.EACH : CatchUp.ONCE);
 		this.timeout = simulation.world.chance(0.3) ? Duration.ofSeconds(2) : null;
 	}
 
@@ -156,6 +161,13 @@ final class ScheduleAudit {
 		}
 	}
 
+	void skipped(Instant next, Instant now) {
+		require(this.rules.catchUp() == CatchUp.EACH
+				&& !next.plus(this.period.multipliedBy(Backlog.MOST - 1)).isAfter(now),
+				"a time within the backlog is skipped");
+		this.skippedUntil = next.isAfter(this.skippedUntil) ? next : this.skippedUntil;
+	}
+
 	void givenUp(Instant due, Instant now, Term term) {
 		require(this.unreleased.stream().filter((other) -> other != term).count() >= 3,
 				"a run is given up before its third death");
@@ -180,13 +192,22 @@ final class ScheduleAudit {
 		checkWhatWasOwed();
 		// Long enough to notice a clock that was set, to run, and to renew.
 		if (this.simulation.referee.someLeader() instanceof StarterReplica leader && leader.hasLedInCalmFor(25)) {
-			require(this.recorded != null && this.recorded.next().isAfter(leader.node.wallClock().minusSeconds(25)),
+			Instant lately = leader.node.wallClock().minusSeconds(25);
+			require(this.recorded != null && (this.recorded.next().isAfter(lately) || isCatchingUp(lately)),
 					"a job has stopped running");
 		}
 		return this.runs;
 	}
 
+	private boolean isCatchingUp(Instant lately) {
+		return this.rules.catchUp() == CatchUp.EACH && this.recorded.last() != null
+				&& this.recorded.last().endedAt().isAfter(lately);
+	}
+
 	private boolean isCovered(Instant due) {
+		if (this.rules.catchUp() == CatchUp.EACH) {
+			return this.finished.contains(due) || due.isBefore(this.skippedUntil);
+		}
 		return this.finished.stream().anyMatch((run) -> !run.isAfter(due) && !this.starts.get(run).isBefore(due));
 	}
 

@@ -67,7 +67,7 @@ final class SimulatedWorker implements Workers, JobListener {
 		this.election = election;
 		return new FixedScheduler(election, Set.of(), Set.of(),
 				(onBreakdown) -> List.of(new FixedJob(new JobRunner(ScheduleAudit.JOB, true, this, this),
-						this.audit.rules, this.audit.timeout)));
+						this.audit.rules, this.audit.timeout, Runnable::run, () -> false)));
 	}
 
 	@Override
@@ -164,6 +164,11 @@ final class SimulatedWorker implements Workers, JobListener {
 			this.afresh = true;
 			this.lastFinished = Instant.MIN;
 		}
+	}
+
+	@Override
+	public void skipped(String key, Instant due, Instant next) {
+		this.audit.skipped(next, now());
 	}
 
 	@Override

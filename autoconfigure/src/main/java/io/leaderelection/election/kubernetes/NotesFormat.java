@@ -93,8 +93,9 @@ final class NotesFormat {
 			annotations.set(this.annotation, former);
 		}
 		if (begins(this.full, !fits)) {
-			logger.warn("The Lease's annotations are full, so the progress of scheduled jobs is not recorded,"
-					+ " and the next leader may repeat or miss a run. Remove other annotations from the Lease");
+			logger.warn(
+					"The Lease's annotations are full, so {} is not kept up to date. Remove other annotations from the Lease",
+					this.annotation);
 		}
 	}
 

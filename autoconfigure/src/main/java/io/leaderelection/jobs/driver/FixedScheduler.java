@@ -15,10 +15,13 @@ import io.leaderelection.election.driver.Election;
 import io.leaderelection.election.driver.NextWrite;
 import io.leaderelection.election.driver.NoteSource;
 import io.leaderelection.election.rules.ElectionSettings;
+import io.leaderelection.election.rules.LeaseRecord;
 import io.leaderelection.election.scope.TermWork;
 import io.leaderelection.election.support.LogText;
 import io.leaderelection.jobs.rules.JobNotes;
+import io.leaderelection.jobs.rules.JobOrders;
 import io.leaderelection.jobs.rules.Orders;
+import io.leaderelection.jobs.rules.RunOrder;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -86,6 +89,7 @@ public final class FixedScheduler implements NoteSource {
 			.toList();
 		this.orders = Map.of();
 		noticeOrders();
+		forgetRemovedOrders();
 		this.terms.forEach(JobTerm::start);
 	}
 
@@ -114,11 +118,27 @@ public final class FixedScheduler implements NoteSource {
 		return this.notes.latest(this.election.notes());
 	}
 
+	/**
+	 * For the {@link OrderSweeper}. The stored note may be on an earlier, equal order.
+	 */
+	public boolean mayRemove(RunOrder order, LeaseRecord lease) {
+		return JobOrders.mayRemove(order, names(), lease.notes()) && JobOrders.mayRemove(order, names(), latestNotes());
+	}
+
 	@Override
 	public void leaseChanged() {
 		this.terms.forEach(JobTerm::notesChanged);
 		if (this.election.isLeader() && noticeOrders()) {
+			forgetRemovedOrders();
 			this.terms.forEach(JobTerm::ordersChanged);
+		}
+	}
+
+	private void forgetRemovedOrders() {
+		TermWork work = this.election.work();
+		if (work != null) {
+			this.notes.change(work.term(),
+					(all) -> all.keySet().removeAll(JobOrders.outdated(all, new Orders(this.election.orders()))));
 		}
 	}
 
@@ -133,8 +153,9 @@ public final class FixedScheduler implements NoteSource {
 		known.addAll(names());
 		for (String key : new Orders(this.orders).unknownTo(known)) {
 			if (!Objects.equals(former.get(key), this.orders.get(key))) {
-				logger.warn("The Lease has the order {}, but this leader has no such action or no such job",
-						LogText.of(key));
+				logger.warn(
+						"The Lease has the order {}, but this leader has no such action or no such job, or cannot read '{}'",
+						LogText.of(key), LogText.of(String.valueOf(this.orders.get(key))));
 			}
 		}
 		return true;

@@ -1,5 +1,6 @@
 package io.leaderelection.jobs.driver;
 
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
@@ -9,6 +10,7 @@ import io.leaderelection.election.driver.ElectionObserver.Inbox;
 import io.leaderelection.election.rules.Input;
 import io.leaderelection.election.rules.LeaseRecord;
 import io.leaderelection.jobs.rules.JobNotes;
+import io.leaderelection.jobs.rules.JobOrders;
 import io.leaderelection.jobs.rules.Orders;
 import io.leaderelection.jobs.rules.Progress;
 import io.leaderelection.jobs.rules.ProgressFormat;
@@ -29,9 +31,6 @@ final class JobBook {
 	private final Term term;
 
 	private final Map<String, String> inherited;
-
-	/** The note on the last order to run that this term took. */
-	private volatile Map<String, String> taken = Map.of();
 
 	JobBook(String job, Election election, Inbox inbox, LeaderNotes notes, Term term, Map<String, String> inherited) {
 		this.job = job;
@@ -54,12 +53,10 @@ final class JobBook {
 		return new Orders(this.election.orders()).pause(this.job);
 	}
 
-	/** Says whether there was a new order to run. The next record notes it as taken. */
-	boolean takeOrder() {
-		Optional<String> order = new Orders(this.election.orders()).newRun(this.job,
-				this.taken.isEmpty() ? this.inherited : this.taken);
-		order.ifPresent((value) -> this.taken = Map.of(Orders.runKey(this.job), value));
-		return order.isPresent();
+	JobOrders orders() {
+		// In this order, since a note is dropped after its order has gone.
+		Map<String, String> noted = this.notes.current();
+		return new JobOrders(this.job, noted, new Orders(this.election.orders()));
 	}
 
 	/**
@@ -67,18 +64,26 @@ final class JobBook {
 	 * @param urgent whether to write now
 	 */
 	void record(Progress progress, boolean urgent) {
+		record(Map.of(JobNotes.key(this.job), ProgressFormat.text(progress)), urgent);
+	}
+
+	/** Notes several things for one write, and returns what takes them back. */
+	Runnable record(Map<String, String> changes, boolean urgent) {
+		Map<String, String> former = new HashMap<>();
 		this.notes.change(this.term, (all) -> {
-			all.putAll(this.taken);
-			all.put(JobNotes.key(this.job), ProgressFormat.text(progress));
+			former.putAll(all);
+			all.putAll(changes);
 		});
 		if (urgent) {
 			this.inbox.tell(new Input.WriteNow(this.term));
 		}
+		return () -> this.notes.change(this.term,
+				(all) -> changes.keySet().forEach((key) -> all.compute(key, (same, changed) -> former.get(key))));
 	}
 
-	boolean isStored(Progress progress) {
+	boolean isStored(Map<String, String> changes) {
 		LeaseRecord lease = this.election.lease();
-		return lease != null && ProgressFormat.text(progress).equals(lease.notes().get(JobNotes.key(this.job)));
+		return lease != null && lease.notes().entrySet().containsAll(changes.entrySet());
 	}
 
 }

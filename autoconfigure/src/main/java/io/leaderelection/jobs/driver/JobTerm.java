@@ -3,18 +3,24 @@ package io.leaderelection.jobs.driver;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 
 import io.leaderelection.election.rules.Timings;
 import io.leaderelection.election.rules.Urgency;
 import io.leaderelection.election.scope.TermWork;
 import io.leaderelection.election.scope.WorkPermit;
 import io.leaderelection.jobs.rules.Fault;
+import io.leaderelection.jobs.rules.JobOrders;
 import io.leaderelection.jobs.rules.JobRules;
+import io.leaderelection.jobs.rules.OwedRun;
 import io.leaderelection.jobs.rules.Progress;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One job in one term: waits, runs and records by the {@link JobRules}, on the job's
@@ -22,9 +28,17 @@ import org.jspecify.annotations.Nullable;
  * <p>
  * A run can kill its process before any renewal has carried its start, and then does the
  * same to each successor, none of which can count it. So the first attempt in a term
- * waits until it is stored. So does one that was ordered, or the order could count twice.
+ * waits until it is stored. One that was ordered never starts before, or the next leader
+ * would carry the order out again.
  */
 final class JobTerm {
+
+	/**
+	 * So that an order which cannot be stored holds the schedule up only now and then.
+	 */
+	private static final Duration WAIT_AFTER_UNSTORED_ORDER = Duration.ofMinutes(1);
+
+	private static final Logger logger = LoggerFactory.getLogger(JobTerm.class);
 
 	private final FixedJob job;
 
@@ -52,6 +66,8 @@ final class JobTerm {
 
 	private boolean toldOfClock;
 
+	private boolean ordersWait;
+
 	JobTerm(FixedJob job, TermWork work, JobBook book, Timings timings) {
 		this.job = job;
 		this.listener = job.runner().listener();
@@ -76,14 +92,29 @@ final class JobTerm {
 	/** Called on any thread. */
 	void notesChanged() {
 		Announced attempt = this.announced.get();
-		if (attempt != null && this.book.isStored(attempt.started())) {
+		if (attempt != null && this.book.isStored(attempt.run().notesAt(attempt.started()))) {
 			this.worker.after(Duration.ZERO, () -> proceed(attempt));
 		}
 	}
 
 	private void takeOver() {
 		Progress inherited = this.book.inherited().orElseGet(() -> begin(this.grantedAt, this.book.hasInheritedText()));
-		look(inherited.tries().running() ? died(inherited) : inherited, this.grantedAt);
+		Progress settled = settleReruns(inherited.tries().running() ? died(scheduled(inherited)) : inherited);
+		this.job.afterStartup().execute(() -> this.worker.after(Duration.ZERO, () -> look(settled, this.worker.now())));
+	}
+
+	private Progress settleReruns(Progress inherited) {
+		Progress schedule = inherited;
+		for (OwedRun each : this.book.orders().reruns(inherited, this.grantedAt)) {
+			OwedRun rerun = each.beside(schedule);
+			if (rerun.state().tries().running()) {
+				schedule = died(rerun);
+			}
+			else if (rerun.state().tries().count() > 0) {
+				schedule = record(rerun, this.rules.replan(rerun.state(), this.grantedAt), false);
+			}
+		}
+		return schedule;
 	}
 
 	// Recorded at once, or a crash before the first run would lose that run.
@@ -93,12 +124,13 @@ final class JobTerm {
 		return first;
 	}
 
-	private Progress died(Progress started) {
-		Progress next = record(this.rules.die(started, this.grantedAt), true);
+	private Progress died(OwedRun started) {
+		Progress next = this.rules.die(started.state(), this.grantedAt);
+		Progress schedule = record(started, next, true);
 		if (next.unfinished() == null) {
-			this.listener.givenUp(null, started.next(), next.next());
+			this.listener.givenUp(null, started.state().next(), schedule.next());
 		}
-		return next;
+		return schedule;
 	}
 
 	// Between attempts
@@ -112,20 +144,35 @@ final class JobTerm {
 		// Times that passed in a pause were not waited for.
 		Instant freeSince = known.held() ? now : idleSince;
 		Progress progress = review(obeyPause(known, now), freeSince, now);
-		if (this.book.takeOrder()) {
-			Progress ordered = record(this.rules.order(progress, now), false);
-			this.listener.ordered(ordered.next());
-			announce(ordered, now);
+		JobOrders orders = this.book.orders();
+		Optional<JobOrders.Refusal> refusal = orders.refusal(this.rules, now);
+		if (refusal.isPresent()) {
+			Progress noted = refuse(refusal.get(), progress);
+			this.worker.after(Duration.ZERO, () -> look(noted, freeSince));
+			return;
+		}
+		Optional<OwedRun> ordered = this.ordersWait ? Optional.empty() : orders.next(this.rules, progress, now);
+		if (ordered.isPresent()) {
+			announce(ordered.get(), freeSince, now);
 		}
 		else if (!this.rules.isDue(progress, now)) {
-			rest(new Idle(progress, freeSince), now);
+			rest(new Idle(progress, freeSince), this.ordersWait ? List.of() : orders.reruns(progress, now), now);
 		}
 		else if (this.hasAttempted) {
-			runAtOnce(progress, now);
+			runAtOnce(scheduled(progress), now);
 		}
 		else {
-			announce(progress, now);
+			announce(scheduled(progress), freeSince, now);
 		}
+	}
+
+	private Progress refuse(JobOrders.Refusal refusal, Progress progress) {
+		this.book.record(refusal.notes(), false);
+		this.listener.refused(refusal.order(), refusal.reason());
+		return record(
+				refusal.notedIn(progress, this.job.runner()
+					.fault(null, new IllegalArgumentException("An order is refused, since " + refusal.reason()))),
+				true);
 	}
 
 	private Progress obeyPause(Progress known, Instant now) {
@@ -147,7 +194,8 @@ final class JobTerm {
 		if (this.rules.isFromTheFuture(known, now)) {
 			return record(begin(now, true).withHeld(known.held()), true);
 		}
-		Optional<Progress> caughtUp = this.rules.skipLate(known, freeSince, now);
+		Optional<Progress> onTime = this.rules.skipLate(known, freeSince, now);
+		Optional<Progress> caughtUp = this.rules.trimBacklog(onTime.orElse(known), now).or(() -> onTime);
 		if (caughtUp.isPresent()) {
 			this.listener.skipped(null, known.next(), caughtUp.get().next());
 			return record(caughtUp.get(), false);
@@ -156,7 +204,7 @@ final class JobTerm {
 		return planned.equals(known) ? known : record(planned, isWorthAWrite(planned, now));
 	}
 
-	private void rest(Idle until, Instant now) {
+	private void rest(Idle until, List<OwedRun> reruns, Instant now) {
 		Progress progress = until.progress();
 		boolean ahead = this.rules.isAhead(progress, now);
 		if (ahead && !this.toldOfClock) {
@@ -164,9 +212,13 @@ final class JobTerm {
 		}
 		this.toldOfClock = ahead;
 		this.idle = until;
-		if (!progress.held()) {
-			Duration wait = Duration.between(now, progress.nextAttempt());
-			this.worker.after(Collections.min(List.of(wait, JobRunner.LONGEST_WAIT)), () -> wake(until));
+		Instant next = Stream.concat(Stream.of(progress), reruns.stream().map(OwedRun::state))
+			.map(this.rules::mayStartAt)
+			.min(Comparator.naturalOrder())
+			.orElseThrow();
+		if (next.isBefore(Progress.NEVER)) {
+			this.worker.after(Collections.min(List.of(Duration.between(now, next), JobRunner.LONGEST_WAIT)),
+					() -> wake(until));
 		}
 	}
 
@@ -179,21 +231,37 @@ final class JobTerm {
 
 	// Before an attempt
 
-	private void announce(Progress due, Instant now) {
+	private void announce(OwedRun run, Instant freeSince, Instant now) {
 		// Holds a release back, which must not leave this attempt to count as a death.
 		WorkPermit permit = this.work.admit("the job " + this.job.name(), Urgency.DRAIN, this::withdraw);
 		if (permit == null) {
 			return;
 		}
-		Announced attempt = new Announced(due, record(this.rules.start(due, now), true), permit);
+		Progress started = this.rules.start(run.state(), now);
+		Announced attempt = new Announced(run, started, this.book.record(run.notesAt(started), true), permit,
+				freeSince);
 		this.announced.set(attempt);
 		if (!this.work.term().shouldContinue()) {
 			withdraw();
 		}
 		notesChanged();
 		// Neither a Lease with no room for notes, nor an outage that a long term
-		// outlasts, may stop the job.
-		this.worker.after(Duration.ofNanos(this.timings.longestRequest()), () -> proceed(attempt));
+		// outlasts, may stop the schedule.
+		this.worker.after(Duration.ofNanos(this.timings.longestRequest()),
+				run.isByOrder() ? () -> putOff(attempt) : () -> proceed(attempt));
+	}
+
+	private void putOff(Announced attempt) {
+		if (this.announced.compareAndSet(attempt, null)) {
+			logger.warn("An order to run job {} waits, since its start could not be stored in the Lease",
+					this.job.name());
+			this.ordersWait = true;
+			this.worker.after(WAIT_AFTER_UNSTORED_ORDER, () -> {
+				this.ordersWait = false;
+				wake(this.idle);
+			});
+			look(cancel(attempt), attempt.freeSince());
+		}
 	}
 
 	private void withdraw() {
@@ -209,61 +277,91 @@ final class JobTerm {
 		}
 		Instant now = this.worker.now();
 		// The clock may have been set back meanwhile.
-		WorkPermit admitted = this.rules.isDue(attempt.due(), now) ? this.worker.admit(this.work) : null;
+		WorkPermit admitted = this.rules.isDue(attempt.run().state(), now) ? this.worker.admit(this.work) : null;
 		if (admitted == null) {
 			look(cancel(attempt), now);
 			return;
 		}
 		attempt.permit().close();
-		run(attempt.due(), attempt.started(), admitted);
+		run(attempt.run(), attempt.started(), admitted);
 	}
 
 	private Progress cancel(Announced attempt) {
-		Progress owed = record(this.rules.handOver(attempt.started()), false);
+		Progress owed = attempt.run().schedule();
+		if (attempt.run().isByOrder()) {
+			attempt.takeBack().run();
+		}
+		else {
+			owed = record(this.rules.handOver(attempt.started()), false);
+		}
 		attempt.permit().close();
 		return owed;
 	}
 
 	// An attempt
 
-	private void runAtOnce(Progress due, Instant now) {
+	private void runAtOnce(OwedRun run, Instant now) {
 		WorkPermit admitted = this.worker.admit(this.work);
 		if (admitted != null) {
-			run(due, record(this.rules.start(due, now), false), admitted);
+			run(run, record(this.rules.start(run.state(), now), false), admitted);
 		}
 	}
 
-	private void run(Progress due, Progress started, WorkPermit admitted) {
-		Attempt attempt = new Attempt(null, due.next(), started.tries().count());
-		if (due.nextAttempt().isBefore(this.grantedAt)) {
-			this.listener.catchesUp(attempt);
-		}
+	private void run(OwedRun run, Progress started, WorkPermit admitted) {
+		Attempt attempt = new Attempt(null, started.next(), started.tries().count());
+		tellOfStart(run, started, attempt);
 		this.hasAttempted = true;
 		Instant startedAt = this.worker.now();
 		this.job.runner().run(attempt, this.job.timeout(), this.work, admitted, new JobRunner.Ending() {
 
 			@Override
 			public void succeeded(Instant now) {
-				goOn(JobTerm.this.rules.succeed(started, now), startedAt, now);
+				goOn(run, returned(run, started, now), startedAt, now);
 			}
 
 			@Override
 			public @Nullable Instant failed(Fault fault) {
-				return goOn(JobTerm.this.rules.fail(started, fault), startedAt, fault.at()).tries().retryAt();
+				return goOn(run, JobTerm.this.rules.fail(started, fault), startedAt, fault.at()).tries().retryAt();
 			}
 
 			@Override
 			public void cutShort() {
-				record(JobTerm.this.rules.handOver(started), false);
+				record(run, JobTerm.this.rules.handOver(started), false);
 			}
 
 		});
 	}
 
-	private Progress goOn(Progress done, Instant startedAt, Instant now) {
-		record(done, isWorthAWrite(done, startedAt));
+	private void tellOfStart(OwedRun run, Progress started, Attempt attempt) {
+		if (!run.taken().isEmpty() || (run.isRerun() && attempt.number() == 1)) {
+			this.listener.ordered(attempt.due());
+		}
+		if (run.isRerun()) {
+			return;
+		}
+		if (run.state().nextAttempt().isBefore(this.grantedAt)) {
+			this.listener.catchesUp(attempt);
+		}
+		if (attempt.number() == 1) {
+			this.rules.mergesUntil(started).ifPresent((until) -> this.listener.merged(null, attempt.due(), until));
+		}
+	}
+
+	private Progress returned(OwedRun run, Progress started, Instant now) {
+		if (!this.job.wasLeftOut().getAsBoolean()) {
+			return this.rules.succeed(started, now);
+		}
+		Progress next = this.rules.leftOut(run.state(), started, now);
+		logger.info("ShedLock left out the run of job {} that was due at {}, which {}", this.job.name(), started.next(),
+				(next.unfinished() != null) ? "is tried again at " + next.nextAttempt()
+						: "counts as made by the lock's holder");
+		return next;
+	}
+
+	private Progress goOn(OwedRun run, Progress reached, Instant startedAt, Instant now) {
+		Progress done = record(run, reached, run.isRerun() || isWorthAWrite(reached, startedAt));
 		this.worker.after(Duration.ZERO, () -> look(done, now));
-		return done;
+		return reached;
 	}
 
 	/** The progress of a job that runs more often than renewals just goes with those. */
@@ -276,10 +374,20 @@ final class JobTerm {
 		return progress;
 	}
 
+	/** Returns the job's progress. */
+	private Progress record(OwedRun run, Progress reached, boolean urgent) {
+		this.book.record(run.notesAt(reached), urgent);
+		return run.scheduleAt(reached);
+	}
+
+	private OwedRun scheduled(Progress progress) {
+		return OwedRun.scheduled(this.job.name(), progress);
+	}
+
 	private record Idle(Progress progress, Instant freeSince) {
 	}
 
-	private record Announced(Progress due, Progress started, WorkPermit permit) {
+	private record Announced(OwedRun run, Progress started, Runnable takeBack, WorkPermit permit, Instant freeSince) {
 	}
 
 }

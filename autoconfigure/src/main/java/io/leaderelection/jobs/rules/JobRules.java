@@ -14,11 +14,11 @@ import io.leaderelection.jobs.rules.Timetable.Interval;
 /**
  * Moves one job's {@link Progress} on.
  * <p>
- * A run is always for the stored due time, and only its end moves that past the present.
- * So whoever leads next, however late and with whatever clock, neither skips that run nor
- * gives it another due time. Due times only grow, so a slow clock repeats none.
+ * A run is always for the stored due time, and only its end moves that on. So whoever
+ * leads next, however late and with whatever clock, neither skips that run nor gives it
+ * another due time. Due times only grow, so a slow clock repeats none.
  */
-public record JobRules(Timetable timetable, Retries retries) {
+public record JobRules(Timetable timetable, Retries retries, CatchUp catchUp) {
 
 	/**
 	 * Progress from further in the future than this was made by a clock that is wrong.
@@ -79,7 +79,8 @@ public record JobRules(Timetable timetable, Retries retries) {
 		}
 		Run last = progress.last();
 		if (this.timetable instanceof Calendar calendar) {
-			return progress.movedTo(calendar.after().apply((last != null) ? later(now, last.due()) : now));
+			Instant planned = calendar.after().apply((last != null) ? later(now, last.due()) : now);
+			return wouldLoseATurn(calendar, progress, planned, now) ? progress : progress.movedTo(planned);
 		}
 		if (last == null) {
 			Instant first = begin(now).next();
@@ -88,6 +89,30 @@ public record JobRules(Timetable timetable, Retries retries) {
 		Duration length = ((Interval) this.timetable).length();
 		return progress.movedTo((this.timetable instanceof FixedDelay) ? last.endedAt().plus(length)
 				: within(last.due().plus(length), progress.next(), last.endedAt().plus(length)));
+	}
+
+	/**
+	 * A night's time that is moved from 03:00 to 02:00, at 02:30, has passed by the new
+	 * schedule and not come by the old. The old one then has its turn.
+	 */
+	private boolean wouldLoseATurn(Calendar calendar, Progress progress, Instant planned, Instant now) {
+		Run last = progress.last();
+		return this.catchUp == CatchUp.EACH && last != null && planned.isAfter(progress.next())
+				&& !calendar.after().apply(last.due()).isAfter(now);
+	}
+
+	/** Gives up the oldest due times, if more than the {@link Backlog} are owed. */
+	public Optional<Progress> trimBacklog(Progress progress, Instant now) {
+		if (this.catchUp != CatchUp.EACH || progress.held() || progress.unfinished() != null) {
+			return Optional.empty();
+		}
+		Instant first = progress.next();
+		long kept = Backlog.oldestKept((time) -> {
+			Instant covered = Instant.ofEpochMilli(time);
+			return following(first, covered, covered).plusNanos(999_999).toEpochMilli();
+		}, first.toEpochMilli(), now.toEpochMilli());
+		return (kept == first.toEpochMilli()) ? Optional.empty()
+				: Optional.of(progress.movedTo(Instant.ofEpochMilli(kept)));
 	}
 
 	/**
@@ -108,14 +133,34 @@ public record JobRules(Timetable timetable, Retries retries) {
 	}
 
 	public boolean isDue(Progress progress, Instant now) {
-		return progress.isOrdered() || (!progress.held() && !now.isBefore(progress.nextAttempt()));
+		return !now.isBefore(mayStartAt(progress));
+	}
+
+	/** When the next attempt may start. Only an order overrules a pause. */
+	public Instant mayStartAt(Progress progress) {
+		if (progress.isOrdered()) {
+			return Objects.requireNonNullElse(progress.tries().retryAt(), Instant.EPOCH);
+		}
+		return progress.held() ? Progress.NEVER : progress.nextAttempt();
+	}
+
+	/** Whether there is a run to make, now or after a pause or a retry's wait. */
+	boolean owesARun(Progress progress, Instant now) {
+		return progress.unfinished() != null
+				|| (!now.isBefore(progress.next()) && (!progress.held() || this.catchUp == CatchUp.EACH));
 	}
 
 	// Orders
 
-	/** Lets a held job go on. A run that it had started stays owed, and no other does. */
+	/**
+	 * Lets a held job go on. A run that it had started stays owed, and others only with
+	 * {@link CatchUp#EACH}.
+	 */
 	public Progress resume(Progress held, Instant now) {
 		Progress free = held.withHeld(false);
+		if (this.catchUp == CatchUp.EACH) {
+			return free;
+		}
 		Unfinished run = free.unfinished();
 		if (run != null) {
 			return free.with(new Unfinished(later(run.startedAt(), now), run.tries(), run.ordered()));
@@ -130,24 +175,39 @@ public record JobRules(Timetable timetable, Retries retries) {
 	public Progress order(Progress progress, Instant now) {
 		Unfinished run = progress.unfinished();
 		if (run != null) {
-			return progress.with(new Unfinished(run.startedAt(), run.tries(), true));
+			AttemptCounts tries = run.tries();
+			return progress.with(new Unfinished(run.startedAt(),
+					new AttemptCounts(tries.count(), tries.failures(), tries.deaths(), false, null), true));
 		}
 		Run last = progress.last();
 		Instant due = (last != null && !now.isAfter(last.due())) ? last.due().plusMillis(1) : now;
-		return (isDue(progress, now) ? progress : progress.movedTo(due))
+		return (owesARun(progress, now) ? progress : progress.movedTo(due))
 			.with(new Unfinished(now, AttemptCounts.NONE, true));
+	}
+
+	/** Whether an order names a due time that no difference of clocks explains. */
+	boolean isYetToCome(Instant due, Instant now) {
+		return due.isAfter(now.plus(USUAL_SKEW));
 	}
 
 	// Attempts
 
 	/**
-	 * A run stands for every due time up to its first start. One that is repeated takes
-	 * on no more, since the job may know its due time and do only what was left.
+	 * With {@link CatchUp#ONCE}, a run stands for every due time up to its first start.
+	 * One that is repeated takes on no more, since the job may know its due time and do
+	 * only what was left.
 	 */
 	public Progress start(Progress progress, Instant now) {
 		return progress
 			.with(Objects.requireNonNullElse(progress.unfinished(), new Unfinished(now, AttemptCounts.NONE, false))
 				.with(progress.tries().begun()));
+	}
+
+	/** The time up to which a run stands for later due times too, if it does. */
+	public Optional<Instant> mergesUntil(Progress started) {
+		Instant due = started.next();
+		return Optional.of(covered(started))
+			.filter((until) -> !(this.timetable instanceof FixedDelay) && !following(due, due, due).isAfter(until));
 	}
 
 	public Progress succeed(Progress started, Instant now) {
@@ -166,6 +226,21 @@ public record JobRules(Timetable timetable, Retries retries) {
 	/** For an attempt that a handover cut short, which is not held against the run. */
 	public Progress handOver(Progress started) {
 		return started.with(run(started).with(started.tries().handedOver()));
+	}
+
+	/**
+	 * For an attempt that somebody else's lock has left out. If its time has only just
+	 * come, a replica with a timer of its own is making that run. Otherwise the lock can
+	 * be one that this job has left, and the run stays owed.
+	 * @param due the progress before the attempt
+	 */
+	public Progress leftOut(Progress due, Progress started, Instant now) {
+		Run last = due.last();
+		if (due.unfinished() == null && (last == null || due.next().isAfter(last.endedAt()))) {
+			return succeed(started, now);
+		}
+		AttemptCounts tries = started.tries().handedOver();
+		return started.with(run(started).with(tries.waitingUntil(now.plus(this.retries.delayAfter(tries)))));
 	}
 
 	/**
@@ -188,11 +263,15 @@ public record JobRules(Timetable timetable, Retries retries) {
 
 	private Progress end(Progress started, Instant now) {
 		Instant due = started.next();
-		Instant covered = later(due, run(started).startedAt());
+
 		// An end before the start, by a slower clock, would shift a fixed rate's beat.
-		Instant endedAt = later(now, covered);
-		return started.movedTo(following(due, covered, endedAt))
+		Instant endedAt = later(now, later(due, run(started).startedAt()));
+		return started.movedTo(following(due, covered(started), endedAt))
 			.with(started.history().ended(new Run(due, endedAt, started.tries().count())));
+	}
+
+	private Instant covered(Progress started) {
+		return (this.catchUp == CatchUp.EACH) ? started.next() : later(started.next(), run(started).startedAt());
 	}
 
 	private Instant following(Instant due, Instant covered, Instant endedAt) {

@@ -2,7 +2,9 @@ package io.leaderelection.jobs.rules;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -27,6 +29,68 @@ class JobRulesTests {
 		Progress late = this.rules.replan(this.rules.begin(at(50)), at(450));
 		assertThat(late.next()).isEqualTo(at(100));
 		assertThat(run(this.rules, late, 450, 460).next()).isEqualTo(at(500));
+	}
+
+	@Test
+	void onlyARunThatStandsForLaterTimesSaysSo() {
+		Progress owed = this.rules.begin(at(50));
+		assertThat(this.rules.mergesUntil(this.rules.start(owed, at(199)))).isEmpty();
+		assertThat(this.rules.mergesUntil(this.rules.start(owed, at(200)))).contains(at(200));
+		assertThat(rate(100).mergesUntil(this.rules.start(owed, at(250)))).contains(at(250));
+		assertThat(this.delayed.mergesUntil(this.rules.start(owed, at(5000)))).isEmpty();
+		assertThat(each(this.rules).mergesUntil(this.rules.start(owed, at(450)))).isEmpty();
+	}
+
+	@Test
+	void eachMissedTimeRunsOldestFirstThoughAPauseAndAnOrderCameBetween() {
+		for (JobRules rules : List.of(each(this.rules), each(rate(100)))) {
+			Progress progress = rules.order(this.rules.begin(at(50)).withHeld(true), at(450));
+			List<Instant> dues = new ArrayList<>();
+			while (rules.isDue(progress, at(450))) {
+				dues.add(progress.next());
+				progress = rules.replan(rules.resume(stored(run(rules, progress, 450, 450)), at(450)), at(450));
+			}
+			assertThat(dues).containsExactly(at(100), at(200), at(300), at(400));
+			assertThat(progress.next()).isEqualTo(at(500));
+		}
+	}
+
+	@Test
+	void aBacklogKeepsItsLastThousandTimesAndARunThatHasStarted() {
+		Progress owed = this.rules.begin(at(50));
+		for (JobRules rules : List.of(each(this.rules), each(rate(100)))) {
+			assertThat(rules.trimBacklog(owed, at(100_099))).isEmpty();
+			assertThat(rules.trimBacklog(owed, at(100_100))).map(Progress::next).contains(at(200));
+			assertThat(rules.trimBacklog(owed, at(2_000_000_050))).map(Progress::next).contains(at(1_999_900_100));
+			assertThat(rules.trimBacklog(rules.start(owed, at(100)), at(900_000))).isEmpty();
+		}
+		assertThat(this.rules.trimBacklog(owed, at(900_000))).isEmpty();
+	}
+
+	@Test
+	void aTimeThatIsMovedBackAcrossThePresentLosesNoTurn() {
+		JobRules earlier = new JobRules(
+				new Timetable.Calendar((time) -> at((time.getEpochSecond() + 20) / 100 * 100 + 80), null), Retries.NONE,
+				CatchUp.EACH);
+		JobRules later = each(this.rules);
+		Progress waiting = run(later, later.begin(at(50)), 100, 101);
+		assertThat(earlier.replan(waiting, at(170)).next()).isEqualTo(at(180));
+		assertThat(earlier.replan(waiting, at(190)).next()).isEqualTo(at(200));
+		assertThat(run(earlier, waiting, 200, 201).next()).isEqualTo(at(280));
+	}
+
+	@Test
+	void aRunThatALockLeavesOutStaysOwedUnlessItsTimeHasJustCome() {
+		JobRules rules = each(this.rules);
+		Progress first = rules.begin(at(50));
+		Progress second = rules.leftOut(first, rules.start(first, at(250)), at(250));
+		assertThat(second.next()).isEqualTo(at(200));
+		Progress waiting = rules.leftOut(second, rules.start(second, at(250)), at(250));
+		assertThat(waiting.next()).isEqualTo(at(200));
+		assertThat(waiting.tries()).isEqualTo(new AttemptCounts(0, 0, 0, false, at(260)));
+		Progress ordered = rules.order(waiting.withHeld(true), at(251));
+		assertThat(rules.isDue(ordered, at(251))).isTrue();
+		assertThat(rules.mayStartAt(rules.leftOut(ordered, rules.start(ordered, at(251)), at(251)))).isEqualTo(at(261));
 	}
 
 	@Test
@@ -113,7 +177,8 @@ class JobRulesTests {
 
 	@Test
 	void retriesKeepTheDueTimeAndWaitTwiceAsLongEachTimeUpToAnHour() {
-		JobRules retrying = new JobRules(this.rules.timetable(), new Retries(4, Duration.ofSeconds(1000)));
+		JobRules retrying = new JobRules(this.rules.timetable(), new Retries(4, Duration.ofSeconds(1000)),
+				CatchUp.ONCE);
 		Progress progress = retrying.begin(at(50));
 		long now = 100;
 		for (long wait : new long[] { 1000, 2000, 3600, 3600 }) {
@@ -132,7 +197,7 @@ class JobRulesTests {
 	@Test
 	void aRetryIsLateByItsOwnTimeAndWaitsNoLongerForAClockThatWasAhead() {
 		JobRules limited = new JobRules(every(100, Duration.ofSeconds(5)).timetable(),
-				new Retries(1, Duration.ofSeconds(10)));
+				new Retries(1, Duration.ofSeconds(10)), CatchUp.ONCE);
 		Progress failed = limited.fail(limited.start(limited.begin(at(50)), at(100)), new Fault(at(150), "down"));
 		assertThat(limited.skipLate(failed, at(165), at(165))).isEmpty();
 		assertThat(limited.skipLate(failed, at(166), at(166))).isPresent();
@@ -185,7 +250,7 @@ class JobRulesTests {
 
 	@Test
 	void anOrderInAPauseOutlastsADeathButItsRetriesWait() {
-		JobRules retrying = new JobRules(this.rules.timetable(), new Retries(1, Duration.ofSeconds(1)));
+		JobRules retrying = new JobRules(this.rules.timetable(), new Retries(1, Duration.ofSeconds(1)), CatchUp.ONCE);
 		Progress ordered = die(retrying.order(retrying.begin(at(50)).withHeld(true), at(450)), 460);
 		assertThat(ordered.next()).isEqualTo(at(450));
 		assertThat(retrying.isDue(ordered, at(460))).isTrue();
@@ -300,17 +365,22 @@ class JobRulesTests {
 
 	private static JobRules delay(long seconds, long initially) {
 		return new JobRules(new Timetable.FixedDelay(Duration.ofSeconds(seconds), Duration.ofSeconds(initially)),
-				Retries.NONE);
+				Retries.NONE, CatchUp.ONCE);
+	}
+
+	private static JobRules each(JobRules rules) {
+		return new JobRules(rules.timetable(), rules.retries(), CatchUp.EACH);
 	}
 
 	private static JobRules rate(long seconds) {
-		return new JobRules(new Timetable.FixedRate(Duration.ofSeconds(seconds), Duration.ZERO), Retries.NONE);
+		return new JobRules(new Timetable.FixedRate(Duration.ofSeconds(seconds), Duration.ZERO), Retries.NONE,
+				CatchUp.ONCE);
 	}
 
 	private static JobRules every(long seconds, Duration catchUpWithin) {
 		return new JobRules(
 				new Timetable.Calendar((time) -> at((time.getEpochSecond() / seconds + 1) * seconds), catchUpWithin),
-				Retries.NONE);
+				Retries.NONE, CatchUp.ONCE);
 	}
 
 	private static Instant at(long second) {
