@@ -14,7 +14,6 @@ import reactor.core.publisher.Mono;
 
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.context.ApplicationContext;
-import org.springframework.core.MethodClassKey;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.AnnotationAwareOrderComparator;
 import org.springframework.http.HttpHeaders;
@@ -41,7 +40,7 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 
 	private final Map<ApplicationContext, List<HandlerAdapter>> others = new ConcurrentReferenceHashMap<>();
 
-	private final Map<MethodClassKey, Boolean> watchable = new ConcurrentReferenceHashMap<>();
+	private final RefusalWatch thrown = new RefusalWatch();
 
 	private final ApplicationContext context;
 
@@ -95,12 +94,7 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 			return usual.handle(exchange, method);
 		}
 		AtomicBoolean refused = new AtomicBoolean();
-		HandlerMethod watched = !canWatch(method) ? method
-				: WatchedHandler.of(method, contextOf(exchange), (refusal) -> {
-					refused.set(true);
-					return false;
-				});
-		return usual.handle(exchange, watched)
+		return this.thrown.watch(() -> usual.handle(exchange, method), refused)
 			.flatMap((result) -> (isFailure(result) && refused.get()) ? refuse(exchange)
 					: Mono.just(refusingLater(result, false, (failure) -> false)));
 	}
@@ -115,24 +109,18 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 			Term term = this.admission.checkEarly(method.getMethod(), method.getBeanType());
 			AtomicBoolean refused = new AtomicBoolean();
 			AtomicBoolean taken = new AtomicBoolean();
-			boolean hidden = (term == null || exchange.getAttribute(Forwardable.ATTRIBUTE) != null || canWatch(method))
+			boolean hidden = exchange.getAttribute(Forwardable.ATTRIBUTE) != null
 					&& (applicationAnswers || this.refusals.hasCatchAll(contextOf(exchange), method.getBeanType()));
 			HandlerMethod watched = !hidden ? method : WatchedHandler.of(method, contextOf(exchange), (refusal) -> {
-				refused.set(true);
 				taken.set(takeOver.test(refusal));
 				return taken.get();
 			});
-			return usual.handle(exchange, watched)
+			return this.thrown.watch(() -> usual.handle(exchange, watched), refused)
 				.filter((result) -> !taken.get())
 				.flatMap((result) -> (!applicationAnswers && isFailure(result)
 						&& (refused.get() || (term != null && !term.shouldContinue()))) ? refuse(exchange)
 								: Mono.just(refusingLater(result, applicationAnswers, takeOver)));
 		}).onErrorResume((failure) -> takeOver.test(failure) ? Mono.empty() : refuseOr(null, exchange, failure));
-	}
-
-	private boolean canWatch(HandlerMethod method) {
-		return this.watchable.computeIfAbsent(new MethodClassKey(method.getMethod(), method.getBeanType()),
-				(key) -> WatchedHandler.canWatch(method));
 	}
 
 	// The dispatcher can be in a child context.
