@@ -2,10 +2,9 @@ package io.leaderelection.test;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 import io.leaderelection.election.concurrent.Threads;
 import io.leaderelection.election.rules.Timings;
@@ -25,10 +24,15 @@ final class ClusterTime {
 	/** How much of a long advance the Leases live through, renewal by renewal. */
 	private static final long LIVED_THROUGH = 300 * Timings.SECOND;
 
-	/** The real time for which the clocks wait for work. It may be stuck on purpose. */
-	private static final long PATIENCE = 3 * Timings.SECOND;
+	/**
+	 * It ends with so many too, since progress may wait for one to be stored and copied.
+	 */
+	private static final int LAST_RENEWALS = 5;
 
-	private static final long GLANCE = 20_000;
+	/** Work that takes longer may be waiting for a renewal, so the Leases then go on. */
+	private static final long LONGEST_STANDSTILL = Timings.SECOND;
+
+	private static final long SHORTEST_GLANCE = 20_000;
 
 	private final Thread ticker = Threads.named("test-cluster").newThread(this::followRealTime);
 
@@ -36,11 +40,15 @@ final class ClusterTime {
 
 	final VirtualClock calendar = new VirtualClock(() -> LockSupport.unpark(this.ticker));
 
-	private final Queue<BooleanSupplier> awaited = new ConcurrentLinkedQueue<>();
+	final DueWork work;
 
 	private volatile Instant origin = Instant.now();
 
 	private long turns;
+
+	ClusterTime(DueWork work) {
+		this.work = work;
+	}
 
 	void start() {
 		this.ticker.start();
@@ -58,11 +66,6 @@ final class ClusterTime {
 
 	void setOrigin(Instant origin) {
 		this.origin = origin;
-	}
-
-	/** Keeps a test from moving the clocks until something is done. */
-	void waitFor(BooleanSupplier done) {
-		this.awaited.add(done);
 	}
 
 	synchronized void countTurn() {
@@ -88,21 +91,26 @@ final class ClusterTime {
 	 */
 	synchronized void advance(Duration duration, long renewal) {
 		long end = this.calendar.now() + duration.toNanos();
-		long leasesEnd = this.leases.now() + Math.min(duration.toNanos(), LIVED_THROUGH);
 		awaitWork();
-		while (this.leases.now() < leasesEnd) {
-			long step = Math.min(leasesEnd - this.leases.now(),
-					Math.min(this.leases.untilNextAlarm(), this.calendar.untilNextAlarm()));
-			move(step, step);
-			awaitWork();
-		}
-		while (this.calendar.now() < end) {
+		liveUntil(Math.min(end, this.calendar.now() + LIVED_THROUGH));
+		long lastStretch = end - LAST_RENEWALS * renewal;
+		while (this.calendar.now() < lastStretch) {
 			long before = this.turns;
-			move(0, Math.min(end - this.calendar.now(), this.calendar.untilNextAlarm()));
+			move(0, Math.min(lastStretch - this.calendar.now(), this.calendar.untilNextAlarm()));
 			awaitWork();
 			if (this.turns != before) {
 				advanceLeases(renewal);
 			}
+		}
+		liveUntil(end);
+	}
+
+	private void liveUntil(long end) {
+		while (this.calendar.now() < end) {
+			long step = Math.min(end - this.calendar.now(),
+					Math.min(this.leases.untilNextAlarm(), this.calendar.untilNextAlarm()));
+			move(step, step);
+			awaitWork();
 		}
 	}
 
@@ -119,20 +127,32 @@ final class ClusterTime {
 	private void move(long leaseNanos, long calendarNanos) {
 		this.leases.move(leaseNanos);
 		this.calendar.move(calendarNanos);
-		this.awaited.removeIf(BooleanSupplier::getAsBoolean);
+		this.work.forgetWhatIsDone();
+	}
+
+	/** As each step waits, and also for the terms and the replicas that are ending. */
+	synchronized void awaitEndings() {
+		await((replica) -> Stream.concat(replica.dueWork(), replica.endings()));
 	}
 
 	private void awaitWork() {
-		long deadline = System.nanoTime() + PATIENCE;
+		await(ReplicaProcess::dueWork);
+	}
+
+	private void await(Function<ReplicaProcess, Stream<?>> awaited) {
+		long began = System.nanoTime();
+		long waited = 0;
 		// Work sets its alarms before it ends, so they are looked at after it.
-		while (!this.awaited.isEmpty() || this.leases.untilNextAlarm() == 0 || this.calendar.untilNextAlarm() == 0) {
-			if (System.nanoTime() - deadline > 0) {
-				this.awaited.clear();
-				return;
-			}
-			LockSupport.parkNanos(GLANCE);
-			move(0, 0);
+		while (!this.work.isDone(awaited, Duration.ofNanos(waited)) || hasDueAlarm()) {
+			LockSupport.parkNanos(Math.min(SHORTEST_GLANCE + waited / 20, TICK));
+			long step = System.nanoTime() - began - waited;
+			waited += step;
+			move((waited > LONGEST_STANDSTILL) ? Math.min(step, LONGEST_TICK) : 0, 0);
 		}
+	}
+
+	private boolean hasDueAlarm() {
+		return this.leases.untilNextAlarm() == 0 || this.calendar.untilNextAlarm() == 0;
 	}
 
 }

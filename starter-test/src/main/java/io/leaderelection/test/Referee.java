@@ -47,10 +47,10 @@ final class Referee {
 		// all.
 		leadingNow.stream()
 			.filter((work) -> !this.leading.contains(work))
-			.forEach((work) -> this.time.waitFor(() -> work.isOpen() || !work.term().shouldContinue()));
+			.forEach((work) -> this.time.work.giveHeadStart(() -> work.isOpen() || !work.term().shouldContinue()));
 		endingNow.stream()
 			.filter((work) -> !this.ending.contains(work))
-			.forEach((work) -> this.time.waitFor(work::hasStopped));
+			.forEach((work) -> this.time.work.giveHeadStart(work::hasStopped));
 		if (!leadingNow.equals(this.leading) || !endingNow.equals(this.ending)) {
 			this.changedAt = this.time.leases.now();
 		}

@@ -16,6 +16,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 import io.leaderelection.election.concurrent.Loop;
 import io.leaderelection.election.concurrent.Platform;
@@ -39,6 +40,8 @@ final class ReplicaPlatform implements Platform {
 
 	private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
 
+	private final Set<Errand> errands = ConcurrentHashMap.newKeySet();
+
 	private volatile boolean frozen;
 
 	ReplicaPlatform(ClusterTime time, Runnable afterTurn, Consumer<String> onHalt) {
@@ -57,6 +60,11 @@ final class ReplicaPlatform implements Platform {
 		freeze();
 		this.pools.forEach(ExecutorService::shutdownNow);
 		this.threads.forEach(Thread::interrupt);
+	}
+
+	/** What has been given to its pools and timers, and has not returned. */
+	Stream<?> errands() {
+		return this.errands.stream();
 	}
 
 	List<Thread> liveThreads() {
@@ -78,15 +86,16 @@ final class ReplicaPlatform implements Platform {
 		ExecutorService pool = Executors.newFixedThreadPool(threads, threadsNamed(name));
 		this.pools.add(pool);
 		return (task) -> {
-			AtomicBoolean done = new AtomicBoolean();
-			this.time.waitFor(() -> done.get() || pool.isShutdown());
+			Errand errand = new Errand(name);
+			this.errands.add(errand);
+			this.time.work.noteHandOff();
 			try {
 				pool.execute(() -> {
 					try {
 						task.run();
 					}
 					finally {
-						done.set(true);
+						this.errands.remove(errand);
 					}
 				});
 			}
@@ -106,7 +115,7 @@ final class ReplicaPlatform implements Platform {
 		if (!this.frozen) {
 			Thread thread = threadsNamed(name).newThread(task);
 			// A task may last all term, so it is waited for only until it first rests.
-			this.time.waitFor(() -> switch (thread.getState()) {
+			this.time.work.giveHeadStart(() -> switch (thread.getState()) {
 				case NEW, RUNNABLE, BLOCKED -> false;
 				case WAITING, TIMED_WAITING, TERMINATED -> true;
 			});
@@ -150,6 +159,21 @@ final class ReplicaPlatform implements Platform {
 	@Override
 	public void halt(String why) {
 		this.onHalt.accept(why);
+	}
+
+	private static final class Errand {
+
+		private final String pool;
+
+		Errand(String pool) {
+			this.pool = pool;
+		}
+
+		@Override
+		public String toString() {
+			return "the thread leader-election-" + this.pool;
+		}
+
 	}
 
 	private final class Turns implements LoopControl {

@@ -15,7 +15,10 @@ import io.leaderelection.election.rules.ElectionSettings;
 import io.leaderelection.election.rules.ElectionStatus;
 import io.leaderelection.election.rules.LeaseStore;
 import io.leaderelection.election.rules.Timings;
+import io.leaderelection.election.scope.GivenWork;
 import io.leaderelection.election.scope.Scope;
+import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.election.scope.WorkPermit;
 import io.leaderelection.shards.TestShardBackend;
 import io.leaderelection.shards.rules.ShardStore;
 import org.jspecify.annotations.Nullable;
@@ -96,7 +99,7 @@ final class ReplicaProcess implements TestBackend, TestShardBackend, ElectionObs
 	private void closeInBackground() {
 		Thread closer = Threads.named("exit").newThread(this::exit);
 		this.closers.add(closer);
-		this.time.waitFor(() -> closer.getState() == Thread.State.TERMINATED);
+		this.time.work.giveHeadStart(() -> closer.getState() == Thread.State.TERMINATED);
 		closer.start();
 	}
 
@@ -138,6 +141,38 @@ final class ReplicaProcess implements TestBackend, TestShardBackend, ElectionObs
 	List<Scope> scopes() {
 		Election started = this.election;
 		return (started != null && this.alive) ? started.scopes() : List.of();
+	}
+
+	/**
+	 * What the starter has set going, and must end: all that its pools and timers run,
+	 * the loads, and the tasks of a term's executor. The application's own timers and
+	 * requests go by real time, and might never all rest at once.
+	 */
+	Stream<?> dueWork() {
+		// Threads come first, since they hand work on to executors.
+		return this.alive ? Stream.concat(this.platform.errands(), terms().flatMap(ReplicaProcess::dueIn))
+				: Stream.empty();
+	}
+
+	private static Stream<WorkPermit> dueIn(TermWork work) {
+		// Until a term is open, its tasks are loads.
+		boolean loading = !work.isOpen() && work.term().shouldContinue();
+		return work.running().filter((permit) -> loading || permit.name().equals(GivenWork.NAME));
+	}
+
+	/** Says more than a thread's name does, such as a run's key. */
+	Stream<WorkPermit> calls() {
+		return terms().flatMap(TermWork::running).filter((permit) -> !permit.isTask());
+	}
+
+	/** Its terms that drain, and its own exit. */
+	Stream<?> endings() {
+		return Stream.concat(terms().filter((work) -> !work.term().shouldContinue() && !work.hasStopped()),
+				this.closers.stream().filter((closer) -> this.alive));
+	}
+
+	private Stream<TermWork> terms() {
+		return scopes().stream().map(Scope::work).filter(Objects::nonNull);
 	}
 
 	Stream<Thread> liveThreads() {

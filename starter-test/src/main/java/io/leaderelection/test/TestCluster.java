@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
@@ -21,7 +22,6 @@ import io.leaderelection.election.memory.MemoryLeaseStore;
 import io.leaderelection.election.rules.Timings;
 import io.leaderelection.shards.MemoryShardStore;
 
-import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.MapPropertySource;
 
@@ -38,6 +38,8 @@ import org.springframework.core.env.MapPropertySource;
  * }
  * }</pre>
  *
+ * In a {@code @SpringBootTest}, use {@link AutoConfigureTestCluster}.
+ * <p>
  * If two replicas ever work at once as the leader or in one shard, the next wait and
  * {@link #close()} throw an {@link AssertionError}. Use it from one thread.
  */
@@ -46,8 +48,8 @@ public final class TestCluster implements AutoCloseable {
 	/** What would reach beyond loopback, or clash between replicas. */
 	private static final List<String> ISOLATION = List.of("leader-election.enabled=true", "leader-election.address=",
 			"leader-election.lease-name=test", "leader-election.fast-failover=false",
-			"leader-election.migrate-from-config-map=false", "POD_IP=127.0.0.1", "server.address=127.0.0.1",
-			"server.port=0", "spring.jmx.enabled=false", "spring.main.banner-mode=off",
+			"leader-election.migrate-from-config-map=false", "leader-election.pod.candidate-label=", "POD_IP=127.0.0.1",
+			"server.address=127.0.0.1", "server.port=0", "spring.jmx.enabled=false", "spring.main.banner-mode=off",
 			"spring.main.register-shutdown-hook=false");
 
 	/** Beyond a Lease, the longest that the rules wait before they move a shard. */
@@ -57,27 +59,34 @@ public final class TestCluster implements AutoCloseable {
 
 	private static final Duration THREADS_END_WITHIN = Duration.ofSeconds(10);
 
-	private final Class<?>[] sources;
+	/**
+	 * A database may outlive a cluster and its JVM, so fencing tokens begin at the time
+	 * of day. It is counted in microseconds, which pass faster than Leases are written.
+	 */
+	private static final AtomicLong VERSIONS = new AtomicLong(
+			TimeUnit.MILLISECONDS.toMicros(System.currentTimeMillis()));
+
+	private final Launcher launcher;
 
 	private final List<String> properties = new ArrayList<>(ISOLATION);
 
-	private final Map<String, Object> beans = new LinkedHashMap<>();
+	private final SharedBeans beans = new SharedBeans();
 
 	private final List<TestReplica> replicas = new CopyOnWriteArrayList<>();
 
-	private final ClusterTime time = new ClusterTime();
+	private final ClusterTime time = new ClusterTime(new DueWork(this.replicas));
 
 	private final Referee referee = new Referee(this.time);
 
 	private volatile boolean storeAvailable = true;
 
-	private final AtomicLong versions = new AtomicLong();
+	private final StoreLink.Store store = new StoreLink.Store(new MemoryLeaseStore(VERSIONS),
+			new MemoryShardStore(VERSIONS), () -> this.storeAvailable);
 
-	private final StoreLink.Store store = new StoreLink.Store(new MemoryLeaseStore(this.versions),
-			new MemoryShardStore(this.versions), () -> this.storeAvailable);
+	private boolean closed;
 
-	private TestCluster(Class<?>[] sources) {
-		this.sources = sources.clone();
+	TestCluster(Launcher launcher) {
+		this.launcher = launcher;
 	}
 
 	/**
@@ -85,7 +94,7 @@ public final class TestCluster implements AutoCloseable {
 	 * @param sources the {@code @SpringBootApplication}, and any further configuration
 	 */
 	public static TestCluster of(Class<?>... sources) {
-		return new TestCluster(sources);
+		return new TestCluster(Launcher.of(sources.clone()));
 	}
 
 	/** Gives properties, each as {@code name=value}, to the replicas that start later. */
@@ -94,9 +103,40 @@ public final class TestCluster implements AutoCloseable {
 		return this;
 	}
 
-	/** Gives one object to the replicas that start later, such as a fake database. */
+	/**
+	 * Gives one object to the replicas that start later, in place of their bean of this
+	 * type. Among several, it replaces the primary one. If they have none, it is added.
+	 * Like a {@code @MockitoBean}, it is neither injected nor proxied.
+	 * <p>
+	 * A replica refuses to start if the type is ambiguous.
+	 */
+	public <T> TestCluster withBean(Class<T> type, T bean) {
+		this.beans.add(type, bean);
+		return this;
+	}
+
+	/** As {@link #withBean(Class, Object)}, by a name, an alias or a qualifier. */
 	public TestCluster withBean(String name, Object bean) {
-		this.beans.put(name, bean);
+		this.beans.add(name, bean);
+		return this;
+	}
+
+	/**
+	 * Sets how long to wait, in real time, for the work that is due at one moment. The
+	 * default is one minute.
+	 */
+	public TestCluster withPatience(Duration patience) {
+		this.time.work.setPatience(patience);
+		return this;
+	}
+
+	/**
+	 * For a test that holds work on purpose, as to crash a replica in the middle of a
+	 * job. From now on, work gets three real seconds, and the time then moves on without
+	 * it.
+	 */
+	public TestCluster allowUnfinishedWork() {
+		this.time.work.allowUnfinished();
 		return this;
 	}
 
@@ -133,20 +173,22 @@ public final class TestCluster implements AutoCloseable {
 	 * @param properties for it alone, each as {@code name=value}
 	 */
 	public TestReplica add(String... properties) {
+		if (this.closed) {
+			throw new IllegalStateException("The cluster is closed. Each test method needs its own");
+		}
 		if (this.replicas.isEmpty()) {
+			TestLeaders.standAside();
 			this.time.start();
 		}
 		ReplicaProcess process = new ReplicaProcess(this.time, this.store, () -> this.referee.look(this.replicas));
 		TestReplica replica = new TestReplica("replica-" + (this.replicas.size() + 1), process);
 		this.replicas.add(replica);
-		SpringApplication application = new SpringApplication(this.sources);
-		application.addInitializers((ConfigurableApplicationContext context) -> {
-			process.host(context);
-			this.beans.forEach(context.getBeanFactory()::registerSingleton);
-			keepManagementPortsApart(context);
-		});
 		try {
-			application.run(arguments(replica, properties));
+			this.launcher.launch(propertiesOf(replica, properties), (context) -> {
+				process.host(context);
+				this.beans.giveTo(context, "testClusterBeans");
+				keepManagementPortsApart(context);
+			});
 			process.election();
 		}
 		catch (RuntimeException | Error ex) {
@@ -156,13 +198,17 @@ public final class TestCluster implements AutoCloseable {
 		return replica;
 	}
 
-	/** Spring would join the values of an argument that is given twice. */
-	private String[] arguments(TestReplica replica, String[] own) {
+	boolean isLaunchedBy(Launcher launcher) {
+		return this.launcher.equals(launcher);
+	}
+
+	private Map<String, String> propertiesOf(TestReplica replica, String[] own) {
 		Map<String, String> byName = new LinkedHashMap<>();
 		Stream.of(this.properties, List.of("leader-election.identity=" + replica.name()), List.of(own))
 			.flatMap(List::stream)
-			.forEach((property) -> byName.put(property.split("=", 2)[0].strip(), "--" + property.strip()));
-		return byName.values().toArray(String[]::new);
+			.map((property) -> property.strip().split("=", 2))
+			.forEach((parts) -> byName.put(parts[0].strip(), (parts.length > 1) ? parts[1] : ""));
+		return byName;
 	}
 
 	private static void keepManagementPortsApart(ConfigurableApplicationContext context) {
@@ -219,15 +265,17 @@ public final class TestCluster implements AutoCloseable {
 
 	/**
 	 * Returns once no term will begin or end unless the test does something. Leases
-	 * expire on the way, with no real waiting, but no time passes for jobs.
-	 * @throws AssertionError if terms keep changing, or two replicas have worked at once
+	 * expire on the way, with no real waiting, but no time passes for jobs. It waits for
+	 * work as {@link #advance} does.
+	 * @throws AssertionError if terms keep changing, work does not end, or two replicas
+	 * have worked at once
 	 */
 	public void awaitSettled() {
 		long began = this.time.leases.now();
 		long calm = longest(Timings::leaseDuration) + LONGEST_PAUSE;
 		for (long left = calm; left > 0; left = this.referee.changedAt() + calm - this.time.leases.now()) {
 			this.time.advanceLeases(left);
-			this.referee.check();
+			awaitEndings();
 			if (this.time.leases.now() - began > LONGEST_SETTLING.toNanos() + calm) {
 				throw new AssertionError("Terms still begin and end after an hour of the cluster's time");
 			}
@@ -241,13 +289,23 @@ public final class TestCluster implements AutoCloseable {
 
 	/**
 	 * Moves the time forward, and runs each job that falls due on the way. The time
-	 * stands still for a run, a load or a drain, for up to three real seconds.
+	 * stands still while a job, a queue's handler, a load or a listener runs, and for
+	 * what is given to a term's executor. It does not for a task, which may last all
+	 * term.
+	 * @throws AssertionError if work {@linkplain #withPatience does not end}, or two
+	 * replicas have worked at once
 	 */
 	public void advance(Duration duration) {
 		if (duration.isNegative()) {
 			throw new IllegalArgumentException("The time cannot go back, by " + duration.negated());
 		}
 		this.time.advance(duration, longest(Timings::retryPeriod));
+		awaitEndings();
+	}
+
+	private void awaitEndings() {
+		this.referee.check();
+		this.time.awaitEndings();
 		this.referee.check();
 	}
 
@@ -270,6 +328,10 @@ public final class TestCluster implements AutoCloseable {
 	 */
 	@Override
 	public void close() {
+		if (this.closed) {
+			return;
+		}
+		this.closed = true;
 		bringStoreBack();
 		this.replicas.forEach(TestReplica::reconnect);
 		// The leader goes last, so that no new term begins on the way.
