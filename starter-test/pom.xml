@@ -42,7 +42,7 @@
 			<plugin>
 				<artifactId>maven-javadoc-plugin</artifactId>
 				<configuration>
-					<sourceFileIncludes>**/AutoConfigureLeadership.java,**/Test*.java,**/package-info.java</sourceFileIncludes>
+					<sourceFileIncludes>**/AutoConfigure*.java,**/TestCluster.java,**/TestReplica.java,**/package-info.java</sourceFileIncludes>
 				</configuration>
 			</plugin>
 			<plugin>

@@ -23,9 +23,21 @@ class RoleCustomizerFactory implements ContextCustomizerFactory {
 	@Override
 	public @Nullable ContextCustomizer createContextCustomizer(Class<?> testClass,
 			List<ContextConfigurationAttributes> attributes) {
-		AutoConfigureLeadership role = TestContextAnnotationUtils.findMergedAnnotation(testClass,
-				AutoConfigureLeadership.class);
+		AutoConfigureLeadership role = roleOf(testClass);
 		return (role != null) ? new RoleCustomizer(role.leader()) : null;
+	}
+
+	static @Nullable AutoConfigureLeadership roleOf(Class<?> testClass) {
+		return ClusterCustomizerFactory.hasCluster(testClass) ? null
+				: TestContextAnnotationUtils.findMergedAnnotation(testClass, AutoConfigureLeadership.class);
+	}
+
+	static void turnElectionOff(ConfigurableApplicationContext context, boolean candidate) {
+		MapPropertySource off = new MapPropertySource("autoConfigureLeadership", Map.of("leader-election.enabled",
+				false, "leader-election.candidate", candidate, "leader-election.pod.candidate-label", ""));
+		context.getEnvironment().getPropertySources().addFirst(off);
+		// Again, since a later customizer may put its properties first.
+		context.addBeanFactoryPostProcessor((beans) -> context.getEnvironment().getPropertySources().addFirst(off));
 	}
 
 	/** Part of the key under which the context is cached. */
@@ -33,19 +45,10 @@ class RoleCustomizerFactory implements ContextCustomizerFactory {
 
 		@Override
 		public void customizeContext(ConfigurableApplicationContext context, MergedContextConfiguration configuration) {
-			turnElectionOff(context);
-			// Again, since a later customizer may put its properties first.
-			context.addBeanFactoryPostProcessor((beans) -> turnElectionOff(context));
+			turnElectionOff(context, true);
 			if (!this.leader) {
 				context.getBeanFactory().registerSingleton("leaderElectionRivalFirst", new RivalFirst());
 			}
-		}
-
-		private static void turnElectionOff(ConfigurableApplicationContext context) {
-			context.getEnvironment()
-				.getPropertySources()
-				.addFirst(new MapPropertySource("autoConfigureLeadership",
-						Map.of("leader-election.enabled", false, "leader-election.candidate", true)));
 		}
 
 	}

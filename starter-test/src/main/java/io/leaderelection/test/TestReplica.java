@@ -69,7 +69,12 @@ public final class TestReplica {
 	 * @throws IllegalStateException if it has none
 	 */
 	public int port() {
-		return context().getEnvironment().getRequiredProperty("local.server.port", Integer.class);
+		Integer port = context().getEnvironment().getProperty("local.server.port", Integer.class);
+		if (port == null) {
+			throw new IllegalStateException(
+					this.name + " has no web server. In a @SpringBootTest, set webEnvironment = RANDOM_PORT");
+		}
+		return port;
 	}
 
 	/** The address of a path, such as {@code /orders?dryRun=true}, on its web server. */
