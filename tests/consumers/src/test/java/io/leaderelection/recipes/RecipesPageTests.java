@@ -21,6 +21,18 @@ class RecipesPageTests {
 	@Test
 	void everyListingIsItsSource() throws IOException {
 		List<MatchResult> listings = LISTING.matcher(read(Path.of("../../docs/recipes.md"))).results().toList();
+		check(listings);
+	}
+
+	@Test
+	void soIsEveryNamedOneOnThePageOnTesting() throws IOException {
+		check(LISTING.matcher(read(Path.of("../../docs/testing.md")))
+			.results()
+			.filter((listing) -> listing.group(1) != null)
+			.toList());
+	}
+
+	private static void check(List<MatchResult> listings) throws IOException {
 		assertThat(listings).isNotEmpty();
 		for (MatchResult listing : listings) {
 			String name = listing.group(1);
