@@ -85,7 +85,8 @@ public final class LeaderQueue {
 
 		/**
 		 * Handles a key, whose object may no longer exist, on one of the queue's threads.
-		 * A handover waits for it, and a loss interrupts it.
+		 * A handover waits for it, and a loss interrupts it. What it gives to
+		 * {@link Term#executor} is part of the run.
 		 * @param term that of the key's shard, or of the leader. A handover first
 		 * finishes the waiting keys that no longer exist, which the next owner may not
 		 * know of. For those, {@link Term#shouldContinue()} stays true for a quarter of

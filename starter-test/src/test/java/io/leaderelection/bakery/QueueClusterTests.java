@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -139,6 +140,15 @@ class QueueClusterTests {
 	}
 
 	@Test
+	void whatAHandlerGivesToAnExecutorIsPartOfItsRun() {
+		try (TestCluster cluster = cluster().start(1)) {
+			everywhere(cluster, "given", Duration.ZERO);
+			cluster.advance(MOMENT);
+			assertThat(shown(cluster.leader()).get("failingKeys")).asString().contains("in the pool");
+		}
+	}
+
+	@Test
 	void nothingRunsUntilTheKeysCanBeListed() {
 		this.orders.synced = false;
 		this.orders.open.add("rye");
@@ -191,6 +201,11 @@ class QueueClusterTests {
 			LeaderQueue queue = LeaderQueue.of(orders::list, (key, term) -> {
 				if (orders.broken.contains(key)) {
 					throw new IllegalStateException("broken");
+				}
+				if (key.equals("given")) {
+					term.executor(CompletableFuture.delayedExecutor(50, TimeUnit.MILLISECONDS)).execute(() -> {
+						throw new IllegalStateException("in the pool");
+					});
 				}
 				if (term.shouldContinue()) {
 					orders.handled.add(leadership.identity().split("_")[0] + " " + key);

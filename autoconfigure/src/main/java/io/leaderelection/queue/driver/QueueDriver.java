@@ -261,7 +261,7 @@ public final class QueueDriver implements ElectionObserver {
 	private void work() {
 		String key;
 		Tenure tenure;
-		Term term;
+		HandlerTerm term;
 		WorkPermit permit;
 		synchronized (this) {
 			key = this.agenda.start();
@@ -276,7 +276,8 @@ public final class QueueDriver implements ElectionObserver {
 			callWorker();
 		}
 		permit.setKey(key);
-		this.code.handle(key, term, (failure) -> {
+		this.code.handle(key, term, (thrown) -> {
+			Throwable failure = term.awaitEnd(thrown);
 			try (permit) {
 				ended(key, tenure, term, failure);
 			}

@@ -2,10 +2,7 @@ package io.leaderelection.queue.driver;
 
 import java.util.HashSet;
 import java.util.Set;
-import java.util.concurrent.Executor;
 
-import io.leaderelection.Term;
-import io.leaderelection.election.scope.GivenWork;
 import io.leaderelection.election.scope.TermWork;
 import io.leaderelection.election.scope.WorkPermit;
 
@@ -33,12 +30,18 @@ final class Tenure {
 	}
 
 	boolean mayRun(String key) {
-		return (this.phase == Phase.OPEN || this.lastKeys.contains(key)) && term().shouldContinue();
+		return (this.phase == Phase.OPEN) ? this.work.term().shouldContinue()
+				: isFinishing() && this.lastKeys.contains(key);
 	}
 
 	/** For a run that starts now. */
-	Term term() {
-		return (this.phase == Phase.FINISHING) ? new Finishing() : this.work.term();
+	HandlerTerm term() {
+		return new HandlerTerm(this.work,
+				(this.phase == Phase.FINISHING) ? this::isFinishing : this.work.term()::shouldContinue);
+	}
+
+	private boolean isFinishing() {
+		return this.phase == Phase.FINISHING && this.work.term().isValid();
 	}
 
 	enum Phase {
@@ -57,37 +60,6 @@ final class Tenure {
 		FINISHING,
 
 		OVER
-
-	}
-
-	private final class Finishing implements Term {
-
-		private final Term whole = Tenure.this.work.term();
-
-		@Override
-		public long fencingToken() {
-			return this.whole.fencingToken();
-		}
-
-		@Override
-		public boolean isValid() {
-			return this.whole.isValid();
-		}
-
-		@Override
-		public boolean shouldContinue() {
-			return Tenure.this.phase == Phase.FINISHING && isValid();
-		}
-
-		@Override
-		public Executor executor(Executor threads) {
-			return new GivenWork(Tenure.this.work, this).executor(threads);
-		}
-
-		@Override
-		public String toString() {
-			return this.whole.toString();
-		}
 
 	}
 
