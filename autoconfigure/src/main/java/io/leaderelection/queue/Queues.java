@@ -80,12 +80,9 @@ final class Queues {
 
 	/** Drops a closed context's queues, whose delayed adds would keep it in memory. */
 	void dropThoseOf(ApplicationContext context) {
-		for (Connected each : this.connected) {
-			if (each.context().equals(context)) {
-				this.connected.remove(each);
-				each.timer().clear();
-			}
-		}
+		List<Connected> dropped = this.connected.stream().filter((each) -> each.context().equals(context)).toList();
+		this.connected.removeAll(dropped);
+		dropped.forEach((each) -> each.timer().clear());
 	}
 
 	List<QueueDriver> drivers() {
