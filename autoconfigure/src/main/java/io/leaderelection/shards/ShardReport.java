@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 
 import io.leaderelection.election.context.Feature;
 import io.leaderelection.election.rules.Addresses;
+import io.leaderelection.election.rules.Signature;
 import io.leaderelection.election.rules.Failure;
 import io.leaderelection.shards.driver.Sharding;
 import io.leaderelection.shards.rules.KeyHash;
@@ -119,7 +120,8 @@ public final class ShardReport implements Feature.Report {
 		answer.put("shard", shard);
 		status.ownerOf(shard).ifPresent((member) -> {
 			answer.put("owner", member.identity());
-			Optional.ofNullable(status.addresses().get(member))
+			status.signatureOfOwner(shard)
+				.map(Signature::address)
 				.flatMap(Addresses::parse)
 				.ifPresent((address) -> answer.put("address", address.toString()));
 		});

@@ -7,6 +7,8 @@ import io.leaderelection.election.config.InvalidElectionPropertyException;
 import io.leaderelection.election.context.ElectionHost;
 import io.leaderelection.election.context.ElectionStart;
 import io.leaderelection.election.context.Feature;
+import io.leaderelection.election.driver.KeyOwners;
+import io.leaderelection.election.rules.Signature;
 import io.leaderelection.election.scope.TermWork;
 import io.leaderelection.guard.KeyedWork;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Plugs shards into the election and the guard, if they are on.
  */
-public final class ShardsFeature implements Feature, KeyedWork {
+public final class ShardsFeature implements Feature, KeyedWork, KeyOwners {
 
 	private final @Nullable ShardHost host;
 
@@ -43,6 +45,11 @@ public final class ShardsFeature implements Feature, KeyedWork {
 			throw InvalidElectionPropertyException.shardsNeeded("a @LeaderOnly method has a key");
 		}
 		return this.host.sharding().workOf(key);
+	}
+
+	@Override
+	public Optional<Signature> ownerOf(String key) {
+		return host().flatMap((shards) -> shards.sharding().signatureOfOwner(key));
 	}
 
 	public Optional<ShardHost> host() {

@@ -221,11 +221,16 @@ public final class ElectionPlan {
 			case REJOIN -> AfterLoss.REJOIN;
 			case RECOVER -> AfterLoss.RECOVER;
 		};
-		return new ElectionSettings(newIdentity(), lease, route, this.timings, afterLoss, options, address());
+		return withSecret(
+				new ElectionSettings(newIdentity(), lease, route, this.timings, afterLoss, options, address()));
 	}
 
 	public ElectionSettings settingsWhileOff() {
-		return MemoryLeaseStore.settings(newIdentity(), this.timings, candidacy(), address());
+		return withSecret(MemoryLeaseStore.settings(newIdentity(), this.timings, candidacy(), address()));
+	}
+
+	private ElectionSettings withSecret(ElectionSettings settings) {
+		return this.properties.forwarding().enabled() ? settings.withSecret(UUID.randomUUID().toString()) : settings;
 	}
 
 	public ElectionSettings settingsBeforeStart() {

@@ -46,17 +46,23 @@ public final class ElectionHost {
 
 	private final boolean hasShards;
 
+	private final boolean forwards;
+
 	private volatile boolean off;
+
+	private volatile Optional<Shutdown> lastLeft = Optional.empty();
 
 	ElectionHost(ElectionPlan plan, Platform platform) {
 		this.election = new Election(plan.settingsBeforeStart(), platform);
 		this.hasShards = plan.shards() > 0;
+		this.forwards = plan.properties().forwarding().enabled();
 		this.off = !plan.isEnabled();
 	}
 
 	/** A term never gains or loses members, so a running election starts afresh. */
 	void join(ApplicationContext context) {
-		stop();
+		this.lastLeft.ifPresent(ElectionHost::finish);
+		stop(false);
 		this.members.add(context);
 		try {
 			start();
@@ -71,7 +77,9 @@ public final class ElectionHost {
 		if (!this.members.remove(context)) {
 			return Optional.empty();
 		}
-		Optional<Shutdown> shutdown = stop();
+		// The web server stops later, and forwards its last requests meanwhile.
+		Optional<Shutdown> shutdown = stop(this.forwards && this.members.isEmpty() && isClosed(context));
+		this.lastLeft = shutdown;
 		shutdown.ifPresentOrElse((stopping) -> stopping.whenOver(this::restart), this::restart);
 		return shutdown;
 	}
@@ -88,16 +96,23 @@ public final class ElectionHost {
 		}
 	}
 
-	private Optional<Shutdown> stop() {
-		Optional<Shutdown> shutdown = this.election.beginStop();
+	static void finish(Shutdown shutdown) {
+		shutdown.stopFollowing();
+		shutdown.awaitRelease();
+	}
+
+	private static boolean isClosed(ApplicationContext member) {
+		return member instanceof ConfigurableApplicationContext context && context.isClosed();
+	}
+
+	private Optional<Shutdown> stop(boolean follows) {
+		Optional<Shutdown> shutdown = this.election.beginStop(follows);
 		shutdown.ifPresent(Shutdown::awaitDrain);
 		return shutdown;
 	}
 
 	private void start() {
-		List<ApplicationContext> contexts = this.members.stream()
-			.filter((member) -> !(member instanceof ConfigurableApplicationContext context && context.isClosed()))
-			.toList();
+		List<ApplicationContext> contexts = this.members.stream().filter((member) -> !isClosed(member)).toList();
 		if (contexts.isEmpty()) {
 			return;
 		}

@@ -53,7 +53,7 @@ public final class ElectionLifecycle implements SmartLifecycle, DisposableBean {
 		// A refresh that fails after the start destroys beans without stopping them.
 		stop();
 		// Overdue work may have ended while Spring waited for its executor.
-		this.shutdown.ifPresent(Shutdown::awaitRelease);
+		this.shutdown.ifPresent(ElectionHost::finish);
 	}
 
 }

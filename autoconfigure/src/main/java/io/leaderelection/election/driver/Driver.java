@@ -70,6 +70,16 @@ public abstract class Driver<I> implements Loop.Machine, Scope.Owner {
 	/** Begins to give every term back, for good. */
 	public abstract void shutDown();
 
+	/** As {@link #shutDown}, but goes on following until that is called. */
+	public void leave() {
+		shutDown();
+	}
+
+	/** Whether it has given every term back, for good. */
+	public boolean hasLeft() {
+		return this.ended.isDone();
+	}
+
 	/** Called on the loop after each step of the election that this one accompanies. */
 	protected void follow(ElectionStatus election) {
 	}

@@ -107,12 +107,25 @@ public final class Election {
 	 * @return the means to wait for it, or empty if the election was not running
 	 */
 	public Optional<Shutdown> beginStop() {
+		return beginStop(false);
+	}
+
+	/**
+	 * As {@link #beginStop()}.
+	 * @param follows whether to learn of new holders until {@link Shutdown#stopFollowing}
+	 */
+	public Optional<Shutdown> beginStop(boolean follows) {
 		ElectionDriver current = this.driver;
 		if (current == null || !this.running.compareAndSet(true, false)) {
 			return Optional.empty();
 		}
-		Shutdown shutdown = new Shutdown(current);
-		current.shutDown();
+		Shutdown shutdown = new Shutdown(current, follows);
+		if (follows) {
+			current.leave();
+		}
+		else {
+			current.shutDown();
+		}
 		return Optional.of(shutdown);
 	}
 

@@ -68,6 +68,8 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 
 	private volatile long lastStepAt;
 
+	private volatile boolean left;
+
 	/** The term that writes belong to: from its grant until this replica stands again. */
 	private @Nullable Term writingFor;
 
@@ -125,6 +127,7 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 		see(rules.lease());
 		step.effects().forEach(this::perform);
 		announce(previous, step.status());
+		this.left = rules.hasLeft();
 		return step.wakeAt();
 	}
 
@@ -192,7 +195,8 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 
 	private void announce(ElectionStatus previous, ElectionStatus next) {
 		this.companion.ifPresent((driver) -> driver.follow(next));
-		if (!Objects.equals(previous.leader(), next.leader())) {
+		// The listeners of a replica that has left may have been destroyed.
+		if (!this.left && !Objects.equals(previous.leader(), next.leader())) {
 			this.events.publish(this.context.listeners(), new LeaderChangedEvent(next.leader()));
 		}
 		if (!previous.equals(next)) {
@@ -236,6 +240,21 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 	public void shutDown() {
 		post(new Input.ShutDown());
 		this.companion.ifPresent(Driver::shutDown);
+	}
+
+	@Override
+	public void leave() {
+		if (this.elector == null) {
+			shutDown();
+			return;
+		}
+		post(new Input.Leave());
+		this.companion.ifPresent(Driver::leave);
+	}
+
+	@Override
+	public boolean hasLeft() {
+		return (this.left && this.companion.map(Driver::hasLeft).orElse(true)) || super.hasLeft();
 	}
 
 	@Override

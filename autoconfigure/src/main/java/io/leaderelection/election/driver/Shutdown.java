@@ -19,8 +19,11 @@ public final class Shutdown {
 
 	private final ElectionDriver driver;
 
-	Shutdown(ElectionDriver driver) {
+	private volatile boolean follows;
+
+	Shutdown(ElectionDriver driver, boolean follows) {
 		this.driver = driver;
+		this.follows = follows;
 
 		// Before the drain, which would interrupt them.
 		excuseWaitingThreads();
@@ -50,12 +53,20 @@ public final class Shutdown {
 		}
 	}
 
+	/** Ends an election that has gone on following after its handover. */
+	public void stopFollowing() {
+		if (this.follows) {
+			this.follows = false;
+			this.driver.shutDown();
+		}
+	}
+
 	public void whenOver(Runnable action) {
 		Threads.then(this.driver.ended(), (nothing) -> action.run());
 	}
 
 	private boolean hasEnded() {
-		return this.driver.ended().isDone();
+		return this.follows ? this.driver.hasLeft() : this.driver.ended().isDone();
 	}
 
 	private void excuseWaitingThreads() {

@@ -67,8 +67,8 @@ public final class LeaseFormat implements StoredForm {
 
 	private static @Nullable Signature decodeSignature(JsonNode signature) {
 		return signature.hasNonNull("identity") ? new Signature(signature.path("identity").asText(),
-				signature.path("serial").asLong(), containerIn(signature), signature.path("address").textValue())
-				: null;
+				signature.path("serial").asLong(), containerIn(signature), signature.path("address").textValue(),
+				signature.path("secret").textValue(), false) : null;
 	}
 
 	static @Nullable ContainerRef containerIn(JsonNode parent) {
@@ -130,6 +130,9 @@ public final class LeaseFormat implements StoredForm {
 			.put("serial", signature.serial());
 		if (signature.address() != null) {
 			encoded.put("address", signature.address());
+		}
+		if (signature.secret() != null) {
+			encoded.put("secret", signature.secret());
 		}
 		ContainerRef container = signature.container();
 		if (container != null) {

@@ -50,7 +50,7 @@ final class ReservedForm implements StoredForm {
 			return shown;
 		}
 		return as(shown, shown.holder(), hidden.path("leaseSeconds").asInt(), new Signature(signature.identity(),
-				signature.serial(), LeaseFormat.containerIn(hidden), signature.address(), true));
+				signature.serial(), LeaseFormat.containerIn(hidden), signature.address(), signature.secret(), true));
 	}
 
 	private static LeaseRecord as(LeaseRecord shown, String holder, int seconds, @Nullable Signature signature) {

@@ -12,9 +12,20 @@ import org.jspecify.annotations.Nullable;
  * @param lease the Lease's namespace and name, for display
  * @param route the API server and the way there, for display
  * @param address what this replica publishes when it leads
+ * @param secret what it publishes with that, if it forwards
  */
 public record ElectionSettings(String identity, String lease, String route, Timings timings, AfterLoss afterLoss,
-		Set<Option> options, @Nullable URI address) {
+		Set<Option> options, @Nullable URI address, @Nullable String secret) {
+
+	public ElectionSettings(String identity, String lease, String route, Timings timings, AfterLoss afterLoss,
+			Set<Option> options, @Nullable URI address) {
+		this(identity, lease, route, timings, afterLoss, options, address, null);
+	}
+
+	public ElectionSettings withSecret(String drawn) {
+		return new ElectionSettings(this.identity, this.lease, this.route, this.timings, this.afterLoss, this.options,
+				this.address, drawn);
+	}
 
 	public boolean has(Option option) {
 		return this.options.contains(option);

@@ -58,6 +58,8 @@ public final class Elector {
 
 	private State state;
 
+	private boolean leaving;
+
 	private boolean stopping;
 
 	/**
@@ -100,6 +102,12 @@ public final class Elector {
 		return step;
 	}
 
+	/** Whether it has handed over, and will not stand again. */
+	public boolean hasLeft() {
+		return this.leaving
+				&& (this.state instanceof Following || this.state instanceof Retired || this.state instanceof Stopped);
+	}
+
 	/** The latest notes that this replica has seen or made. */
 	public Map<String, String> notes() {
 		return this.notebook.notes();
@@ -120,8 +128,9 @@ public final class Elector {
 		else if (input instanceof Input.StepDown stepDown) {
 			stepDown(stepDown, now);
 		}
-		else if (input instanceof Input.ShutDown) {
-			this.stopping = true;
+		else if (input instanceof Input.ShutDown || input instanceof Input.Leave) {
+			this.leaving = true;
+			this.stopping |= input instanceof Input.ShutDown;
 			leave(Reason.SHUTDOWN, "the application is stopping", now);
 		}
 		else if (input instanceof Input.Terminating) {
@@ -334,7 +343,7 @@ public final class Elector {
 	}
 
 	private OptionalLong standAt(long now) {
-		return (this.state instanceof Following following)
+		return (this.state instanceof Following following && !this.leaving)
 				? this.eligibility.standAt(this.view.freeAt(), following.headStartUntil(), now) : OptionalLong.empty();
 	}
 
@@ -407,7 +416,8 @@ public final class Elector {
 	 * shows B, but B leads.
 	 */
 	private void acquired(Request write, long version, long now) {
-		if (this.state instanceof Following && !this.view.wasDisplacedAfter(version) && now < heldUntil(write)) {
+		if (this.state instanceof Following && !this.leaving && !this.view.wasDisplacedAfter(version)
+				&& now < heldUntil(write)) {
 			LeaseTerm term = new LeaseTerm(version, validUntil(write), this.clock);
 			this.state = new Leading(term, write);
 			this.effects.add(new Effect.Grant(term));
@@ -479,7 +489,7 @@ public final class Elector {
 		boolean retired = this.state instanceof Retired || (this.state instanceof Stopped stopped && stopped.retired());
 		boolean lost = retired || (this.state instanceof Lost && !this.settings.afterLoss().rejoins());
 		boolean candidate = (this.state instanceof Following following)
-				? now >= following.headStartUntil() && this.eligibility.isWilling(now)
+				? !this.leaving && now >= following.headStartUntil() && this.eligibility.isWilling(now)
 				: !(this.state instanceof Retired || this.state instanceof Stopped);
 		String leader = leader(now);
 		String address = (leader != null && leader.equals(this.view.holder())) ? this.view.holderAddress() : null;

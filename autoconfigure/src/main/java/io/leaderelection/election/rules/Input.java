@@ -27,6 +27,10 @@ public sealed interface Input {
 	record StepDown(Term term, long backOff, String cause) implements Input {
 	}
 
+	/** Hands over and never stands again, but goes on following. */
+	record Leave() implements Input {
+	}
+
 	/** Leaves the election for good, as soon as no leader work runs. */
 	record ShutDown() implements Input {
 	}

@@ -15,6 +15,8 @@ final class LeaseView {
 
 	private final @Nullable String address;
 
+	private final @Nullable String secret;
+
 	private final long ownDuration;
 
 	private @Nullable LeaseRecord lease;
@@ -44,6 +46,7 @@ final class LeaseView {
 	LeaseView(ElectionSettings settings, long now) {
 		this.identity = settings.identity();
 		this.address = Objects.toString(settings.address(), null);
+		this.secret = settings.secret();
 		this.ownDuration = settings.timings().leaseDuration();
 		this.changedAt = now;
 		this.expiresAt = now;
@@ -51,7 +54,7 @@ final class LeaseView {
 	}
 
 	Signature sign(@Nullable ContainerRef container) {
-		return new Signature(this.identity, ++this.lastSerial, container, this.address);
+		return new Signature(this.identity, ++this.lastSerial, container, this.address, this.secret, false);
 	}
 
 	/**

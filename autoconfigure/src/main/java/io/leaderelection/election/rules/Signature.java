@@ -8,10 +8,17 @@ import org.jspecify.annotations.Nullable;
  * @param serial makes every write differ from the last, whatever the wall clock does
  * @param container where the holder runs, if it takes part in fast failover
  * @param address where the holder can be reached, in its own words
+ * @param secret what it proves itself with, and knows the other replicas by, if it
+ * forwards
  * @param sharded whether it has shards, which only a store for such replicas can tell
  */
 public record Signature(String identity, long serial, @Nullable ContainerRef container, @Nullable String address,
-		boolean sharded) {
+		@Nullable String secret, boolean sharded) {
+
+	public Signature(String identity, long serial, @Nullable ContainerRef container, @Nullable String address,
+			boolean sharded) {
+		this(identity, serial, container, address, null, sharded);
+	}
 
 	public Signature(String identity, long serial, @Nullable ContainerRef container, @Nullable String address) {
 		this(identity, serial, container, address, false);

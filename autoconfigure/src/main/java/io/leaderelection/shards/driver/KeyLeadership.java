@@ -5,6 +5,7 @@ import java.util.Optional;
 
 import io.leaderelection.Leadership;
 import io.leaderelection.Term;
+import io.leaderelection.election.rules.Signature;
 import io.leaderelection.election.scope.TermWork;
 import io.leaderelection.shards.rules.KeyHash;
 import io.leaderelection.shards.rules.Member;
@@ -40,9 +41,8 @@ record KeyLeadership(Sharding shards, String key) implements Leadership {
 
 	@Override
 	public Optional<URI> leaderAddress() {
-		ShardStatus status = this.shards.status();
 		return this.shards.election()
-			.addressOfHolder(owner(status).map(status.addresses()::get).orElse(null), isLeader());
+			.addressOfHolder(this.shards.signatureOfOwner(this.key).map(Signature::address).orElse(null), isLeader());
 	}
 
 	private Optional<Member> owner(ShardStatus status) {

@@ -55,6 +55,8 @@ final class ShardDriver extends Driver<ShardInput> {
 	/** Absent until the election has opened the connection. */
 	private @Nullable Sharder rules;
 
+	private volatile boolean left;
+
 	private Leader leader = Leader.ELSEWHERE;
 
 	private OptionalLong renewedAt = OptionalLong.empty();
@@ -110,6 +112,7 @@ final class ShardDriver extends Driver<ShardInput> {
 				|| outcome.effects().stream().anyMatch(ShardDriver::isWorthLogging)) {
 			this.context.observerThread().execute(() -> this.log.note(outcome));
 		}
+		this.left = this.rules.hasLeft();
 		this.wakeAt = outcome.wakeAt();
 		return this.wakeAt;
 	}
@@ -251,6 +254,16 @@ final class ShardDriver extends Driver<ShardInput> {
 	@Override
 	public void shutDown() {
 		post(new ShardInput.ShutDown());
+	}
+
+	@Override
+	public void leave() {
+		post(new ShardInput.Leave());
+	}
+
+	@Override
+	public boolean hasLeft() {
+		return this.left || super.hasLeft();
 	}
 
 	WorkMonitor monitor() {

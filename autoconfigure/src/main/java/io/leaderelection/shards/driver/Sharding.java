@@ -2,6 +2,7 @@ package io.leaderelection.shards.driver;
 
 import java.util.Collections;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -13,6 +14,7 @@ import io.leaderelection.Shards;
 import io.leaderelection.election.driver.Driver;
 import io.leaderelection.election.driver.Election;
 import io.leaderelection.election.driver.ElectionDriver;
+import io.leaderelection.election.rules.Signature;
 import io.leaderelection.election.scope.NamedState;
 import io.leaderelection.election.scope.Scope;
 import io.leaderelection.election.scope.TermWork;
@@ -133,6 +135,11 @@ public final class Sharding implements Shards {
 	public @Nullable TermWork workOf(String key) {
 		Scope scope = this.scopes.of(key);
 		return (scope != null) ? scope.work() : null;
+	}
+
+	public Optional<Signature> signatureOfOwner(String key) {
+		ShardStatus current = this.status;
+		return current.signatureOfOwner(KeyHash.shardOf(key, current.count()));
 	}
 
 	/** Hands the key's shard over, and lets the others go first. */

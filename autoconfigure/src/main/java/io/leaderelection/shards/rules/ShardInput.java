@@ -56,7 +56,11 @@ public sealed interface ShardInput {
 	record WorkStopped(int shard) implements ShardInput {
 	}
 
-	/** Gives every shard back, for good. */
+	/** Gives every shard back, for good, but goes on following the table. */
+	record Leave() implements ShardInput {
+	}
+
+	/** Gives every shard back, and then ends. */
 	record ShutDown() implements ShardInput {
 	}
 

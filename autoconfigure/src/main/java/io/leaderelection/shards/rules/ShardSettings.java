@@ -23,7 +23,7 @@ public record ShardSettings(ElectionSettings election, int count, boolean alone,
 	ElectionSettings of(Member member) {
 		return new ElectionSettings(member.id(), this.election.lease(), this.election.route(), timings(),
 				this.election.afterLoss().halts() ? ElectionSettings.AfterLoss.EXIT : ElectionSettings.AfterLoss.RETIRE,
-				Set.of(), this.election.address());
+				Set.of(), this.election.address(), this.election.secret());
 	}
 
 }

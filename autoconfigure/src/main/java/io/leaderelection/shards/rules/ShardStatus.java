@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 import io.leaderelection.election.rules.Failure;
+import io.leaderelection.election.rules.Signature;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param running the shards that each member has reported running, if it is heard of
  * @param stale whether all that may be long out of date, as when this replica is cut off
  * @param rank this replica's own
- * @param addresses where members say that they can be reached
+ * @param signatures what members say of themselves, such as where they can be reached
  * @param workOverdue whether a shard's work has outlasted the drain timeout and still
  * runs
  * @param joining whether its member Lease has yet to show this replica as ready
@@ -27,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * @param problem what is wrong now
  */
 public record ShardStatus(int count, @Nullable Table table, List<Member> members, Map<Member, Set<Integer>> running,
-		boolean stale, Rank rank, Map<Member, String> addresses, boolean workOverdue, boolean joining, boolean refused,
-		@Nullable Failure problem) {
+		boolean stale, Rank rank, Map<Member, Signature> signatures, boolean workOverdue, boolean joining,
+		boolean refused, @Nullable Failure problem) {
 
 	public static ShardStatus beforeStart(int count) {
 		return new ShardStatus(count, null, List.of(), Map.of(), false, Rank.ABLE, Map.of(), false, false, false, null);
@@ -48,6 +49,10 @@ public record ShardStatus(int count, @Nullable Table table, List<Member> members
 	public Optional<Member> ownerOf(int shard) {
 		return grantOf(shard).filter((grant) -> !grant.recalled() && this.members.contains(grant.owner()))
 			.map(Table.Grant::owner);
+	}
+
+	public Optional<Signature> signatureOfOwner(int shard) {
+		return ownerOf(shard).map(this.signatures::get);
 	}
 
 	/** The owner, once it has said that it runs the shard, and until it falls silent. */

@@ -62,6 +62,8 @@ public final class Sharder {
 
 	private boolean withdrawn;
 
+	private boolean handingOver;
+
 	private boolean stopping;
 
 	private boolean permitted;
@@ -109,11 +111,16 @@ public final class Sharder {
 			wakeAt = OptionalTimes.earlier(wakeAt, this.tableWriter.step(now, this.effects::add));
 		}
 		// A leader that is slow to stop goes on planning, since nobody else can.
-		boolean stopped = this.stopping && this.membership == null && this.leader != Leader.SELF;
+		boolean stopped = this.stopping && hasLeft();
 		Outcome outcome = new Outcome(List.copyOf(this.effects), status(others, condition.rank(), now),
 				stopped ? OptionalLong.empty() : OptionalLong.of(OptionalTimes.earlier(this.view.wakeAt(), wakeAt)));
 		this.effects.clear();
 		return outcome;
+	}
+
+	/** Whether it has given everything back, for good. */
+	public boolean hasLeft() {
+		return this.handingOver && this.membership == null && this.leader != Leader.SELF;
 	}
 
 	private void take(ShardInput input, long now) {
@@ -147,7 +154,8 @@ public final class Sharder {
 			this.held.stopped(stopped.shard());
 		}
 		else {
-			this.stopping = true;
+			this.stopping |= input instanceof ShardInput.ShutDown;
+			this.handingOver = true;
 			this.leaving = true;
 			tellMember(new Input.ShutDown());
 		}
@@ -287,11 +295,11 @@ public final class Sharder {
 
 	private ShardStatus status(List<KnownMembers.Heard> others, Rank rank, long now) {
 		KnownMembers known = this.view.known();
-		Map<Member, String> addresses = new HashMap<>();
+		Map<Member, Signature> signatures = new HashMap<>();
 		for (Member member : known.present(now)) {
 			Signature signature = known.signature(member);
-			if (signature != null && signature.address() != null) {
-				addresses.put(member, signature.address());
+			if (signature != null) {
+				signatures.put(member, signature);
 			}
 		}
 		Map<Member, Set<Integer>> running = new HashMap<>();
@@ -309,7 +317,7 @@ public final class Sharder {
 		// A new replica must serve in an outage, and while a relapse holds its rank back.
 		this.joined = this.joined || isShownReady() || problem != null || this.fitness.hasRelapsed() || this.leaving;
 		return new ShardStatus(this.held.count(), this.view.lastSoundTable(), known.willing(now), running,
-				this.view.isStale(now), rank, addresses, this.held.isOverdue(), !this.joined, refused,
+				this.view.isStale(now), rank, signatures, this.held.isOverdue(), !this.joined, refused,
 				this.lastProblem);
 	}
 
