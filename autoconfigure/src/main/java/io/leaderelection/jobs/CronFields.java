@@ -5,7 +5,6 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.temporal.ChronoField;
-import java.util.BitSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
@@ -15,6 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.scheduling.support.CronExpression;
+import org.springframework.util.ConcurrentLruCache;
 import org.springframework.util.StringUtils;
 
 /**
@@ -36,11 +36,17 @@ final class CronFields {
 	/** Dates and their weekdays repeat after so many years. */
 	private static final int CYCLE = 400;
 
-	private final BitSet seconds;
+	/** Asking Spring is slow, and any number of expressions are made of few parts. */
+	private static final ConcurrentLruCache<Part, Long> VALUES = new ConcurrentLruCache<>(4096, Part::values);
 
-	private final BitSet minutes;
+	// A bit for each value.
+	private final long seconds;
 
-	private final BitSet hours;
+	private final long minutes;
+
+	private final long hours;
+
+	private final long months;
 
 	private final Predicate<LocalDate> days;
 
@@ -58,25 +64,31 @@ final class CronFields {
 		this.seconds = values("%s * * * * *", fields[0], ChronoField.SECOND_OF_MINUTE);
 		this.minutes = values("0 %s * * * *", fields[1], ChronoField.MINUTE_OF_HOUR);
 		this.hours = values("0 0 %s * * *", fields[2], ChronoField.HOUR_OF_DAY);
-		this.days = plain("0 0 0 * %s *", fields[4], ChronoField.MONTH_OF_YEAR)
-			.and(anyOf(fields[3], CronFields::dayOfMonth))
+		this.months = values("0 0 0 * %s *", fields[4], ChronoField.MONTH_OF_YEAR);
+		this.days = anyOf(fields[3], CronFields::dayOfMonth)
 			.and(anyOf(fields[5].toUpperCase(Locale.ROOT), CronFields::dayOfWeek));
 	}
 
-	/** Asks Spring about each value, in an expression that limits nothing else. */
-	private static BitSet values(String template, String text, ChronoField field) {
-		CronExpression alone = CronExpression.parse(template.replace("%s", text));
-		BitSet values = new BitSet();
-		for (int value = ORIGIN.get(field); value <= field.range().getMaximum(); value++) {
-			LocalDateTime time = ORIGIN.with(field, value);
-			values.set(value, time.equals(alone.next(time.minusNanos(1))));
+	private static long values(String template, String list, ChronoField field) {
+		long values = 0;
+		for (String text : list.split(",")) {
+			values |= VALUES.get(new Part(template, text, field));
 		}
 		return values;
 	}
 
+	private static boolean has(long values, int value) {
+		return (values & (1L << value)) != 0;
+	}
+
+	/** The lowest value from this one on, or 64. */
+	private static int next(long values, int from) {
+		return Long.numberOfTrailingZeros(values & (-1L << from));
+	}
+
 	private static Predicate<LocalDate> plain(String template, String text, ChronoField field) {
-		BitSet values = values(template, text, field);
-		return (day) -> values.get(day.get(field));
+		long values = values(template, text, field);
+		return (day) -> has(values, day.get(field));
 	}
 
 	private static Predicate<LocalDate> anyOf(String list, Function<String, Predicate<LocalDate>> reader) {
@@ -123,7 +135,7 @@ final class CronFields {
 	}
 
 	boolean isForEveryHour() {
-		return this.hours.cardinality() == 24;
+		return Long.bitCount(this.hours) == 24;
 	}
 
 	boolean isEverDue() {
@@ -136,28 +148,51 @@ final class CronFields {
 	 */
 	@Nullable LocalDateTime firstFrom(LocalDateTime from) {
 		LocalTime earliest = from.toLocalTime();
-		for (LocalDate day = from.toLocalDate(); day.getYear() <= from.getYear() + CYCLE; day = day.plusDays(1)) {
-			LocalTime time = this.days.test(day) ? firstFrom(earliest) : null;
+		LocalDate day = from.toLocalDate();
+		while (day.getYear() <= from.getYear() + CYCLE) {
+			boolean inMonth = has(this.months, day.getMonthValue());
+			LocalTime time = (inMonth && this.days.test(day)) ? firstFrom(earliest) : null;
 			if (time != null) {
 				return day.atTime(time);
 			}
 			earliest = LocalTime.MIDNIGHT;
+			day = inMonth ? day.plusDays(1) : day.withDayOfMonth(1).plusMonths(1);
 		}
 		return null;
 	}
 
 	private @Nullable LocalTime firstFrom(LocalTime from) {
-		for (int hour = this.hours.nextSetBit(from.getHour()); hour >= 0; hour = this.hours.nextSetBit(hour + 1)) {
+		for (int hour = next(this.hours, from.getHour()); hour < 24; hour = next(this.hours, hour + 1)) {
 			boolean sameHour = hour == from.getHour();
-			for (int minute = this.minutes.nextSetBit(
-					sameHour ? from.getMinute() : 0); minute >= 0; minute = this.minutes.nextSetBit(minute + 1)) {
-				int second = this.seconds.nextSetBit((sameHour && minute == from.getMinute()) ? from.getSecond() : 0);
-				if (second >= 0) {
+			for (int minute = next(this.minutes, sameHour ? from.getMinute() : 0); minute < 60; minute = next(
+					this.minutes, minute + 1)) {
+				int second = next(this.seconds, (sameHour && minute == from.getMinute()) ? from.getSecond() : 0);
+				if (second < 60) {
 					return LocalTime.of(hour, minute, second);
 				}
 			}
 		}
 		return null;
+	}
+
+	/**
+	 * One item of a field's list.
+	 *
+	 * @param template an expression that limits nothing else
+	 */
+	private record Part(String template, String text, ChronoField field) {
+
+		/** Asks Spring about each value. */
+		long values() {
+			CronExpression alone = CronExpression.parse(this.template.replace("%s", this.text));
+			long values = 0;
+			for (int value = ORIGIN.get(this.field); value <= this.field.range().getMaximum(); value++) {
+				LocalDateTime time = ORIGIN.with(this.field, value);
+				values |= time.equals(alone.next(time.minusNanos(1))) ? 1L << value : 0;
+			}
+			return values;
+		}
+
 	}
 
 }
