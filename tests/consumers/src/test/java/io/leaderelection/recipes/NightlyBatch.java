@@ -32,7 +32,7 @@ class NightlyBatch {
 		this.repository = repository;
 	}
 
-	@LeaderScheduled(name = "batch", cron = "${batch.cron:0 0 3 * * *}", zone = "UTC", retries = "3")
+	@LeaderScheduled(name = "batch", cron = "${batch.cron:0 0 3 * * *}", zone = "UTC", catchUp = "each", retries = "30")
 	void run(Instant due) throws JobExecutionException {
 		JobParameters parameters = new JobParametersBuilder().addString("due", due.toString()).toJobParameters();
 		JobExecution last = this.repository.getLastJobExecution(this.job.getName(), parameters);

@@ -18,7 +18,7 @@ class NightlyInvoices {
 		this.invoices = invoices;
 	}
 
-	@LeaderScheduled(cron = "${invoices.cron:0 30 2 * * *}", zone = "UTC")
+	@LeaderScheduled(cron = "${invoices.cron:0 30 2 * * *}", zone = "UTC", catchUp = "each", retries = "30")
 	void create(Instant due, Term term) {
 		LocalDate day = LocalDate.ofInstant(due, ZoneOffset.UTC);
 		for (String customer : this.invoices.customersNotInvoiced(day)) {

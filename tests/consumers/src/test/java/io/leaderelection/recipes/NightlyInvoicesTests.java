@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 
+import io.leaderelection.LeaderJobs;
 import io.leaderelection.Leadership;
 import io.leaderelection.TestLeadership;
 import io.leaderelection.autoconfigure.LeaderElectionAutoConfiguration;
@@ -18,6 +19,7 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.boot.test.context.SpringBootTest.WebEnvironment;
 import org.springframework.test.annotation.DirtiesContext;
+import org.springframework.util.Assert;
 
 import static io.leaderelection.recipes.Pause.await;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -57,6 +59,31 @@ class NightlyInvoicesTests {
 		}
 	}
 
+	@Test
+	void noDayIsLostToAPauseOrToHoursOfFailures() {
+		Books books = new Books();
+		books.pause.end();
+		try (TestCluster cluster = TestCluster.of(NightlyInvoices.class, LeaderElectionAutoConfiguration.class)
+			.withProperties("spring.main.web-application-type=none", "leader-election.lease-duration=1h",
+					"leader-election.renew-deadline=40m", "leader-election.retry-period=10m")
+			.withBean("books", books)
+			.startingAt(Instant.parse("2031-03-04T02:00:00Z"))
+			.start(1)) {
+			LeaderJobs jobs = cluster.leader().bean(LeaderJobs.class);
+			String job = jobs.status().get(0).name();
+			jobs.pause(job).join();
+			cluster.advanceTo(Instant.parse("2031-03-06T12:00:00Z"));
+			books.down = true;
+			jobs.resume(job).join();
+			cluster.advance(Duration.ofHours(3));
+			assertThat(books.invoices).isEmpty();
+			books.down = false;
+			cluster.advance(Duration.ofHours(2));
+			assertThat(books.invoices).extracting((invoice) -> invoice.day().getDayOfMonth())
+				.containsExactly(4, 4, 4, 5, 5, 5, 6, 6, 6);
+		}
+	}
+
 	record Invoice(String customer, LocalDate day) {
 	}
 
@@ -66,8 +93,11 @@ class NightlyInvoicesTests {
 
 		final Pause pause = new Pause();
 
+		volatile boolean down;
+
 		@Override
 		public List<String> customersNotInvoiced(LocalDate day) {
+			Assert.state(!this.down, "The database is down");
 			return Stream.of("ann", "bob", "cy")
 				.filter((customer) -> !this.invoices.contains(new Invoice(customer, day)))
 				.toList();
