@@ -71,7 +71,7 @@ final class CronFields {
 
 	private static long values(String template, String list, ChronoField field) {
 		long values = 0;
-		for (String text : list.split(",")) {
+		for (String text : StringUtils.tokenizeToStringArray(list, ",")) {
 			values |= VALUES.get(new Part(template, text, field));
 		}
 		return values;
