@@ -70,7 +70,7 @@ class MutationTests {
 					a term ends at the renew deadline ~ Elector ~ this.timings.renewDeadline() ~ this.timings.leaseDuration() ~ two leaders
 					a term counts from the send ~ Elector ~ new Request(kind, this.view.lease(), this.view.sign(this.eligibility.container()), now, ~ new Request(kind, this.view.lease(), this.view.sign(this.eligibility.container()), deadline, ~ two leaders
 					validity reads the clock ~ LeaseTerm ~ this.clock.getAsLong() < current.at() ~ true ~ two leaders
-					an ended term stays ended ~ LeaseTerm ~ (current != null) ? new Deadline(validUntil) : null ~ new Deadline(validUntil) ~ revived
+					a term that has timed out stays ended ~ LeaseTerm ~ boolean extend(long validUntil) { ~ boolean extend(long validUntil) { this.timedOut = false; ~ revived
 					revocation has a timer ~ Elector ~ private void expire(long now) { ~ private void expire(long now) { if (this.state instanceof Leading) { return; } ~ is not revoked
 					a displaced leader revokes ~ Elector ~ && this.view.displacesSelf() ~ && false ~ two leaders
 					a write that was overtaken grants nothing ~ Elector ~ !this.view.wasDisplacedAfter(version) ~ true ~ two leaders
@@ -117,7 +117,7 @@ class MutationTests {
 					a job goes on after a run ~ JobTerm ~ this.worker.after(Duration.ZERO, () -> look(done, now)); ~ ; ~ has stopped running
 					a failed run is tried again ~ Retries ~ tries.failures() <= this.count ~ tries.failures() < this.count ~ is not repeated
 					a term's first attempt is stored before it starts ~ JobTerm ~ else if (this.hasAttempted) ~ else if (true) ~ kill each leader uncounted
-					a handover is no death ~ JobTerm ~ record(JobTerm.this.rules.handOver(started), false); ~ ; ~ looks like a death
+					a handover is no death ~ JobTerm ~ record(run, JobTerm.this.rules.handOver(started), false); ~ ; ~ looks like a death
 					one death gives no run up ~ AttemptCounts ~ this.deaths >= Retries.MOST_DEATHS ~ true ~ before its third death
 					""",
 			quoteCharacter = '`')
@@ -164,6 +164,8 @@ class MutationTests {
 					who hear both events or neither ~ Scope ~ announced.get() ? ~ true ? ~ twice in a row
 					the state outlasts the work ~ TermWork ~ left == 1 && ~ permit == this.listeners && ~ is unloaded while its work runs
 					and the shard waits for its unloading ~ LoadedStates ~ private void unloadAll() { ~ private void unloadAll() { this.held.close(); ~ is not unloaded
+					in a term that the drain timeout leaves valid ~ HeldShards ~ term().timeOut(); ~ term().end(); ~ cannot save its state
+					also in a shutdown ~ Elector ~ draining.term().timeOut(); ~ draining.term().end(); ~ cannot save its state
 					a load that hangs is interrupted ~ TaskSupervisor ~ load.timeOut(run); ~ ; ~ not every shard is led
 					one that will not stop is reported ~ TaskSupervisor ~ () -> keepReporting(load, run) ~ () -> { } ~ hangs unreported
 					""")

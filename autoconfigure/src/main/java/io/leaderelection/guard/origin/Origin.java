@@ -19,7 +19,7 @@ public enum Origin {
 
 	public static Origin ofThisThread() {
 		TermWork work = TermWork.ofThisThread();
-		return (work != null && work.term().isValid()) ? THIS_REPLICA : outsideLeaderWork();
+		return (work != null && work.isValid()) ? THIS_REPLICA : outsideLeaderWork();
 	}
 
 	/** For a subscription, whose subscriber goes on after the leader work has ended. */
