@@ -120,14 +120,22 @@ final class GuardedPublisher extends Flux<Object> {
 	}
 
 	private void follow(GuardedCall call, GuardedSubscription subscription, CoreSubscriber<?> subscriber) {
-		ServedRequest served = this.adapter.isMultiValue() ? servedBy(subscriber) : null;
-		if (served == null || !served.isRead()) {
-			call.goOn((urgency) -> subscription.cutShort());
-			return;
-		}
 		boolean isBody = this.role == Role.REQUEST
 				|| (this.role == Role.RESULT && this.method.callers() != CallerKind.OTHERS);
-		boolean outermost = GuardedSubscription.around(subscriber).isEmpty();
+		ServedRequest served = (isBody || this.adapter.isMultiValue()) ? servedBy(subscriber) : null;
+		if (served == null || !served.isRead()) {
+			call.goOn((urgency) -> subscription.cutShort());
+		}
+		else if (this.adapter.isMultiValue()) {
+			followStream(call, subscription, served, isBody, GuardedSubscription.around(subscriber).isEmpty());
+		}
+		else {
+			call.goOnIntoDrain((urgency) -> subscription.cutShort());
+		}
+	}
+
+	private static void followStream(GuardedCall call, GuardedSubscription subscription, ServedRequest served,
+			boolean isBody, boolean outermost) {
 		call.goOnUntilDrain((urgency) -> {
 			if (urgency == Urgency.DRAIN && isBody && served.isForEvents()) {
 				subscription.endEarly(served::declareEvents);

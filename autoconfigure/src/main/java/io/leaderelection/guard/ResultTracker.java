@@ -80,7 +80,8 @@ public final class ResultTracker {
 
 	private Object follow(Object value, Class<?> expected, GuardedMethod method, GuardedCall call) {
 		if (FutureTracker.isFuture(value.getClass())) {
-			return this.futures.follow(value, expected, call);
+			return this.futures.follow(value, expected, call,
+					MVC_PRESENT && call.isRequest() && ServletResultTracker.endWithRequestIfRead(call));
 		}
 		return guardIfPublisher(
 				(MVC_PRESENT && call.isRequest()) ? ServletResultTracker.follow(value, expected, call) : value,

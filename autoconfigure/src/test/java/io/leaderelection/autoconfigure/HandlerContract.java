@@ -67,8 +67,8 @@ abstract class HandlerContract {
 
 	/** Handlers that answer "done" once the job has ended. */
 	Stream<String> handlers() {
-		return Stream.of("/text", "/entity", "/future", "/mono", "/write/flux", "/entity-of-mono", "/class/text",
-				"/function");
+		return Stream.of("/text", "/entity", "/write/future", "/write/mono", "/write/flux", "/write/entity-of-mono",
+				"/class/text", "/write/function");
 	}
 
 	@BeforeAll
@@ -257,9 +257,18 @@ abstract class HandlerContract {
 	}
 
 	@Test
+	void aDrainEndsTheReadOfOneValueToo() throws IOException {
+		assertEndsInADrain("/poll-one", "pollOne");
+	}
+
+	@Test
 	void aDrainAnswersALongPoll() throws IOException {
-		Socket socket = connect("/poll");
-		awaitCall("poll");
+		assertEndsInADrain("/poll", "poll");
+	}
+
+	void assertEndsInADrain(String path, String method) throws IOException {
+		Socket socket = connect(path);
+		awaitCall(method);
 		handOver();
 		assertRefused(socket);
 	}
@@ -268,7 +277,7 @@ abstract class HandlerContract {
 	void theLeadersOwnResultsAndFailuresAreLeftAlone() {
 		this.job.finish();
 		assertThat(send("/primitive").join().body()).isEqualTo("7");
-		assertThat(send("/entity-of-mono").join().headers().firstValue("Kept")).contains("yes");
+		assertThat(send("/write/entity-of-mono").join().headers().firstValue("Kept")).contains("yes");
 		assertThat(send("/failing").join().body()).isEqualTo("caught");
 		assertThat(send("/failing-later").join().body()).isEqualTo("caught");
 	}
@@ -360,13 +369,13 @@ abstract class HandlerContract {
 		}
 
 		@LeaderOnly
-		@GetMapping("/future")
+		@PostMapping("/write/future")
 		CompletableFuture<String> future() {
 			return this.job.start();
 		}
 
 		@LeaderOnly
-		@GetMapping("/mono")
+		@PostMapping("/write/mono")
 		Mono<String> mono() {
 			return this.job.mono();
 		}
@@ -378,7 +387,7 @@ abstract class HandlerContract {
 		}
 
 		@LeaderOnly
-		@GetMapping("/entity-of-mono")
+		@PostMapping("/write/entity-of-mono")
 		ResponseEntity<Mono<String>> entityOfMono() {
 			return ResponseEntity.ok().header("Kept", "yes").body(this.job.mono());
 		}
@@ -411,6 +420,12 @@ abstract class HandlerContract {
 		@GetMapping("/poll")
 		Flux<Integer> poll() {
 			return Flux.<Integer>never().take(1);
+		}
+
+		@LeaderOnly
+		@GetMapping("/poll-one")
+		Mono<Integer> pollOne() {
+			return Mono.never();
 		}
 
 		@LeaderOnly

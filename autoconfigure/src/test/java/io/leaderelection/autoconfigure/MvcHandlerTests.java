@@ -11,6 +11,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
@@ -95,10 +96,18 @@ class MvcHandlerTests extends HandlerContract {
 
 	@Test
 	void aDrainAnswersADeferredRead() throws IOException {
-		Socket socket = connect("/deferred");
-		awaitCall("deferredRead");
+		assertEndsInADrain("/deferred", "deferredRead");
+	}
+
+	@Test
+	void andAReadWhoseFutureNothingCompletes() throws IOException {
+		assertEndsInADrain("/poll-future?millis=1000000", "pollFuture");
+	}
+
+	@Test
+	void aReadMayTimeItsOwnFutureOut() {
+		assertThat(send("/poll-future?millis=50").join().body()).isEqualTo("caught");
 		handOver();
-		assertRefused(socket);
 	}
 
 	@Test
@@ -191,7 +200,7 @@ class MvcHandlerTests extends HandlerContract {
 
 		@Bean
 		RouterFunction<ServerResponse> routes(Later later) {
-			return RouterFunctions.route().GET("/function", later::function).GET("/discarded", (request) -> {
+			return RouterFunctions.route().POST("/write/function", later::function).GET("/discarded", (request) -> {
 				later.callable();
 				return ServerResponse.ok().body("served");
 			}).build();
@@ -288,6 +297,12 @@ class MvcHandlerTests extends HandlerContract {
 		@GetMapping("/deferred")
 		DeferredResult<String> deferredRead() {
 			return new DeferredResult<>(0L);
+		}
+
+		@LeaderOnly
+		@GetMapping("/poll-future")
+		CompletableFuture<String> pollFuture(long millis) {
+			return new CompletableFuture<String>().orTimeout(millis, TimeUnit.MILLISECONDS);
 		}
 
 		@LeaderOnly

@@ -5,6 +5,7 @@ import java.util.stream.Stream;
 
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.NotLeaderException;
+import kotlinx.coroutines.Job;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
 
@@ -16,7 +17,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.http.ResponseEntity;
-import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.reactive.config.BlockingExecutionConfigurer;
 import org.springframework.web.reactive.config.WebFluxConfigurer;
@@ -35,7 +36,7 @@ class WebFluxHandlerTests extends HandlerContract {
 
 	@Override
 	Stream<String> handlers() {
-		return Stream.concat(super.handlers(), Stream.of("/mono-of-entity"));
+		return Stream.concat(super.handlers(), Stream.of("/write/mono-of-entity"));
 	}
 
 	@Test
@@ -55,7 +56,7 @@ class WebFluxHandlerTests extends HandlerContract {
 
 		@Bean
 		RouterFunction<ServerResponse> routes(Nested nested) {
-			return RouterFunctions.route().GET("/function", nested::function).build();
+			return RouterFunctions.route().POST("/write/function", nested::function).build();
 		}
 
 		@Bean
@@ -85,7 +86,7 @@ class WebFluxHandlerTests extends HandlerContract {
 			return this.job.mono().flatMap(ServerResponse.ok()::bodyValue);
 		}
 
-		@GetMapping("/mono-of-entity")
+		@PostMapping("/write/mono-of-entity")
 		Mono<ResponseEntity<Mono<String>>> monoOfEntity() {
 			return Mono.just(ResponseEntity.ok(this.job.mono()));
 		}

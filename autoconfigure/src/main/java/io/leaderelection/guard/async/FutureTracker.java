@@ -12,6 +12,7 @@ import java.util.concurrent.TimeoutException;
 
 import io.leaderelection.NotLeaderException;
 import io.leaderelection.election.concurrent.Threads;
+import io.leaderelection.election.rules.Urgency;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,12 +35,22 @@ public final class FutureTracker {
 		return Future.class.isAssignableFrom(type) || CompletionStage.class.isAssignableFrom(type);
 	}
 
-	public Object follow(Object future, Class<?> expected, GuardedCall call) {
+	/**
+	 * Returns what the caller gets in its place.
+	 * @param isRead whether it answers a read, and so may be a long poll that nothing
+	 * will complete
+	 */
+	public Object follow(Object future, Class<?> expected, GuardedCall call, boolean isRead) {
 		if (hasSucceeded(future)) {
 			return future;
 		}
-		Copy copy = new Copy(call, new CompletableFuture<>());
-		call.goOn((urgency) -> copy.cutShort(null));
+		Copy copy = new Copy(call, isRead, new CompletableFuture<>());
+		if (isRead) {
+			call.goOnIntoDrain(copy::endRead);
+		}
+		else {
+			call.goOn((urgency) -> copy.cutShort(null));
+		}
 		if (future instanceof CompletionStage<?> stage) {
 			stage.<@Nullable Void>handle((value, failure) -> {
 				copy.settle(value, failure, isAbandonment(failure));
@@ -98,13 +109,13 @@ public final class FutureTracker {
 				|| (cause instanceof CancellationException && !(cause instanceof CutShortException));
 	}
 
-	private record Copy(GuardedCall call, CompletableFuture<@Nullable Object> future) {
+	private record Copy(GuardedCall call, boolean isRead, CompletableFuture<@Nullable Object> future) {
 
 		// The call ends first, as completing the copy runs the caller's code.
 		void settle(@Nullable Object value, @Nullable Throwable failure, boolean endUnknown) {
 			boolean late = this.call.isCutShort();
 			Throwable outcome = late ? this.call.cutShort(failure) : failure;
-			if (endUnknown) {
+			if (endUnknown && !this.isRead) {
 				this.call.endUnknown(outcome, UnknownEnds.Cause.FUTURE_ABANDONED);
 			}
 			else {
@@ -118,6 +129,14 @@ public final class FutureTracker {
 			}
 			else {
 				this.future.complete(value);
+			}
+		}
+
+		void endRead(Urgency urgency) {
+			cutShort(null);
+			// After a loss it counts on, so that the process halts before a takeover.
+			if (urgency != Urgency.LOSS) {
+				this.call.end(this.call.cutShort(null));
 			}
 		}
 

@@ -5,6 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 import io.leaderelection.NotLeaderException;
 import io.leaderelection.election.rules.Urgency;
@@ -24,6 +25,9 @@ public final class GuardedCall {
 
 	/** A read that has been open for less may well be about to end by itself. */
 	private static final long YOUNGEST_STREAM = TimeUnit.MILLISECONDS.toNanos(200);
+
+	/** Less than other requests are held for, while their shard waits for this one. */
+	private static final long LONGEST_READ = TimeUnit.SECONDS.toNanos(3);
 
 	private final String name;
 
@@ -74,11 +78,22 @@ public final class GuardedCall {
 	}
 
 	/** As {@link #goOn}, for a stream or a long poll, which hears of a drain too. */
-
 	public void goOnUntilDrain(Consumer<Urgency> stop) {
 		long oldEnoughAt = System.nanoTime() + YOUNGEST_STREAM;
+		goOnAsRead(() -> oldEnoughAt - System.nanoTime(), stop);
+	}
+
+	/**
+	 * The same for the read of one value, which is seldom a long poll, and so hears
+	 * later.
+	 */
+	public void goOnIntoDrain(Consumer<Urgency> stop) {
+		goOnAsRead(() -> LONGEST_READ, stop);
+	}
+
+	private void goOnAsRead(LongSupplier nanosLeftInDrain, Consumer<Urgency> stop) {
 		goOn(Urgency.DRAIN, (urgency) -> {
-			long wait = (urgency == Urgency.DRAIN) ? oldEnoughAt - System.nanoTime() : 0;
+			long wait = (urgency == Urgency.DRAIN) ? nanosLeftInDrain.getAsLong() : 0;
 			if (wait > 0) {
 				CompletableFuture.delayedExecutor(wait, TimeUnit.NANOSECONDS, this.work.cancels())
 					.execute(() -> stopUnlessEnded(stop, urgency));

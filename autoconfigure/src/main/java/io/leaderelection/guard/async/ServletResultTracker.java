@@ -38,8 +38,8 @@ public final class ServletResultTracker {
 	public static Object follow(Object value, Class<?> expected, GuardedCall call) {
 		RequestAttributes request = RequestContextHolder.getRequestAttributes();
 		ServedRequest served = servedByThisThread();
-		if (request == null || served == null || !(request.getAttribute(WebAsyncUtils.WEB_ASYNC_MANAGER_ATTRIBUTE,
-				RequestAttributes.SCOPE_REQUEST) instanceof WebAsyncManager async)) {
+		WebAsyncManager async = asyncOf(request);
+		if (request == null || served == null || async == null) {
 			return value;
 		}
 		if (value instanceof StreamingResponseBody body && served.isRead()
@@ -55,6 +55,27 @@ public final class ServletResultTracker {
 			new Answer(call, value, served).follow(request, async);
 		}
 		return value;
+	}
+
+	/** Says whether this thread serves a read. */
+	public static boolean endWithRequestIfRead(GuardedCall call) {
+		ServedRequest served = servedByThisThread();
+		WebAsyncManager async = asyncOf(RequestContextHolder.getRequestAttributes());
+		AsyncWebRequest exchange = (async != null) ? async.getAsyncWebRequest() : null;
+		if (served == null || !served.isRead() || exchange == null) {
+			return false;
+		}
+		exchange.addCompletionHandler(() -> {
+			if (!call.isCutShort()) {
+				call.end(null);
+			}
+		});
+		return true;
+	}
+
+	private static @Nullable WebAsyncManager asyncOf(@Nullable RequestAttributes request) {
+		return (request != null && request.getAttribute(WebAsyncUtils.WEB_ASYNC_MANAGER_ATTRIBUTE,
+				RequestAttributes.SCOPE_REQUEST) instanceof WebAsyncManager async) ? async : null;
 	}
 
 	public static @Nullable ServedRequest servedByThisThread() {

@@ -54,7 +54,7 @@ class GuardedCallTests {
 		TermWork work = newWork(new AtomicInteger());
 		GuardedCall call = new GuardedCall("Reports.build()", null, work, false, this.unknownEnds);
 		CompletableFuture<String> result = new CompletableFuture<>();
-		Future<?> copy = (Future<?>) new FutureTracker().follow(result, Future.class, call);
+		Future<?> copy = (Future<?>) new FutureTracker().follow(result, Future.class, call, false);
 		Run run = Mockito.mock(Run.class);
 		Mockito.doThrow(new IllegalStateException("a broken handler")).when(run).close();
 		call.closeAtEnd(run);
