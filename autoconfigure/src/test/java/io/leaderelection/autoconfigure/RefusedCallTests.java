@@ -49,6 +49,7 @@ import org.springframework.integration.channel.DirectChannel;
 import org.springframework.messaging.support.GenericMessage;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.scheduling.support.ScheduledMethodRunnable;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.event.TransactionalEventListener;
@@ -72,17 +73,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 class RefusedCallTests {
 
 	private static final List<String> WAYS = List.of("direct", "event", "commit", "async", "async-event", "via-async",
-			"future", "mono", "scheduler", "delayed", "foreign-thread", "client", "filtered");
+			"future", "mono", "scheduler", "delayed", "foreign-thread", "client", "filtered", "executor", "pool",
+			"final");
 
 	private final ApplicationContextRunner runner = Contexts.off()
 		.withPropertyValues("leader-election.shards=4")
-		.withUserConfiguration(Service.class, Relay.class);
+		.withUserConfiguration(Service.class, Relay.class, Pooling.class);
 
 	@ParameterizedTest
 	@ValueSource(classes = { Mvc.class, WebFlux.class })
 	void aRequestIsAnswered503HoweverItReachesTheGuard(Class<?> stack) throws Exception {
 		try (ConfigurableApplicationContext context = new SpringApplicationBuilder(stack, Service.class, Relay.class,
-				Handlers.class)
+				Handlers.class, FinalHandler.class, Pooling.class)
 			.web((stack == Mvc.class) ? WebApplicationType.SERVLET : WebApplicationType.REACTIVE)
 			.bannerMode(Banner.Mode.OFF)
 			.properties("server.port=0", "server.address=127.0.0.1", "server.shutdown=immediate",
@@ -162,6 +164,15 @@ class RefusedCallTests {
 	}
 
 	@Test
+	void aLoopOrATimerThatAControllerKnowsStillSkipsOnAnExecutor() {
+		this.runner.withBean(Handlers.class).withBean(Looping.class).withBean(Status.class).run((context) -> {
+			context.getBean(TestLeadership.class).revoke();
+			assertThat(context.getBean(Relay.class).onExecutor().join()).isNull();
+			assertThat(context.getBean(Looping.class).start().get()).isZero();
+		});
+	}
+
+	@Test
 	void onlyAnApplicationWithAGuardGetsReactorsHooks() {
 		Hooks.resetOnEachOperator(ReactorOrigins.class.getName());
 		Class<?> plain = Mono.create(MonoSink::success).getClass();
@@ -188,6 +199,11 @@ class RefusedCallTests {
 		@Bean
 		static TransactionalEventListenerFactory transactionalListeners() {
 			return new TransactionalEventListenerFactory();
+		}
+
+		@Bean
+		static ThreadPoolTaskExecutor taskExecutor() {
+			return new ThreadPoolTaskExecutor();
 		}
 
 		List<String> calls() {
@@ -251,6 +267,22 @@ class RefusedCallTests {
 		@Autowired
 		private Service service;
 
+		@Autowired
+		private ThreadPoolTaskExecutor executor;
+
+		CompletableFuture<String> onExecutor() {
+			Order order = new Order(this.service, new CompletableFuture<>());
+			this.executor.execute(order);
+			return order.result();
+		}
+
+		@Autowired
+		private Pooling pooling;
+
+		CompletableFuture<String> onPool() {
+			return this.pooling.start();
+		}
+
 		@Async
 		CompletableFuture<String> work() {
 			return CompletableFuture.completedFuture(this.service.work());
@@ -266,6 +298,39 @@ class RefusedCallTests {
 
 		CompletableFuture<String> supply() {
 			return CompletableFuture.supplyAsync(this.service::work);
+		}
+
+	}
+
+	record Order(Service service, CompletableFuture<String> result) implements Runnable {
+
+		@Override
+		public void run() {
+			this.result.completeAsync(this.service::work, Runnable::run);
+		}
+
+	}
+
+	@RestController
+	record Status(Looping looping) {
+
+		@GetMapping("/status")
+		void status() {
+		}
+
+	}
+
+	@RestController
+	record FinalHandler(Service service) {
+
+		@GetMapping("/final")
+		String work() {
+			return this.service.work();
+		}
+
+		@ExceptionHandler(Exception.class)
+		ResponseEntity<String> catchAll() {
+			return ResponseEntity.status(500).body("caught");
 		}
 
 	}
@@ -301,11 +366,13 @@ class RefusedCallTests {
 			}
 		}
 
-		@GetMapping("/{way:via-async|future|mono|scheduler|delayed|foreign-thread|client}")
+		@GetMapping("/{way:via-async|future|executor|pool|mono|scheduler|delayed|foreign-thread|client}")
 		Mono<String> later(@PathVariable String way) {
 			return switch (way) {
 				case "via-async" -> Mono.fromFuture(this.relay.work());
 				case "future" -> Mono.fromFuture(this.relay.supply());
+				case "executor" -> Mono.fromFuture(this.relay.onExecutor());
+				case "pool" -> Mono.fromFuture(this.relay.onPool());
 				case "mono" -> this.service.mono();
 				case "scheduler" -> this.relay.elsewhere();
 				case "delayed" -> this.relay.after(Mono.delay(Duration.ofMillis(1)));

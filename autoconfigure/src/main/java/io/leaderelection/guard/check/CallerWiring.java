@@ -8,8 +8,11 @@ import io.leaderelection.guard.AsyncCalls;
 import io.leaderelection.guard.CallAdmission;
 import io.leaderelection.guard.EventCheck;
 import io.leaderelection.guard.LeaderOnlyAdvisor;
+import io.leaderelection.guard.origin.ExecutorOrigins;
+import io.leaderelection.guard.origin.Services;
 
 import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.AbstractApplicationContext;
@@ -44,6 +47,7 @@ final class CallerWiring {
 			}
 		}));
 		if (this.found) {
+			Services.findIn(this.context.getBeanFactory(), types);
 			guardFound();
 		}
 	}
@@ -54,14 +58,18 @@ final class CallerWiring {
 		this.found = true;
 		if (this.singletonsMade && this.wired.compareAndSet(false, true)) {
 			admission().beginUse();
-			ConfigurableListableBeanFactory beans = this.context.getBeanFactory();
-			AsyncCalls async = new AsyncCalls(admission());
-			beans.addBeanPostProcessor(async);
-			for (String name : beans.getSingletonNames()) {
-				Object bean = beans.isCurrentlyInCreation(name) ? null : beans.getSingleton(name);
-				if (bean != null) {
-					async.postProcessAfterInitialization(bean, name);
-				}
+			applyToAll(new AsyncCalls(admission()));
+			applyToAll(new ExecutorOrigins());
+		}
+	}
+
+	private void applyToAll(BeanPostProcessor processor) {
+		ConfigurableListableBeanFactory beans = this.context.getBeanFactory();
+		beans.addBeanPostProcessor(processor);
+		for (String name : beans.getSingletonNames()) {
+			Object bean = beans.isCurrentlyInCreation(name) ? null : beans.getSingleton(name);
+			if (bean != null) {
+				processor.postProcessAfterInitialization(bean, name);
 			}
 		}
 	}

@@ -5,6 +5,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 
+import io.leaderelection.election.scan.AnnotatedMethods;
+
 import org.springframework.util.ClassUtils;
 
 /**
@@ -59,6 +61,7 @@ record CallStack(List<Class<?>> classes) {
 	/**
 	 * Judges a task on an executor that carries no origin. It serves a delivery if a
 	 * receiver wrote it, or if it is a future's stage with a result, which no loop has.
+	 * So does a service's, unless there is a loop that a refusal would end.
 	 */
 	boolean seemsHandedOver() {
 		boolean awaited = false;
@@ -69,11 +72,19 @@ record CallStack(List<Class<?>> classes) {
 			}
 			if (!isIn(THREAD_POOLS, type)) {
 				Class<?> author = authorOf(type);
-				return author != type && (awaited || Receivers.isReceiver(author)) && !Receivers.startsItself(author);
+				return author != type && (((awaited || Receivers.isReceiver(author)) && !Receivers.startsItself(author))
+						|| (Services.includes(author) && !Loops.areIn(author) && !passesALoop(i)));
 			}
 			awaited = awaited || STAGE_WITH_RESULT.matcher(type.getName()).matches();
 		}
 		return false;
+	}
+
+	private boolean passesALoop(int task) {
+		return this.classes.subList(0, task + 1)
+			.stream()
+			.distinct()
+			.anyMatch((type) -> AnnotatedMethods.mayBeOn(type) && !isIn(THREAD_POOLS, type) && Loops.areIn(type));
 	}
 
 	// A lambda's class names only its nest, which is the outermost class.

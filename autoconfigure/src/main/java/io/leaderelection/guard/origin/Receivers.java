@@ -54,6 +54,10 @@ public final class Receivers {
 		return annotationsIn(type).anyMatch(STARTERS::contains);
 	}
 
+	static boolean hasTimer(Class<?> type) {
+		return annotationsIn(type).anyMatch((name) -> name.startsWith("Schedule"));
+	}
+
 	private static boolean receives(String annotation) {
 		return LISTENERS_WITH_IDS.contains(annotation) || OTHER_LISTENERS.contains(annotation)
 				|| HANDLERS.contains(annotation);
