@@ -15,10 +15,11 @@ import io.leaderelection.election.driver.Election;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.integration.endpoint.AbstractEndpoint;
 import org.springframework.integration.leader.Candidate;
+import org.springframework.integration.support.SmartLifecycleRoleController;
 
 /**
  * Wires Spring Integration's events and candidates, when it is present.
@@ -41,17 +42,19 @@ class SpringIntegrationConfiguration {
 				.forEach(start::addTask));
 	}
 
-	/** An endpoint with one of our roles would otherwise also start on a follower. */
+	/**
+	 * It comes before the tasks' components are looked for, by the order of the features.
+	 */
 	@Bean
-	SmartInitializingSingleton leaderElectionRoleEndpoints(ElectionPlan plan, ApplicationContext context) {
+	SmartInitializingSingleton leaderElectionRoleEndpoints(ElectionPlan plan, ConfigurableApplicationContext context) {
 		return () -> {
 			Set<String> roles = new HashSet<>(Set.of(plan.role()));
 			candidatesIn(context).values().forEach((candidate) -> roles.add(candidate.get().getRole()));
-			context.getBeansOfType(AbstractEndpoint.class, false, false)
-				.values()
-				.stream()
-				.filter((endpoint) -> endpoint.getRole() != null && roles.contains(endpoint.getRole()))
-				.forEach((endpoint) -> endpoint.setAutoStartup(false));
+			for (SmartLifecycleRoleController controller : context.getBeansOfType(SmartLifecycleRoleController.class)
+				.values()) {
+				roles.forEach((role) -> RoleFlow.tasksOf(role, controller)
+					.forEach(context.getBeanFactory()::registerSingleton));
+			}
 		};
 	}
 

@@ -1,11 +1,15 @@
 package io.leaderelection.autoconfigure;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 
 import io.leaderelection.Leadership;
+import io.leaderelection.Term;
 import io.leaderelection.TestLeadership;
 import io.leaderelection.election.context.ElectionStart;
 import io.leaderelection.election.context.Feature;
@@ -13,14 +17,18 @@ import io.leaderelection.election.scope.NamedTask;
 import io.leaderelection.interop.IntegrationBridge;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.context.Lifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.integration.channel.DirectChannel;
+import org.springframework.integration.channel.ExecutorChannel;
 import org.springframework.integration.config.EnableIntegration;
-import org.springframework.integration.endpoint.EventDrivenConsumer;
+import org.springframework.integration.dsl.IntegrationFlow;
+import org.springframework.integration.dsl.IntegrationFlowBuilder;
+import org.springframework.integration.dsl.Pollers;
 import org.springframework.integration.leader.AbstractCandidate;
 import org.springframework.integration.leader.Candidate;
 import org.springframework.integration.leader.Context;
@@ -139,14 +147,39 @@ class SpringIntegrationTests {
 	}
 
 	@Test
-	void endpointsStartAndStopByRole() {
+	void aHandoverWaitsForTheMessageOfARolesEndpoint() {
 		Contexts.off().withUserConfiguration(Flow.class).run((context) -> {
-			EventDrivenConsumer endpoint = context.getBean("endpoint", EventDrivenConsumer.class);
+			Flow flow = context.getBean(Flow.class);
+			Contexts.await().until(() -> flow.term != null);
+			assertThat(flow.term).isPresent();
+			CompletableFuture<Void> handover = CompletableFuture.runAsync(context.getBean(TestLeadership.class)::revoke,
+					(task) -> new Thread(task).start());
+			Contexts.await().until(() -> !flow.term.get().shouldContinue());
+			assertThat(handover).failsWithin(Duration.ofMillis(200));
+			flow.letGo.complete(true);
+			Contexts.await().until(() -> !flow.term.get().isValid());
+			assertThat(flow.ended).containsExactly("order");
+			assertThat(context.getBean("source", Lifecycle.class).isRunning()).isFalse();
 			context.getBean(TestLeadership.class).grant();
-			assertThat(endpoint.isRunning()).isTrue();
-			context.getBean(TestLeadership.class).revoke();
-			assertThat(endpoint.isRunning()).isFalse();
+			Contexts.await().until(() -> flow.ended.size() > 1);
 		});
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "executor, hands messages to other threads", "routed, hands messages to other threads",
+			"delayer, sends messages on from a timer", "aggregator, releases groups from a timer" })
+	void aHandOffInAnotherFlowStopsStartup(String kind, String why) {
+		Contexts.off().withUserConfiguration(Flow.class).withBean("next", IntegrationFlow.class, () -> {
+			IntegrationFlowBuilder next = IntegrationFlow.from("next.in").bridge();
+			return switch (kind) {
+				case "executor" -> next.channel(new ExecutorChannel(Runnable::run)).nullChannel();
+				case "routed" -> next.routeToRecipients((router) -> router
+					.recipientFlow((flow) -> flow.bridge().channel(new ExecutorChannel(Runnable::run)).nullChannel()))
+					.get();
+				case "delayer" -> next.delay((delayer) -> delayer.messageGroupId("late").defaultDelay(1)).nullChannel();
+				default -> next.aggregate((aggregator) -> aggregator.groupTimeout(1)).nullChannel();
+			};
+		}).run((context) -> assertThat(context).getFailure().hasStackTraceContaining(why));
 	}
 
 	@Test
@@ -161,13 +194,24 @@ class SpringIntegrationTests {
 	@EnableIntegration
 	static class Flow {
 
+		final CompletableFuture<Boolean> letGo = new CompletableFuture<>();
+
+		final List<Object> ended = new CopyOnWriteArrayList<>();
+
+		volatile Optional<Term> term;
+
 		@Bean
-		EventDrivenConsumer endpoint() {
-			EventDrivenConsumer endpoint = new EventDrivenConsumer(new DirectChannel(), (message) -> {
-			});
-			endpoint.setAutoStartup(false);
-			endpoint.setRole("leader");
-			return endpoint;
+		IntegrationFlow flow(Leadership leadership) {
+			return IntegrationFlow
+				.fromSupplier(() -> "order",
+						(source) -> source.id("source").role("leader").poller(Pollers.fixedDelay(10)))
+				.handle((order, headers) -> {
+					this.term = leadership.termOfCall();
+					return this.letGo.join() ? order : null;
+				})
+				.filter((order) -> !this.ended.add(order), (filter) -> filter.role("leader"))
+				.channel("next.in")
+				.get();
 		}
 
 	}

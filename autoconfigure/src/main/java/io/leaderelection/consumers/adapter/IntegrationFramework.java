@@ -4,27 +4,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-import org.jspecify.annotations.Nullable;
-
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.context.Lifecycle;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.integration.channel.AbstractExecutorChannel;
-import org.springframework.integration.channel.ExecutorChannel;
-import org.springframework.integration.channel.PartitionedChannel;
-import org.springframework.integration.channel.PublishSubscribeChannel;
-import org.springframework.integration.channel.QueueChannel;
 import org.springframework.integration.channel.ReactiveStreamsSubscribableChannel;
 import org.springframework.integration.config.ConsumerEndpointFactoryBean;
 import org.springframework.integration.config.SourcePollingChannelAdapterFactoryBean;
 import org.springframework.integration.dsl.IntegrationFlow;
 import org.springframework.integration.endpoint.AbstractEndpoint;
 import org.springframework.integration.endpoint.AbstractPollingEndpoint;
-import org.springframework.integration.endpoint.IntegrationConsumer;
 import org.springframework.integration.endpoint.MessageProducerSupport;
-import org.springframework.integration.endpoint.SourcePollingChannelAdapter;
-import org.springframework.integration.store.MessageGroupQueue;
-import org.springframework.messaging.MessageChannel;
 import org.springframework.util.function.ThrowingSupplier;
 
 /**
@@ -51,7 +40,7 @@ final class IntegrationFramework implements Framework {
 			adapters
 				.add(new Unseen("the calls of its Spring Integration endpoint are made by others", LEAD_THE_SENDER));
 		}
-		adapters.addAll(handOffsAfter(endpoint));
+		adapters.addAll(Downstream.handOffsAfter(endpoint));
 		return adapters;
 	}
 
@@ -67,10 +56,10 @@ final class IntegrationFramework implements Framework {
 		if (adapters.isEmpty()) {
 			adapters.add(new Unseen("the calls of its Spring Integration flow are made by others", LEAD_THE_SENDER));
 		}
-		flow.getIntegrationComponents().keySet().forEach((part) -> adapters.addAll(handOffs(part)));
+		flow.getIntegrationComponents().keySet().forEach((part) -> adapters.addAll(Downstream.handOffs(part)));
 		for (Object part : parts(flow)) {
 			if (part instanceof AbstractEndpoint endpoint) {
-				adapters.addAll(handOffsAfter(endpoint));
+				adapters.addAll(Downstream.handOffsAfter(endpoint));
 			}
 		}
 		return adapters;
@@ -92,35 +81,6 @@ final class IntegrationFramework implements Framework {
 		}
 		return containers.isEmpty() ? List.of(new ProducerAdapter(producer))
 				: Stream.concat(containers.stream(), Stream.of(new EndpointRetries(producer))).toList();
-	}
-
-	private static List<Adapter> handOffsAfter(AbstractEndpoint endpoint) {
-		MessageChannel output = outputOf(endpoint);
-		boolean queuesInMemory = output instanceof QueueChannel
-				&& !(Fields.read(output, QueueChannel.class, "queue").orElse(null) instanceof MessageGroupQueue);
-		return queuesInMemory ? List.of(handOff(output)) : handOffs(output);
-	}
-
-	private static @Nullable MessageChannel outputOf(AbstractEndpoint endpoint) {
-		if (endpoint instanceof MessageProducerSupport producer) {
-			return producer.getOutputChannel();
-		}
-		if (endpoint instanceof SourcePollingChannelAdapter poller) {
-			return poller.getOutputChannel();
-		}
-		return (endpoint instanceof IntegrationConsumer consumer) ? consumer.getOutputChannel() : null;
-	}
-
-	static List<Adapter> handOffs(@Nullable Object channel) {
-		boolean handsOff = channel instanceof ExecutorChannel || channel instanceof PartitionedChannel
-				|| channel instanceof ReactiveStreamsSubscribableChannel || (channel instanceof PublishSubscribeChannel
-						&& Fields.read(channel, AbstractExecutorChannel.class, "executor").isPresent());
-		return handsOff ? List.of(handOff(channel)) : List.of();
-	}
-
-	private static Adapter handOff(@Nullable Object channel) {
-		return new Unseen("its channel " + channel + " hands messages to other threads",
-				"Use a direct channel, and no reactive function.");
 	}
 
 	@Override

@@ -43,7 +43,7 @@ final class StreamInput implements StandIn {
 
 	List<Adapter> adapters() {
 		this.endpoints = bound();
-		List<Adapter> adapters = new ArrayList<>(IntegrationFramework.handOffs(this.channel));
+		List<Adapter> adapters = new ArrayList<>(Downstream.handOffs(this.channel));
 		adapters.add(new Group(this.name, this.service));
 		this.endpoints.forEach((endpoint) -> adapters.addAll(Frameworks.adapters(endpoint)));
 		return adapters;
