@@ -84,7 +84,8 @@ final class LedComponents {
 	}
 
 	boolean contains(Object bean) {
-		return this.taskNames.containsKey(Proxies.target(bean));
+		return this.taskNames
+			.containsKey((bean instanceof StandIn standIn) ? standIn.original() : Proxies.target(bean));
 	}
 
 	boolean containsA(Class<?> type) {

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 import io.leaderelection.consumers.adapter.Frameworks;
 import org.jspecify.annotations.Nullable;
@@ -23,13 +24,9 @@ final class Listeners {
 	}
 
 	static List<Lifecycle> withId(String id, ListableBeanFactory beans) {
+		Set<String> known = ids(beans);
 		List<Lifecycle> found = new ArrayList<>();
-		Set<String> known = new TreeSet<>(Frameworks.otherIds(beans));
-		for (Lifecycle bean : beans.getBeansOfType(Lifecycle.class, false, false).values()) {
-			Map<String, Lifecycle> containers = containers(bean);
-			known.addAll(containers.keySet());
-			Optional.ofNullable(containers.get(id)).ifPresent(found::add);
-		}
+		registries(beans).forEach((containers) -> Optional.ofNullable(containers.get(id)).ifPresent(found::add));
 		found.addAll(Frameworks.othersWithId(id, beans));
 		if (found.isEmpty()) {
 			throw new IllegalStateException("LeaderTask.ofListener(\"" + id + "\") names no listener. "
@@ -37,6 +34,16 @@ final class Listeners {
 							: "The known ids are " + String.join(", ", known)));
 		}
 		return found.stream().distinct().toList();
+	}
+
+	static Set<String> ids(ListableBeanFactory beans) {
+		Set<String> ids = new TreeSet<>(Frameworks.otherIds(beans));
+		registries(beans).forEach((containers) -> ids.addAll(containers.keySet()));
+		return ids;
+	}
+
+	private static Stream<Map<String, Lifecycle>> registries(ListableBeanFactory beans) {
+		return beans.getBeansOfType(Lifecycle.class, false, false).values().stream().map(Listeners::containers);
 	}
 
 	/** A registry does not say what becomes of its containers, so they stand for it. */

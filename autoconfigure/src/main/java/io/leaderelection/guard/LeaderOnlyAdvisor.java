@@ -42,7 +42,8 @@ public final class LeaderOnlyAdvisor extends StaticMethodMatcherPointcutAdvisor 
 
 	@Override
 	public boolean matches(Method method, Class<?> targetClass) {
-		return Coverage.covers(AopUtils.getMostSpecificMethod(method, targetClass), targetClass);
+		return Coverage.covers(AopUtils.getMostSpecificMethod(method, targetClass), targetClass)
+				|| (DefaultMethods.isTheJdks(method) && DefaultMethods.include(method, targetClass));
 	}
 
 }

@@ -37,6 +37,10 @@ final class LeaderOnlyInterceptor implements MethodInterceptor {
 	@Override
 	public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
 		Object target = invocation.getThis();
+		if (target != null && DefaultMethods.isTheJdks(invocation.getMethod())
+				&& DefaultMethods.include(invocation.getMethod(), target.getClass())) {
+			return DefaultMethods.invoke((ProxyMethodInvocation) invocation);
+		}
 		GuardedMethod method = this.admission.describe(invocation.getMethod(),
 				(target != null) ? target.getClass() : invocation.getMethod().getDeclaringClass());
 		boolean request = method.callers().isRequest();

@@ -1,11 +1,15 @@
 package io.leaderelection.autoconfigure;
 
 import java.util.List;
+import java.util.function.Function;
 
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.LeaderScheduled;
 import io.leaderelection.LeaderTask;
+import io.leaderelection.Leadership;
+import io.leaderelection.TestLeadership;
 import jakarta.annotation.PostConstruct;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -35,6 +39,7 @@ class OwnCallTests {
 			Template       | start() is not leader work
 			GuardedClass   | warmUp() is not leader work
 			OtherKey       | tick() has another owner
+			Checked        | a handover would not wait for it, even after isLeader()
 			JobByHand      | trigger() is not leader work
 			JobAndListener | @EventListener calls it on any replica
 			JobAndCallback | lifecycle callback
@@ -51,10 +56,41 @@ class OwnCallTests {
 		runner(type).run((context) -> assertThat(context).hasNotFailed());
 	}
 
+	@Test
+	@SuppressWarnings("unchecked")
+	void aComposedFunctionPassesTheGuard() throws Exception {
+		runner("Composable").run((context) -> {
+			Function<String, String> composed = context.getBean(Function.class).andThen(String::valueOf);
+			assertThat(composed.apply("order")).isEqualTo("order");
+			context.getBean(TestLeadership.class).revoke();
+			assertThat(composed.apply("order")).isEqualTo("null");
+		});
+	}
+
 	private ApplicationContextRunner runner(String type) throws ClassNotFoundException {
 		return Contexts.off()
 			.withPropertyValues("leader-election.shards=4")
 			.withBean(Class.forName(getClass().getName() + "$" + type));
+	}
+
+	static class Composable implements Function<String, String> {
+
+		@Override
+		@LeaderOnly
+		public String apply(String order) {
+			return order;
+		}
+
+	}
+
+	static class Checked extends Guarded {
+
+		void tick(Leadership leadership) {
+			if (leadership.isLeader()) {
+				work();
+			}
+		}
+
 	}
 
 	static class Guarded {

@@ -41,7 +41,11 @@ final class BeforeProxying implements MergedBeanDefinitionPostProcessor {
 
 	private final CallerWiring callers;
 
-	BeforeProxying(DefaultListableBeanFactory beans, AnnotatedMethods covered, CallerWiring callers) {
+	private final ListenerCalls listeners;
+
+	BeforeProxying(DefaultListableBeanFactory beans, AnnotatedMethods covered, CallerWiring callers,
+			ListenerCalls listeners) {
+		this.listeners = listeners;
 		this.callers = callers;
 		this.beans = beans;
 		this.covered = covered;
@@ -76,7 +80,7 @@ final class BeforeProxying implements MergedBeanDefinitionPostProcessor {
 	void checkCallers(String name, Class<?> type, List<String> callbacks) {
 		List<Method> methods = this.leaderWork.of(type);
 		if (!methods.isEmpty() && (!callbacks.isEmpty() || !this.checked.contains(type))) {
-			FollowerRunCheck.check(name, type, methods, callbacks);
+			FollowerRunCheck.check(name, type, methods, callbacks, this.listeners);
 			this.checked.add(type);
 		}
 	}

@@ -40,11 +40,14 @@ final class FollowerRunCheck {
 
 	private final OwnCalls calls;
 
+	private final ListenerCalls listeners;
+
 	private final Map<String, Method> methods = new HashMap<>();
 
 	private final Map<String, Method> leaderWork = new HashMap<>();
 
-	private FollowerRunCheck(String bean, Class<?> type, List<Method> leaderWork) {
+	private FollowerRunCheck(String bean, Class<?> type, List<Method> leaderWork, ListenerCalls listeners) {
+		this.listeners = listeners;
 		this.bean = bean;
 		this.type = type;
 		this.files = new ClassFiles(type);
@@ -62,8 +65,9 @@ final class FollowerRunCheck {
 	 * Checks a bean's class.
 	 * @param callbacks the names of its init and destroy methods
 	 */
-	static void check(String bean, Class<?> type, List<Method> leaderWork, List<String> callbacks) {
-		FollowerRunCheck check = new FollowerRunCheck(bean, ClassUtils.getUserClass(type), leaderWork);
+	static void check(String bean, Class<?> type, List<Method> leaderWork, List<String> callbacks,
+			ListenerCalls listeners) {
+		FollowerRunCheck check = new FollowerRunCheck(bean, ClassUtils.getUserClass(type), leaderWork, listeners);
 		leaderWork.forEach((method) -> check.checkOtherCallers(method, callbacks));
 		check.files.methodsOfBean().filter((code) -> check.isEntry(code, callbacks)).forEach(check::checkCallsOf);
 	}
@@ -98,7 +102,7 @@ final class FollowerRunCheck {
 				|| Coverage.isLifecycleCallback(method) || PlacementCheck.isInjectionPoint(method)) {
 			return true;
 		}
-		// Or any guarded Function would be refused for its andThen().
+		// The guard runs the JDK's default methods, such as andThen(), on the proxy.
 		if (code.owner().startsWith("java/") || ReflectionUtils.isObjectMethod(method)) {
 			return false;
 		}
@@ -131,16 +135,29 @@ final class FollowerRunCheck {
 				continue;
 			}
 			if (caller == null) {
-				String name = entry.name().equals("<init>") ? "the constructor" : entry.name() + "()";
-				throw refuse(target, name + " is not leader work, and reaches it on 'this', past the proxy",
-						"Move the method to another bean, with @LeaderOnly, and call it there. Or, unless " + name
-								+ " runs at startup, guard that too. If only leader work calls it, make it private.");
+				refuseCall(entry, target);
 			}
-			if (!mayShareOwner(ownerOf(caller), ownerOf(target))) {
+			else if (!mayShareOwner(ownerOf(caller), ownerOf(target))) {
 				throw refuse(target, entry.name() + "() has another owner, and reaches it on 'this', past the proxy",
 						"Give both methods the same key, or move one to another bean.");
 			}
 		}
+	}
+
+	private void refuseCall(Code entry, Method target) {
+		String name = entry.name().equals("<init>") ? "the constructor" : entry.name() + "()";
+		String reason = name + " is not leader work, and reaches it on 'this', past the proxy";
+		String move = "Move the method to another bean, with @LeaderOnly, and call it there. ";
+		Method method = this.methods.get(entry.signature());
+		List<String> ids = (method != null && ownerOf(target).equals(LEADER))
+				? ListenerCalls.idsOf(this.bean, this.type, method) : List.of();
+		if (ids.isEmpty()) {
+			throw refuse(target, reason + ", where a handover would not wait for it, even after isLeader()",
+					move + "Or, unless " + name
+							+ " runs at startup, guard that too. If only leader work calls it, make it private.");
+		}
+		this.listeners.refuseUnlessLed(ids, refuse(target, reason + ", and no LeaderTask.ofListener runs that listener",
+				move + "Or give the listener an id, and run it with LeaderTask.ofListener(id)."));
 	}
 
 	private boolean isOrdinary(Code code) {

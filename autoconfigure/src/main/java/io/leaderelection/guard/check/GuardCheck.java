@@ -54,6 +54,8 @@ public final class GuardCheck implements BeanFactoryPostProcessor, PriorityOrder
 
 	private final CallerWiring callers;
 
+	private final ListenerCalls listeners;
+
 	/** The singletons that were made before {@link BeforeProxying} could see them. */
 	private final Set<String> older = new HashSet<>();
 
@@ -62,7 +64,12 @@ public final class GuardCheck implements BeanFactoryPostProcessor, PriorityOrder
 		this.beans = (DefaultListableBeanFactory) context.getBeanFactory();
 		this.proxies = new ProxyCheck(this.covered, context.getEnvironment());
 		this.callers = new CallerWiring(context, this.covered);
-		this.before = new BeforeProxying(this.beans, this.covered, this.callers);
+		this.listeners = new ListenerCalls(this.beans);
+		this.before = new BeforeProxying(this.beans, this.covered, this.callers, this.listeners);
+	}
+
+	public ListenerCalls listenerCalls() {
+		return this.listeners;
 	}
 
 	@Override
