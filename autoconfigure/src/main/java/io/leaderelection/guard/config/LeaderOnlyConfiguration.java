@@ -4,12 +4,14 @@ import io.leaderelection.LeaderOnly;
 import io.leaderelection.election.driver.Election;
 import io.leaderelection.election.scope.WorkMonitor;
 import io.leaderelection.guard.CallAdmission;
-import io.leaderelection.guard.KafkaRedelivery;
 import io.leaderelection.guard.KeyedWork;
 import io.leaderelection.guard.LeaderOnlyAdvisor;
 import io.leaderelection.guard.RetryAdvisor;
 import io.leaderelection.guard.check.AfterProxying;
 import io.leaderelection.guard.check.GuardCheck;
+import io.leaderelection.guard.check.ListenerCalls;
+import io.leaderelection.guard.redelivery.BindingRedelivery;
+import io.leaderelection.guard.redelivery.Redeliveries;
 import io.leaderelection.guard.web.ReactiveRefusals;
 import io.leaderelection.guard.web.ReactiveRequests;
 import io.leaderelection.guard.web.ServletRefusals;
@@ -66,6 +68,16 @@ class LeaderOnlyConfiguration {
 		return check.startProxying();
 	}
 
+	@Bean
+	ListenerCalls leaderOnlyListenerCalls(GuardCheck check) {
+		return check.listenerCalls();
+	}
+
+	@Bean
+	Redeliveries leaderElectionRedeliveries(ApplicationContext context, LeaderOnlyAdvisor advisor) {
+		return new Redeliveries(context, advisor.admission());
+	}
+
 	@Configuration(proxyBeanMethods = false)
 	@ConditionalOnClass(name = { "org.springframework.web.servlet.DispatcherServlet", "jakarta.servlet.Servlet" })
 	static class Mvc {
@@ -88,12 +100,12 @@ class LeaderOnlyConfiguration {
 	}
 
 	@Configuration(proxyBeanMethods = false)
-	@ConditionalOnClass(name = "org.springframework.kafka.config.KafkaListenerEndpointRegistry")
-	static class Kafka {
+	@ConditionalOnClass(name = "org.springframework.cloud.stream.binder.BinderCustomizer")
+	static class Bindings {
 
 		@Bean
-		KafkaRedelivery leaderElectionKafkaRedelivery(ApplicationContext context, LeaderOnlyAdvisor advisor) {
-			return new KafkaRedelivery(context, advisor.admission());
+		BindingRedelivery leaderElectionBindingRedelivery(Redeliveries redeliveries) {
+			return new BindingRedelivery(redeliveries);
 		}
 
 	}

@@ -33,11 +33,12 @@ final class KafkaBroker extends Broker {
 
 	private KafkaBroker() {
 		EmbeddedKafkaKraftBroker broker = new EmbeddedKafkaKraftBroker(1, 1);
-		broker
-			.brokerProperties(Map.of("offsets.topic.num.partitions", "1", "advertised.listeners",
-					"EXTERNAL://" + this.address, "share.coordinator.state.topic.num.partitions", "1",
-					"share.coordinator.state.topic.replication.factor", "1", "share.coordinator.state.topic.min.isr",
-					"1", "group.share.min.heartbeat.interval.ms", "100", "group.share.heartbeat.interval.ms", "100"))
+		broker.brokerProperties(Map.of("offsets.topic.num.partitions", "1", "advertised.listeners",
+				"EXTERNAL://" + this.address, "share.coordinator.state.topic.num.partitions", "1",
+				"share.coordinator.state.topic.replication.factor", "1", "share.coordinator.state.topic.min.isr", "1",
+				"group.share.min.heartbeat.interval.ms", "100", "group.share.heartbeat.interval.ms", "100",
+				"transaction.state.log.replication.factor", "1", "transaction.state.log.min.isr", "1",
+				"transaction.state.log.num.partitions", "1"))
 			.brokerListProperty("unused")
 			.afterPropertiesSet();
 		this.relay.forwardTo(Integer.parseInt(broker.getBrokersAsString().replaceAll(".*:", "")));

@@ -3,18 +3,38 @@ package io.leaderelection.brokers;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.NotLeaderException;
+import jakarta.jms.ConnectionFactory;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
+import org.springframework.amqp.rabbit.listener.api.RabbitListenerErrorHandler;
+import org.springframework.amqp.rabbit.retry.MessageRecoverer;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.jms.annotation.JmsListener;
+import org.springframework.jms.config.DefaultJmsListenerContainerFactory;
+import org.springframework.jms.config.SimpleJmsListenerContainerFactory;
 import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.listener.AfterRollbackProcessor;
+import org.springframework.kafka.listener.CommonErrorHandler;
+import org.springframework.kafka.listener.DefaultAfterRollbackProcessor;
+import org.springframework.kafka.listener.DefaultErrorHandler;
+import org.springframework.kafka.listener.KafkaListenerErrorHandler;
+import org.springframework.messaging.support.ErrorMessage;
+import org.springframework.util.StringUtils;
+import org.springframework.util.backoff.FixedBackOff;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,32 +43,61 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 class RefusedMessageTests {
 
+	private static final String GIVEN_UP = "a refused message was given up";
+
 	abstract static class Contract extends Replicas {
 
-		abstract Broker broker();
+		/** As many as any retry here makes. */
+		int refusals = 3;
 
-		/** How many refusals a message must outlast. */
-		abstract int refusals();
+		private Class<? extends Listener> application;
+
+		abstract Broker broker();
 
 		@Override
 		List<String> properties() {
 			return broker().properties();
 		}
 
-		@Test
-		void aRefusedMessageIsDeliveredAgain() throws Exception {
+		@Override
+		Class<? extends Application> application() {
+			return this.application;
+		}
+
+		/** A message that fails by itself is still given up. */
+		void assertOutlastsRefusals(Class<? extends Listener> application, String... properties) throws Exception {
+			this.application = application;
 			broker().create(this.queue);
-			ConfigurableApplicationContext replica = startWith("a", (context) -> context.registerBean(Ledger.class));
+			ConfigurableApplicationContext replica = startWith("a", (context) -> context.registerBean(Ledger.class),
+					properties);
 			Listener listener = replica.getBean(Listener.class);
 			listener.whenRefused = (count) -> {
-				if (count == refusals()) {
+				if (count == this.refusals) {
 					roles(replica).grant();
 				}
 			};
 			roles(replica).revoke();
+			broker().send(this.queue, Journal.BAD);
+			awaitBegun("a bad");
 			broker().send(this.queue, "order");
 			await().until(() -> replica.getBean(Ledger.class).entries(), List.of("order")::equals);
-			assertThat(listener.refused).hasValue(refusals());
+			assertThat(listener.refused).hasValue(this.refusals);
+			assertThat(this.journal.begun).doesNotContain(GIVEN_UP);
+		}
+
+		void assertABindingOutlastsRefusals(String binder, int attempts, String... more) throws Exception {
+			String binding = "spring.cloud.stream.bindings.orders-in-0.";
+			assertOutlastsRefusals(Bound.class,
+					StringUtils.concatenateStringArrays(more, new String[] { "spring.cloud.function.definition=orders",
+							"spring.cloud.stream.default-binder=" + binder, binding + "destination=" + this.queue,
+							binding + "group=" + this.queue, binding + "error-handler-definition=deadLetters",
+							binding + "consumer.max-attempts=" + attempts,
+							binding + "consumer.back-off-initial-interval=1" }));
+		}
+
+		String withStream(String others) {
+			return (this.application == Bound.class)
+					? "cloud\\.(stream|function)|\\.(Integration|Jackson|TaskScheduling)AutoConfiguration" : others;
 		}
 
 	}
@@ -56,25 +105,33 @@ class RefusedMessageTests {
 	@Nested
 	class Kafka extends Contract {
 
+		@Test
+		void aRefusedRecordOutlastsTheTenAttemptsOfAContainer() throws Exception {
+			this.refusals = 10;
+			assertOutlastsRefusals(KafkaOrders.class);
+		}
+
+		@ParameterizedTest
+		@ValueSource(strings = { "handler=true", "handler=true batch=true", "handler=true seeks=false",
+				"listener-handler=swallowing", "spring.kafka.producer.transaction-id-prefix=${queue}" })
+		void aRefusedRecordIsDeliveredAgain(String settings) throws Exception {
+			assertOutlastsRefusals(KafkaOrders.class, settings.split(" "));
+		}
+
+		@ParameterizedTest
+		@ValueSource(ints = { 1, 2 })
+		void soIsThatOfABinding(int attempts) throws Exception {
+			assertABindingOutlastsRefusals("kafka", attempts);
+		}
+
 		@Override
 		Broker broker() {
 			return KafkaBroker.SHARED;
 		}
 
-		// More than a container's ten attempts.
-		@Override
-		int refusals() {
-			return 11;
-		}
-
-		@Override
-		Class<? extends Application> application() {
-			return KafkaOrders.class;
-		}
-
 		@Override
 		String autoConfigurations() {
-			return "KafkaAutoConfiguration";
+			return withStream("KafkaAutoConfiguration");
 		}
 
 	}
@@ -82,19 +139,15 @@ class RefusedMessageTests {
 	@Nested
 	class Jms extends Contract {
 
+		@ParameterizedTest
+		@ValueSource(strings = { "jmsListenerContainerFactory", "handMade", "simple" })
+		void aRefusedMessageIsDeliveredAgain(String factory) throws Exception {
+			assertOutlastsRefusals(JmsOrders.class, "factory=" + factory);
+		}
+
 		@Override
 		Broker broker() {
 			return ArtemisBroker.SHARED;
-		}
-
-		@Override
-		int refusals() {
-			return 2;
-		}
-
-		@Override
-		Class<? extends Application> application() {
-			return JmsOrders.class;
 		}
 
 		@Override
@@ -107,24 +160,31 @@ class RefusedMessageTests {
 	@Nested
 	class Rabbit extends Contract {
 
+		@ParameterizedTest
+		@ValueSource(strings = { "default=true", "listener-handler=swallowing",
+				"spring.rabbitmq.listener.simple.retry.enabled=true" })
+		void aRefusedMessageIsDeliveredAgain(String setting) throws Exception {
+			assertOutlastsRefusals(RabbitOrders.class, setting,
+					"spring.rabbitmq.listener.simple.default-requeue-rejected=false",
+					"spring.rabbitmq.listener.simple.retry.initial-interval=1ms");
+		}
+
+		@ParameterizedTest
+		@ValueSource(ints = { 1, 2 })
+		void soIsThatOfABinding(int attempts) throws Exception {
+			String consumer = "spring.cloud.stream.rabbit.default.consumer.";
+			assertABindingOutlastsRefusals("rabbit", attempts, consumer + "queue-name-group-only=true",
+					consumer + "bind-queue=false", consumer + "declare-exchange=false");
+		}
+
 		@Override
 		Broker broker() {
 			return RabbitBroker.shared();
 		}
 
 		@Override
-		int refusals() {
-			return 2;
-		}
-
-		@Override
-		Class<? extends Application> application() {
-			return RabbitOrders.class;
-		}
-
-		@Override
 		String autoConfigurations() {
-			return "RabbitAutoConfiguration";
+			return withStream("RabbitAutoConfiguration");
 		}
 
 	}
@@ -153,7 +213,19 @@ class RefusedMessageTests {
 		@Autowired
 		private Ledger ledger;
 
+		@Autowired
+		private Journal journal;
+
+		void giveUp(Throwable failure) {
+			if (NestedExceptionUtils.getMostSpecificCause(failure) instanceof NotLeaderException) {
+				this.journal.begun.add(GIVEN_UP);
+			}
+		}
+
 		void record(String order) {
+			if (order.equals(Journal.BAD)) {
+				handle(order);
+			}
 			try {
 				this.ledger.add(order);
 			}
@@ -167,27 +239,86 @@ class RefusedMessageTests {
 
 	static class KafkaOrders extends Listener {
 
-		@KafkaListener(topics = "${queue}", groupId = "${queue}")
-		void take(String order) {
-			record(order);
+		@KafkaListener(topics = "${queue}", groupId = "${queue}", batch = "${batch:false}",
+				errorHandler = "${listener-handler:}")
+		void take(List<String> orders) {
+			orders.forEach(this::record);
+		}
+
+		@Bean
+		@ConditionalOnProperty("handler")
+		CommonErrorHandler handler(@Value("${seeks:true}") boolean seeks) {
+			DefaultErrorHandler handler = new DefaultErrorHandler((record, failure) -> giveUp(failure),
+					new FixedBackOff(0, 0));
+			handler.setSeekAfterError(seeks);
+			return handler;
+		}
+
+		@Bean
+		AfterRollbackProcessor<Object, Object> afterRollback() {
+			return new DefaultAfterRollbackProcessor<>((record, failure) -> giveUp(failure), new FixedBackOff(0, 0));
+		}
+
+		@Bean
+		static KafkaListenerErrorHandler swallowing() {
+			return (message, failure) -> null;
 		}
 
 	}
 
 	static class JmsOrders extends Listener {
 
-		@JmsListener(destination = "${queue}")
+		@JmsListener(destination = "${queue}", containerFactory = "${factory}")
 		void take(String order) {
 			record(order);
+		}
+
+		@Bean
+		static DefaultJmsListenerContainerFactory handMade(ConnectionFactory connections) {
+			DefaultJmsListenerContainerFactory factory = new DefaultJmsListenerContainerFactory();
+			factory.setConnectionFactory(connections);
+			factory.setReceiveTimeout(50L);
+			return factory;
+		}
+
+		@Bean
+		static SimpleJmsListenerContainerFactory simple(ConnectionFactory connections) {
+			SimpleJmsListenerContainerFactory factory = new SimpleJmsListenerContainerFactory();
+			factory.setConnectionFactory(connections);
+			return factory;
 		}
 
 	}
 
 	static class RabbitOrders extends Listener {
 
-		@RabbitListener(queues = "${queue}")
+		@RabbitListener(queues = "${queue}", errorHandler = "${listener-handler:}")
 		void take(String order) {
 			record(order);
+		}
+
+		@Bean
+		MessageRecoverer recoverer() {
+			return (message, failure) -> giveUp(failure);
+		}
+
+		@Bean
+		static RabbitListenerErrorHandler swallowing() {
+			return (raw, channel, message, failure) -> null;
+		}
+
+	}
+
+	static class Bound extends Listener {
+
+		@Bean
+		Consumer<String> orders() {
+			return this::record;
+		}
+
+		@Bean
+		Consumer<ErrorMessage> deadLetters() {
+			return (error) -> giveUp(error.getPayload());
 		}
 
 	}
