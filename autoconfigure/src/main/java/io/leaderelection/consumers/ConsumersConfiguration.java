@@ -5,14 +5,19 @@ import java.util.function.Supplier;
 
 import io.leaderelection.LeaderTask;
 import io.leaderelection.election.context.Feature;
+import io.leaderelection.election.context.LedListeners;
 import io.leaderelection.election.context.TaskBeans;
 
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.env.Environment;
 
 /**
  * Wires the tasks that run components.
@@ -45,8 +50,28 @@ class ConsumersConfiguration {
 	}
 
 	@Bean
+	LedListeners leaderElectionLedListeners(ConfigurableListableBeanFactory beans) {
+		return (id) -> Listeners.ids(beans).contains(id) && Listeners.withId(id, beans)
+			.stream()
+			.allMatch(new LedComponents(TaskBeans.in(beans), beans)::contains);
+	}
+
+	@Bean
 	TasksForKeys leaderElectionKeyedTasks(ConfigurableListableBeanFactory beans) {
 		return new TasksForKeys(beans);
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(
+			name = { "org.springframework.jms.listener.SimpleMessageListenerContainer", "jakarta.jms.Message" })
+	static class Jms {
+
+		@Bean
+		static LateConnections leaderElectionLateConnections(ListableBeanFactory beans, Environment environment) {
+			return new LateConnections(() -> beans.getBeanNamesForType(LeaderTask.class, true, false).length > 0
+					|| Binder.get(environment).bind("leader-election.shards", String.class).isBound());
+		}
+
 	}
 
 }

@@ -14,6 +14,7 @@ import org.springframework.kafka.listener.DelegatingMessageListener;
 import org.springframework.kafka.listener.MessageListenerContainer;
 import org.springframework.kafka.listener.adapter.AsyncRepliesAware;
 import org.springframework.util.CollectionUtils;
+import org.springframework.util.StringUtils;
 
 /**
  * A Kafka listener container.
@@ -54,6 +55,15 @@ record KafkaAdapter(MessageListenerContainer container) implements Adapter {
 	@Override
 	public boolean hasDied() {
 		return !this.container.isRunning() || !this.container.isChildRunning() || !this.container.isInExpectedState();
+	}
+
+	@Override
+	public Optional<Objection> flaw() {
+		boolean assigned = this.container instanceof AbstractMessageListenerContainer
+				&& this.container.getContainerProperties().getTopicPartitions() != null;
+		return (assigned && !StringUtils.hasText(this.container.getGroupId()))
+				? Optional.of(new Objection("its Kafka listener has no group in which to commit", "Give it a groupId."))
+				: Optional.empty();
 	}
 
 	@Override

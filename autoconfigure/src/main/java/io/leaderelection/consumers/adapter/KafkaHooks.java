@@ -40,13 +40,14 @@ final class KafkaHooks {
 			return ours.calls;
 		}
 		CallsInFlight calls = new CallsInFlight();
-		Records<K, V> hook = new Records<>(calls, ofRecords.orElse((record, consumer) -> record));
-		container.setRecordInterceptor(hook);
 		ContainerProperties properties = container.getContainerProperties();
+		FirstOffsets first = new FirstOffsets(properties);
+		Records<K, V> hook = new Records<>(calls, first, ofRecords.orElse((record, consumer) -> record));
+		container.setRecordInterceptor(hook);
 		OffsetAndMetadataProvider own = Objects.requireNonNullElse(properties.getOffsetAndMetadataProvider(),
 				(listener, offset) -> new OffsetAndMetadata(offset));
 		properties.setOffsetAndMetadataProvider((listener, offset) -> own.provide(listener, hook.committable(offset)));
-		container.setBatchInterceptor(new Batches<>(calls, ofBatches.orElse((records, consumer) -> records)));
+		container.setBatchInterceptor(new Batches<>(calls, first, ofBatches.orElse((records, consumer) -> records)));
 		return calls;
 	}
 
@@ -103,9 +104,18 @@ final class KafkaHooks {
 		/** The offset of the record that this consumer has begun and not ended. */
 		private final ThreadLocal<@Nullable Long> unfinished = new ThreadLocal<>();
 
-		Records(CallsInFlight calls, RecordInterceptor<K, V> own) {
+		private final FirstOffsets first;
+
+		Records(CallsInFlight calls, FirstOffsets first, RecordInterceptor<K, V> own) {
 			super(own);
 			this.calls = calls;
+			this.first = first;
+		}
+
+		@Override
+		public void setupThreadState(Consumer<?, ?> consumer) {
+			this.first.commit(consumer);
+			super.setupThreadState(consumer);
 		}
 
 		@Override
@@ -152,9 +162,18 @@ final class KafkaHooks {
 
 		private final CallsInFlight calls;
 
-		Batches(CallsInFlight calls, BatchInterceptor<K, V> own) {
+		private final FirstOffsets first;
+
+		Batches(CallsInFlight calls, FirstOffsets first, BatchInterceptor<K, V> own) {
 			super(own);
 			this.calls = calls;
+			this.first = first;
+		}
+
+		@Override
+		public void setupThreadState(Consumer<?, ?> consumer) {
+			this.first.commit(consumer);
+			super.setupThreadState(consumer);
 		}
 
 		@Override

@@ -9,6 +9,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.context.ApplicationContext;
@@ -21,6 +23,7 @@ import org.springframework.jms.config.JmsListenerContainerFactory;
 import org.springframework.jms.config.JmsListenerEndpointRegistry;
 import org.springframework.jms.config.SimpleJmsListenerContainerFactory;
 import org.springframework.jms.connection.CachingConnectionFactory;
+import org.springframework.jms.core.JmsTemplate;
 import org.springframework.jms.listener.SimpleMessageListenerContainer;
 import org.springframework.util.backoff.FixedBackOff;
 
@@ -59,6 +62,16 @@ class ArtemisTests extends ListenerContract {
 			start("b", this::task, "kind=simple");
 			awaitBegun("b 1", "b 2");
 		}
+	}
+
+	@Test
+	void aSimpleContainerTakesNothingBeforeItsTermThoughItsConnectionIsStarted() throws Exception {
+		this.application = HandMade.class;
+		broker().send(this.queue, "1");
+		startWith("a", taskBean(this::task)
+			.andThen((context) -> context.addBeanFactoryPostProcessor((last) -> context.registerBean(EarlyUser.class))),
+				"kind=simple");
+		awaitBegun("a 1");
 	}
 
 	@Test
@@ -141,6 +154,21 @@ class ArtemisTests extends ListenerContract {
 			factory.setPubSubDomain(kind.equals("topic"));
 			factory.setReceiveTimeout(200L);
 			return factory;
+		}
+
+	}
+
+	/** Starts the shared connection once the containers have been made. */
+	static class EarlyUser implements SmartInitializingSingleton {
+
+		@Autowired
+		private JmsTemplate template;
+
+		@Override
+		public void afterSingletonsInstantiated() {
+
+			this.template.setReceiveTimeout(500);
+			this.template.receive("empty");
 		}
 
 	}

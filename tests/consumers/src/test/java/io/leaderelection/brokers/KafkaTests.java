@@ -3,6 +3,7 @@ package io.leaderelection.brokers;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
+import io.leaderelection.LeaderOnly;
 import io.leaderelection.LeaderTask;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -60,6 +61,34 @@ class KafkaTests extends ListenerContract {
 		assertWaitsForTheMessage(replica, inBackground(roles(replica)::revoke));
 		assertThat(broker().committed(this.queue)).isEqualTo(3);
 		assertThat(this.journal.terms).hasSize(3).allMatch((term) -> term.isPresent());
+	}
+
+	@Test
+	void aRecordSentBetweenTwoLeadersIsNotSkippedThoughNoneCameBefore() throws Exception {
+		String latest = "spring.kafka.consumer.auto-offset-reset=latest";
+		broker().send(this.queue, "old");
+		ApplicationContext replica = start("a", this::task, latest);
+		broker().awaitAcknowledged(this.queue, 1);
+		roles(replica).revoke();
+		send(replica, "1");
+		start("b", this::task, latest);
+		awaitBegun("b 1");
+		assertThat(this.journal.begun).containsExactly("b 1");
+	}
+
+	@Test
+	void aListenerWithoutAGroupStopsStartup() {
+		this.application = Ungrouped.class;
+		assertThatException().isThrownBy(() -> start("a", this::task)).withMessageContaining("Give it a groupId");
+	}
+
+	@Test
+	void aListenerMayCallItsOwnGuardedMethodOnlyIfATaskRunsIt() throws Exception {
+		this.application = OwnCall.class;
+		assertThatException().isThrownBy(() -> startWith("a", (context) -> {
+		})).havingRootCause().withMessageContainingAll("would run on a follower", "LeaderTask.ofListener");
+		send(start("b", this::task), "1");
+		awaitBegun("b 1");
 	}
 
 	@Test
@@ -190,6 +219,29 @@ class KafkaTests extends ListenerContract {
 		@KafkaListener(id = "orders", groupId = "${queue}", topics = "${queue}", batch = "true")
 		void orders(List<String> messages) {
 			messages.forEach(this::handle);
+		}
+
+	}
+
+	static class Ungrouped extends Application {
+
+		@KafkaListener(id = "orders", idIsGroup = false,
+				topicPartitions = @TopicPartition(topic = "${queue}", partitions = "0"))
+		void orders(String message) {
+		}
+
+	}
+
+	static class OwnCall extends Application {
+
+		@KafkaListener(id = "${listener:orders}", groupId = "${queue}", topics = "${queue}")
+		void orders(String message) {
+			book(message);
+		}
+
+		@LeaderOnly
+		void book(String message) {
+			handle(message);
 		}
 
 	}
