@@ -1,5 +1,7 @@
 package io.leaderelection.brokers;
 
+import java.io.File;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
@@ -13,6 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.quartz.DisallowConcurrentExecution;
 import org.quartz.Job;
 import org.quartz.JobBuilder;
 import org.quartz.JobExecutionContext;
@@ -20,6 +23,7 @@ import org.quartz.JobExecutionException;
 import org.quartz.JobKey;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
+import org.quartz.SimpleScheduleBuilder;
 import org.quartz.Trigger;
 import org.quartz.TriggerBuilder;
 import org.quartz.listeners.JobListenerSupport;
@@ -32,6 +36,8 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.Lifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.io.ClassPathResource;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.scheduling.quartz.SchedulerFactoryBean;
 import org.springframework.util.Assert;
@@ -46,6 +52,8 @@ import static org.assertj.core.api.Assertions.assertThatException;
 class QuartzTests extends ComponentContract {
 
 	private static final String QUARTZ = "spring.quartz.properties.org.quartz.";
+
+	private static final String QUICK_CHECKS = QUARTZ + "jobStore.clusterCheckinInterval=500";
 
 	private static Postgres postgres;
 
@@ -84,6 +92,47 @@ class QuartzTests extends ComponentContract {
 		start("b", this::task);
 		awaitBegun("b 2");
 		assertThat(this.journal.begun).containsExactly("a 1", "b 2");
+	}
+
+	@Test
+	@Tag("long")
+	void aJobRunsAgainAfterTheLeaderWasKilledInIt() throws Exception {
+		ApplicationContext replica = start("a", this::task, QUICK_CHECKS);
+		awaitRunning(replica);
+		roles(replica).revoke();
+		replica.getBean(Scheduler.class)
+			.scheduleJob(JobBuilder.newJob(HandleAlone.class).build(),
+					TriggerBuilder.newTrigger()
+						.usingJobData("message", Journal.SLOW)
+						.withSchedule(SimpleScheduleBuilder.repeatSecondlyForever())
+						.build());
+		DriverManagerDataSource source = (DriverManagerDataSource) database;
+		Process other = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+				"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", System.getProperty("java.class.path"),
+				QuartzTests.class.getName(), source.getUrl(), source.getUsername(), source.getPassword(), this.queue)
+			.redirectErrorStream(true)
+			.redirectOutput(new File("target/killed-quartz.log"))
+			.start();
+		try {
+			await().atMost(Duration.ofSeconds(70))
+				.pollInterval(Duration.ofMillis(200))
+				.until(() -> new JdbcTemplate(database).queryForList(
+						"select instance_name from qrtz_fired_triggers where state = 'EXECUTING' and sched_name = ?",
+						String.class, this.queue), List.of("b")::equals);
+		}
+		finally {
+			other.destroyForcibly().waitFor();
+		}
+		assertThat(this.journal.begun).isEmpty();
+		roles(replica).grant();
+		awaitBegun("a slow");
+	}
+
+	/** The replica that is killed. */
+	public static void main(String[] arguments) {
+		database = new DriverManagerDataSource(arguments[0], arguments[1], arguments[2]);
+		QuartzTests tests = new QuartzTests();
+		tests.start("b", tests::task, QUICK_CHECKS, "spring.quartz.scheduler-name=" + arguments[3]);
 	}
 
 	@ParameterizedTest
@@ -229,6 +278,11 @@ class QuartzTests extends ComponentContract {
 
 			});
 		}
+
+	}
+
+	@DisallowConcurrentExecution
+	public static class HandleAlone extends Handle {
 
 	}
 
