@@ -64,6 +64,9 @@ spec:
             - {name: LEADERELECTION_ENABLED, value: "true"}
             - {name: LEADERELECTION_LEASENAME, value: my-app}
             - {name: LEADERELECTION_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
+            # An overlay that renames the account must rename the Lease too, or its application could share it with another.
+            - {name: ELECTIONPOD_BASENAME, value: my-app}
+            - {name: ELECTIONPOD_ACCOUNT, valueFrom: {fieldRef: {fieldPath: spec.serviceAccountName}}}
             # A value in application.yaml wins over this one.
             - {name: ELECTIONPOD_DEFAULTS, value: fast-failover}
             - {name: LEADERELECTION_FASTFAILOVER, value: "true"}

@@ -2,6 +2,7 @@ package io.leaderelection.autoconfigure;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 
 import io.leaderelection.election.config.ElectionPlan;
 import io.leaderelection.election.config.LeaderElectionProperties;
@@ -67,6 +68,16 @@ class SurroundingsTests {
 		assertThatThrownBy(() -> underTheChart(property)).hasMessageContainingAll(own, pods);
 	}
 
+	@Test
+	void aRenamedKustomizeBaseMustRenameItsLeaseToo() {
+		String renamed = "ELECTIONPOD_ACCOUNT=orders-shop";
+		assertThatThrownBy(() -> inPod("ELECTIONPOD_BASENAME=shop", renamed)).hasMessageContainingAll("'orders-shop'",
+				"one leader between them");
+		assertThat(inPod("ELECTIONPOD_BASENAME=shop", "ELECTIONPOD_ACCOUNT=shop").leaseName()).isEqualTo("shop");
+		assertThat(inPod("ELECTIONPOD_BASENAME=my-app", renamed).leaseName()).isEqualTo("shop");
+		assertThat(inPod("ELECTIONPOD_BASENAME=", renamed).leaseName()).isEqualTo("shop");
+	}
+
 	@ParameterizedTest
 	@ValueSource(strings = { "DYNO=web.1", "VCAP_APPLICATION={}" })
 	void anotherPlatformIsRefusedUntilTheApplicationChooses(String sign) {
@@ -88,6 +99,10 @@ class SurroundingsTests {
 	}
 
 	private static LeaderElectionProperties underTheChart(String... own) {
+		return inPod(Stream.of(own).map((property) -> "leader-election." + property).toArray(String[]::new));
+	}
+
+	private static LeaderElectionProperties inPod(String... properties) {
 		StandardEnvironment environment = new StandardEnvironment();
 		String variables = StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME;
 		environment.getPropertySources()
@@ -95,10 +110,8 @@ class SurroundingsTests {
 		SpringApplicationBuilder application = new SpringApplicationBuilder(Empty.class).environment(environment)
 			.web(WebApplicationType.NONE)
 			.bannerMode(Banner.Mode.OFF)
-			.properties("leader-election.migrate-from-config-map=false");
-		for (String property : own) {
-			application.properties("leader-election." + property);
-		}
+			.properties("leader-election.migrate-from-config-map=false")
+			.properties(properties);
 		try (ConfigurableApplicationContext context = application.run()) {
 			ElectionPlan plan = ElectionPlan.current(context);
 			plan.checkSurroundings();

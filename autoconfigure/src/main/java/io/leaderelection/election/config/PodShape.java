@@ -31,6 +31,7 @@ final class PodShape {
 		if (environment instanceof ConfigurableEnvironment sources) {
 			list(environment, "FIXED").forEach((property) -> checkFixed(property, sources));
 		}
+		checkRenamed(properties, environment);
 		checkGracePeriod(properties, timings, environment);
 		if (!properties.followersReady()
 				&& environment.getProperty(PREFIX + "NEEDSREADYFOLLOWERS", Boolean.class, false)) {
@@ -57,6 +58,19 @@ final class PodShape {
 	private static boolean isSame(String own, String fixed) {
 		return own.equals(fixed)
 				|| (fixed.equals("true") && List.of("true", "on", "yes", "1").contains(own.toLowerCase(Locale.ROOT)));
+	}
+
+	/** Kustomize renames a base's objects, but not its Lease, which is none of them. */
+	private static void checkRenamed(LeaderElectionProperties properties, Environment environment) {
+		String base = environment.getProperty(PREFIX + "BASENAME", "");
+		String account = environment.getProperty(PREFIX + "ACCOUNT", base);
+		if (!base.isEmpty() && base.equals(properties.leaseName()) && !base.equals(account)) {
+			throw new InvalidElectionPropertyException("lease-name", base,
+					"as in the Kustomize base, though the account is now '" + account
+							+ "', so all applications on that base would have one leader between them",
+					"Patch LEADERELECTION_LEASENAME and the Role's resourceNames, and roll out once with the strategy Recreate. If no other application in the namespace uses this Lease, set "
+							+ PREFIX + "BASENAME to \"\" instead.");
+		}
 	}
 
 	private static void checkGracePeriod(LeaderElectionProperties properties, Timings timings,

@@ -87,7 +87,9 @@ class PassedSettingsIT {
 	void theKustomizeBaseTellsTheSameAsTheChart() {
 		JsonNode base = Helm.parse(Helm.manifest("leader-election.yaml", "default", "shop")).get("Deployment/shop");
 		Map<String, String> chart = env("preStopSeconds: 0");
-		assertThat(chart).containsAllEntriesOf(Helm.env(base));
+		Map<String, String> common = Helm.env(base);
+		assertThat(common.remove("ELECTIONPOD_BASENAME")).isEqualTo(common.get("LEADERELECTION_LEASENAME"));
+		assertThat(chart).containsAllEntriesOf(common);
 		assertThat(chart.keySet()).filteredOn((name) -> !Helm.env(base).containsKey(name))
 			.containsExactlyInAnyOrder("SERVER_PORT", "ELECTIONPOD_PRESTOPSECONDS");
 		assertThat(Helm.env(base)).containsEntry("ELECTIONPOD_GRACESECONDS",
