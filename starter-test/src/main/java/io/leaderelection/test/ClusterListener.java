@@ -1,6 +1,9 @@
 package io.leaderelection.test;
 
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 import org.springframework.test.context.TestContext;
 import org.springframework.test.context.support.AbstractTestExecutionListener;
@@ -12,15 +15,11 @@ import org.springframework.test.context.support.DependencyInjectionTestExecution
  */
 class ClusterListener extends AbstractTestExecutionListener {
 
-	private static final ThreadLocal<@Nullable TestCluster> AUTOWIRED = new ThreadLocal<>();
+	/** A nested test may have a cluster of its own context, and one of the outer. */
+	private static final ThreadLocal<Map<Launcher, TestCluster>> AUTOWIRED = ThreadLocal.withInitial(HashMap::new);
 
 	static TestCluster clusterOfThisTest(Launcher launcher) {
-		TestCluster cluster = AUTOWIRED.get();
-		if (cluster == null || !cluster.isLaunchedBy(launcher)) {
-			cluster = new TestCluster(launcher);
-			AUTOWIRED.set(cluster);
-		}
-		return cluster;
+		return AUTOWIRED.get().computeIfAbsent(launcher, TestCluster::new);
 	}
 
 	/**
@@ -57,11 +56,9 @@ class ClusterListener extends AbstractTestExecutionListener {
 
 	private static void finish() {
 		TestLeaders.release();
-		TestCluster cluster = AUTOWIRED.get();
+		List<TestCluster> clusters = new ArrayList<>(AUTOWIRED.get().values());
 		AUTOWIRED.remove();
-		if (cluster != null) {
-			cluster.close();
-		}
+		clusters.forEach(TestCluster::close);
 	}
 
 }

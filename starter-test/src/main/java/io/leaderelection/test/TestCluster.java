@@ -198,10 +198,6 @@ public final class TestCluster implements AutoCloseable {
 		return replica;
 	}
 
-	boolean isLaunchedBy(Launcher launcher) {
-		return this.launcher.equals(launcher);
-	}
-
 	private Map<String, String> propertiesOf(TestReplica replica, String[] own) {
 		Map<String, String> byName = new LinkedHashMap<>();
 		Stream.of(this.properties, List.of("leader-election.identity=" + replica.name()), List.of(own))
