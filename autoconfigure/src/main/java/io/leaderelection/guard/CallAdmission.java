@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 import io.leaderelection.NotLeaderException;
@@ -50,6 +51,9 @@ public final class CallAdmission {
 	private final Map<MethodClassKey, Boolean> guardedHandlers = new ConcurrentHashMap<>();
 
 	private final Map<NotLeaderException, Method> refused = Collections.synchronizedMap(new WeakHashMap<>());
+
+	@SuppressWarnings("ThreadLocalUsage") // Each application has its own requests.
+	private final ThreadLocal<@Nullable Predicate<@Nullable String>> expectedKey = new ThreadLocal<>();
 
 	private volatile boolean reactorTracked;
 
@@ -133,11 +137,35 @@ public final class CallAdmission {
 		if (method.broadcast() || Origin.ofThisThread() == Origin.EVERY_REPLICA) {
 			return;
 		}
-		CallKey declared = method.key();
-		String key = (declared != null) ? declared.of(target, arguments, this.expressions.obtain()) : null;
+		String key = keyOf(method, target, arguments);
 		TermWork work = work(key);
 		if (work == null || !(work.isOpen() || (sameThread && work.termOfThisThread().isPresent()))) {
 			countSkip(method);
+			throw refuse(method, key, null, false);
+		}
+	}
+
+	/**
+	 * Has the next handler that this thread calls refused, unless its key passes a test.
+	 * @param test null to end that
+	 */
+	public void expectKey(@Nullable Predicate<@Nullable String> test) {
+		this.expectedKey.set(test);
+	}
+
+	/**
+	 * As {@link #expectKey}, for a handler that may be called on any thread.
+	 * @param target with the arguments, needed only if the key depends on them
+	 * @throws NotLeaderException if the key fails the test
+	 */
+	public void checkKey(Method handler, Class<?> controller, @Nullable Object target, @Nullable Object[] arguments,
+			Predicate<@Nullable String> test) {
+		GuardedMethod method = describe(handler, controller);
+		checkKey(method, keyOf(method, target, arguments), test);
+	}
+
+	private void checkKey(GuardedMethod method, @Nullable String key, Predicate<@Nullable String> test) {
+		if (!test.test(key)) {
 			throw refuse(method, key, null, false);
 		}
 	}
@@ -166,8 +194,18 @@ public final class CallAdmission {
 
 	/** Null for the leader's own work. */
 	@Nullable String keyOf(GuardedMethod method, MethodInvocation call) {
-		CallKey key = method.key();
-		return (key != null) ? key.of(call.getThis(), call.getArguments(), this.expressions.obtain()) : null;
+		return keyOf(method, call.getThis(), call.getArguments());
+	}
+
+	private @Nullable String keyOf(GuardedMethod method, @Nullable Object target, @Nullable Object[] arguments) {
+		CallKey declared = method.key();
+		String key = (declared != null) ? declared.of(target, arguments, this.expressions.obtain()) : null;
+		Predicate<@Nullable String> test = method.callers().isRequest() ? this.expectedKey.get() : null;
+		if (test != null) {
+			this.expectedKey.remove();
+			checkKey(method, key, test);
+		}
+		return key;
 	}
 
 	@Nullable TermWork work(@Nullable String key) {

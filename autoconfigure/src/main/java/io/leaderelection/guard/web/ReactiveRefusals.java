@@ -109,18 +109,37 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 			Term term = this.admission.checkEarly(method.getMethod(), method.getBeanType());
 			AtomicBoolean refused = new AtomicBoolean();
 			AtomicBoolean taken = new AtomicBoolean();
-			boolean hidden = exchange.getAttribute(Forwardable.ATTRIBUTE) != null
-					&& (applicationAnswers || this.refusals.hasCatchAll(contextOf(exchange), method.getBeanType()));
-			HandlerMethod watched = !hidden ? method : WatchedHandler.of(method, contextOf(exchange), (refusal) -> {
-				taken.set(takeOver.test(refusal));
-				return taken.get();
-			});
+			Forwardable forwardable = exchange.getAttribute(Forwardable.ATTRIBUTE);
+			WatchedHandler.Check check = keyCheck(method, (forwardable != null) ? forwardable.expectedKey() : null,
+					term == null);
+			boolean hidden = check != null || (forwardable != null
+					&& (applicationAnswers || this.refusals.hasCatchAll(contextOf(exchange), method.getBeanType())));
+			HandlerMethod watched = !hidden ? method
+					: WatchedHandler.of(method, contextOf(exchange), check, (refusal) -> {
+						taken.set(takeOver.test(refusal));
+						return taken.get();
+					});
 			return this.thrown.watch(() -> usual.handle(exchange, watched), refused)
 				.filter((result) -> !taken.get())
 				.flatMap((result) -> (!applicationAnswers && isFailure(result)
 						&& (refused.get() || (term != null && !term.shouldContinue()))) ? refuse(exchange)
 								: Mono.just(refusingLater(result, applicationAnswers, takeOver)));
 		}).onErrorResume((failure) -> takeOver.test(failure) ? Mono.empty() : refuseOr(null, exchange, failure));
+	}
+
+	/** Checks the key of a forwarded request now, or says how to once it is known. */
+	private WatchedHandler.@Nullable Check keyCheck(HandlerMethod method,
+			@Nullable Predicate<@Nullable String> expected, boolean needsArguments) {
+		if (expected == null) {
+			return null;
+		}
+		WatchedHandler.Check check = (target, arguments) -> this.admission.checkKey(method.getMethod(),
+				method.getBeanType(), target, arguments, expected);
+		if (needsArguments) {
+			return check;
+		}
+		check.before(method.getBean(), new Object[0]);
+		return null;
 	}
 
 	// The dispatcher can be in a child context.

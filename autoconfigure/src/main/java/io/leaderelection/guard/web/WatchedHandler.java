@@ -1,18 +1,16 @@
 package io.leaderelection.guard.web;
 
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
+import java.util.Objects;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 import io.leaderelection.NotLeaderException;
-import io.leaderelection.guard.Coverage;
 import org.aopalliance.intercept.MethodInterceptor;
+import org.jspecify.annotations.Nullable;
 
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.context.MessageSource;
-import org.springframework.core.KotlinDetector;
-import org.springframework.util.ReflectionUtils;
 import org.springframework.web.method.HandlerMethod;
 
 /**
@@ -27,31 +25,21 @@ final class WatchedHandler extends HandlerMethod {
 	}
 
 	/**
-	 * Whether a proxy can stand in for the controller. A suspending function fails in its
-	 * result, which needs no watching.
-	 */
-	static boolean canWatch(HandlerMethod handler) {
-		Class<?> type = handler.getBeanType();
-		return !Modifier.isFinal(type.getModifiers()) && !KotlinDetector.isSuspendingFunction(handler.getMethod())
-				&& Stream.of(type.getDeclaredConstructors())
-					.anyMatch((made) -> !Modifier.isPrivate(made.getModifiers()))
-				&& Stream.of(ReflectionUtils.getAllDeclaredMethods(type))
-					.filter((method) -> method.getDeclaringClass() != Object.class
-							&& (method.equals(handler.getMethod()) || method.getAnnotations().length > 0))
-					.allMatch((method) -> (method.getModifiers() & (Modifier.FINAL | Modifier.PRIVATE)) == 0
-							&& Coverage.canOverride(type, method));
-	}
-
-	/**
 	 * Wraps a handler.
+	 * @param check may refuse the call
 	 * @param onRefusal says whether to keep the refusal from the application's handlers
 	 */
-	static HandlerMethod of(HandlerMethod handler, MessageSource messages, Predicate<NotLeaderException> onRefusal) {
+	static HandlerMethod of(HandlerMethod handler, MessageSource messages, @Nullable Check check,
+			Predicate<NotLeaderException> onRefusal) {
 		Object bean = handler.createWithResolvedBean().getBean();
 		ProxyFactory proxy = new ProxyFactory(bean);
 		proxy.setProxyTargetClass(true);
 		proxy.addAdvice((MethodInterceptor) (call) -> {
 			try {
+				if (check != null && isSame(call.getMethod(), handler.getMethod())) {
+					check.before(Objects.requireNonNullElse(AopProxyUtils.getSingletonTarget(bean), bean),
+							call.getArguments());
+				}
 				return call.proceed();
 			}
 			catch (NotLeaderException ex) {
@@ -64,6 +52,17 @@ final class WatchedHandler extends HandlerMethod {
 		});
 		return new WatchedHandler(proxy.getProxy(bean.getClass().getClassLoader()), handler.getMethod(), messages)
 			.createWithValidateFlags();
+	}
+
+	// A proxy may be called by an interface's declaration.
+	private static boolean isSame(Method called, Method handler) {
+		return called.getName().equals(handler.getName()) && called.getParameterCount() == handler.getParameterCount();
+	}
+
+	interface Check {
+
+		void before(Object target, @Nullable Object[] arguments);
+
 	}
 
 }
