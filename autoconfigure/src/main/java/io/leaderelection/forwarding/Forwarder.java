@@ -1,221 +1,180 @@
 package io.leaderelection.forwarding;
 
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 
 import javax.net.ssl.SSLContext;
 
-import io.leaderelection.NotLeaderException;
-import io.leaderelection.election.concurrent.ClosableHttpClient;
 import io.leaderelection.election.concurrent.Threads;
 import io.leaderelection.election.config.LeaderElectionProperties;
 import io.leaderelection.forwarding.ForwardingMonitor.Outcome;
 import io.leaderelection.forwarding.ForwardingMonitor.Passage;
+import io.leaderelection.forwarding.Owners.Owner;
+import io.leaderelection.forwarding.http.Answer;
+import io.leaderelection.forwarding.http.Headers;
 import io.micrometer.observation.Observation;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.context.SmartLifecycle;
+
 /**
- * Holds a request until a replica takes it. If that replica turns out to be this one, the
- * request is sent to it like any other.
+ * Takes refused requests from either kind of web server, as far as the bounds allow.
  */
-public final class Forwarder implements AutoCloseable {
+public final class Forwarder implements SmartLifecycle, AutoCloseable {
 
-	/** Counts requests until their answers begin, so a stream is not among them. */
-	static final int MOST_REQUESTS = 512;
+	static final String CUT_SHORT = "The answer of another replica was cut short";
 
-	private static final int MOST_BYTES = 32 << 20;
+	/** One owner can have half of each allowance. */
+	private static final int MOST_WAITING = 1024;
 
-	private static final long FIRST_PAUSE_MILLIS = 5;
+	private static final long MOST_BYTES = 64 << 20;
 
-	private static final long LONGEST_PAUSE_MILLIS = 100;
+	/** The taker for requests whose key has no owner. */
+	private static final String NOBODY = "nobody";
 
-	private final Semaphore places = new Semaphore(MOST_REQUESTS);
+	/** Requests, until their answers begin. */
+	private final Allowance waiting = new Allowance(MOST_WAITING);
 
-	private final Semaphore bytes;
+	/** Requests, until their answers end. */
+	private final Allowance open;
 
-	private final Duration waitTime;
+	private final Allowance bytes;
 
 	private final int maxBody;
-
-	private final Function<@Nullable String, Optional<URI>> holders;
 
 	private final ForwardingMonitor monitor;
 
 	private final ExecutorService threads = Threads.parallel("forwarding");
 
-	private final ClosableHttpClient http;
+	private final Courier courier;
 
-	private final SilenceWatch silence;
+	private final Reception reception;
+
+	private volatile boolean running;
 
 	/**
 	 * Creates it.
-	 * @param holders gives the address of a key's owner, or of the leader for no key
 	 * @param tls for addresses with https, if this replica serves it too
+	 * @param mostOpen for how many requests the heap has room
 	 */
-	public Forwarder(LeaderElectionProperties properties, Function<@Nullable String, Optional<URI>> holders,
-			@Nullable SSLContext tls, ForwardingMonitor monitor) {
-		this.waitTime = properties.forwarding().waitTime();
+	Forwarder(LeaderElectionProperties properties, Owners owners, @Nullable SSLContext tls, ForwardingMonitor monitor,
+			long mostOpen) {
 		this.maxBody = Math.toIntExact(properties.forwarding().maxBody().toBytes());
-		this.bytes = new Semaphore(Math.max(MOST_BYTES, this.maxBody));
-		this.holders = holders;
+		this.bytes = new Allowance(Math.max(MOST_BYTES, 2L * this.maxBody));
+		this.open = new Allowance(mostOpen);
 		this.monitor = monitor;
-		this.silence = new SilenceWatch(properties.drainTimeout());
-		HttpClient.Builder http = HttpClient.newBuilder()
-			.version(HttpClient.Version.HTTP_1_1)
-			.followRedirects(HttpClient.Redirect.NEVER)
-			.proxy(HttpClient.Builder.NO_PROXY)
-			.connectTimeout(Duration.ofSeconds(2))
-			// Saves changes of thread. Nothing that the client calls may block.
-			.executor(Runnable::run);
-		this.http = new ClosableHttpClient((tls != null) ? http.sslContext(tls) : http);
+		this.courier = new Courier(properties, owners, this.threads, tls);
+		this.reception = new Reception(owners);
+	}
+
+	/** The 503 of a request that no handler has run. */
+	static Answer refusal() {
+		return Answer.empty(503,
+				new Headers().add("Content-Length", "0").add("Retry-After", "1").add("Connection", "close"));
+	}
+
+	/** The 502 of a request that may have been served, but whose answer is lost. */
+	static Answer lost() {
+		return Answer.empty(502, new Headers().add("Content-Length", "0"));
 	}
 
 	boolean isIdle() {
-		return this.places.availablePermits() == MOST_REQUESTS;
+		return this.waiting.isUnused() && this.open.isUnused() && this.bytes.isUnused();
 	}
 
 	int maxBody() {
 		return this.maxBody;
 	}
 
+	/** Takes the length that the request announces, or -1. */
+	Recording newRecording(long length) {
+		return new Recording(this.bytes, this.maxBody, length);
+	}
+
+	Reception reception() {
+		return this.reception;
+	}
+
 	@Nullable Observation currentObservation() {
 		return this.monitor.current();
 	}
 
+	/** For work that may block. */
 	Executor threads() {
 		return this.threads;
 	}
 
 	/**
-	 * Finds the answer to a request that the guard has refused. The future never fails.
-	 * Cancelling it ends a hold.
-	 * @param request null if it could not be kept
-	 * @param mark what another replica has marked it with, if one has
+	 * Finds the answer to a request that the guard has refused, and releases its body.
+	 * The future never fails, and completes on a thread that must not block. Cancelling
+	 * it ends a hold.
 	 * @param parent the request's own observation
-	 * @param thread where to wait: {@link #threads()}, unless the caller can spare its
-	 * own
 	 */
-	CompletableFuture<Answer> answer(@Nullable KeptRequest request, NotLeaderException refusal, @Nullable String mark,
-			@Nullable Observation parent, Executor thread) {
-		if (mark != null) {
-			return CompletableFuture.completedFuture(Answer.refusal(mark));
+	@SuppressWarnings("FutureReturnValueIgnored") // The callbacks throw nothing.
+	CompletableFuture<Answer> answer(KeptRequest request, @Nullable String key, @Nullable Observation parent) {
+		Passage passage = this.monitor.start(request.headers(), parent);
+		Optional<Owner> owner = this.courier.ownerOf(key);
+		Object taker = owner.isPresent() ? owner.get() : NOBODY;
+		Recording body = request.body();
+		Outcome obstacle = request.isWebSocket() ? Outcome.UNSUITABLE : body.obstacle();
+		if (obstacle != null || !body.chargeTo(taker) || !reserve(taker)) {
+			body.release();
+			passage.end((obstacle != null) ? obstacle : Outcome.OVERLOADED);
+			return CompletableFuture.completedFuture(refusal());
 		}
-		Passage passage = this.monitor.start((request != null) ? request.headers() : Headers.none(), parent);
-		if (request == null || !reserve(request)) {
-			passage.end((request == null) ? Outcome.UNSUITABLE : Outcome.OVERLOADED);
-			return CompletableFuture.completedFuture(Answer.refusal(null));
-		}
-		CompletableFuture<Answer> result = new CompletableFuture<>();
-		try {
-			thread.execute(() -> settle(request, refusal.key().orElse(null), passage, result));
-		}
-		catch (OutOfMemoryError | RejectedExecutionException ex) {
-			// The process can make no more threads, or this is closed.
-			release(request);
-			passage.end(Outcome.OVERLOADED);
-			result.complete(Answer.refusal(null));
-		}
-		return result;
+		Delivery delivery = new Delivery(this.courier, request, key, passage);
+		delivery.answer().whenComplete((answer, cancelled) -> this.waiting.giveBack(taker, 1));
+		// Not on a cancellation, which could take the body from under an attempt.
+		delivery.answer().thenRun(body::release);
+		delivery.ended().thenRun(() -> {
+			body.release();
+			this.open.giveBack(taker, 1);
+		});
+		this.courier.start(delivery, owner);
+		return delivery.answer();
 	}
 
-	private boolean reserve(KeptRequest request) {
-		if (!this.places.tryAcquire()) {
+	private boolean reserve(Object taker) {
+		if (!this.open.take(taker, 1)) {
 			return false;
 		}
-		boolean fits = this.bytes.tryAcquire(request.body().length);
+		boolean fits = this.waiting.take(taker, 1);
 		if (!fits) {
-			this.places.release();
+			this.open.giveBack(taker, 1);
 		}
 		return fits;
 	}
 
-	private void release(KeptRequest request) {
-		this.bytes.release(request.body().length);
-		this.places.release();
+	/** Stops after the election's handover, and before the web server. */
+	@Override
+	public int getPhase() {
+		return SmartLifecycle.DEFAULT_PHASE - 512;
 	}
 
-	private void settle(KeptRequest request, @Nullable String key, Passage passage, CompletableFuture<Answer> result) {
-		Answer answer = Answer.lost();
-		try {
-			answer = hold(request, key, passage, result::isCancelled);
-		}
-		catch (InterruptedException ex) {
-			passage.end(Outcome.BROKEN);
-		}
-		finally {
-			release(request);
-			if (!result.complete(answer)) {
-				answer.abandon();
-			}
-		}
+	@Override
+	public void start() {
+		this.courier.setStopping(false);
+		this.running = true;
 	}
 
-	private Answer hold(KeptRequest request, @Nullable String key, Passage passage, BooleanSupplier clientHasLeft)
-			throws InterruptedException {
-		long deadline = System.nanoTime() + this.waitTime.toNanos();
-		for (long pause = FIRST_PAUSE_MILLIS; !clientHasLeft.getAsBoolean(); pause = Math.min(2 * pause,
-				LONGEST_PAUSE_MILLIS)) {
-			Optional<URI> holder = this.holders.apply(key).filter(Forwarder::isHttp);
-			Optional<Answer> answer = holder.isPresent() ? send(request, key, holder.get(), passage) : Optional.empty();
-			if (answer.isPresent()) {
-				return answer.get();
-			}
-			long left = TimeUnit.NANOSECONDS.toMillis(deadline - System.nanoTime());
-			if (left <= 0) {
-				break;
-			}
-			passage.held();
-			Thread.sleep(Math.min(pause, left));
-		}
-		passage.end(Outcome.NO_OWNER);
-		return Answer.refusal(null);
+	@Override
+	public void stop() {
+		this.running = false;
+		this.courier.setStopping(true);
+		this.reception.awaitQuiet();
 	}
 
-	private static boolean isHttp(URI address) {
-		return "http".equalsIgnoreCase(address.getScheme()) || "https".equalsIgnoreCase(address.getScheme());
-	}
-
-	/** Empty if the request may be sent again. */
-	private Optional<Answer> send(KeptRequest request, @Nullable String key, URI holder, Passage passage)
-			throws InterruptedException {
-		Attempt attempt = new Attempt(this.http.client(), holder, request);
-		this.silence.add(attempt, () -> this.holders.apply(key).filter(holder::equals).isPresent());
-		try {
-			Optional<Answer> answer = attempt.send();
-			answer.ifPresentOrElse((begun) -> {
-				begun.whenEnded(() -> this.silence.remove(attempt));
-				passage.end(Outcome.FORWARDED);
-			}, () -> this.silence.remove(attempt));
-			return answer;
-		}
-		catch (ExecutionException ex) {
-			this.silence.remove(attempt);
-			// The client's own checks of the method, the URL and the headers.
-			if (!attempt.wasSent() && ex.getCause() instanceof IllegalArgumentException) {
-				passage.end(Outcome.UNSUITABLE);
-				return Optional.of(Answer.refusal(null));
-			}
-			passage.broke(holder, ex);
-			return Optional.of(Answer.lost());
-		}
+	@Override
+	public boolean isRunning() {
+		return this.running;
 	}
 
 	/** The web server has stopped by now, so no client waits for an answer. */
 	@Override
 	public void close() {
-		this.silence.close();
-		this.http.close();
+		this.courier.loop().close();
 		this.threads.shutdownNow();
 	}
 

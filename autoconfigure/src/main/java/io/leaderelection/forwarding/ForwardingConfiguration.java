@@ -1,12 +1,14 @@
 package io.leaderelection.forwarding;
 
 import java.security.GeneralSecurityException;
-import java.util.Optional;
+import java.util.function.Supplier;
 
-import io.leaderelection.Shards;
 import io.leaderelection.election.config.ElectionPlan;
 import io.leaderelection.election.context.Feature;
 import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.driver.KeyOwners;
+import io.leaderelection.guard.KeyedWork;
+import io.leaderelection.guard.LeaderOnlyAdvisor;
 import io.micrometer.observation.ObservationRegistry;
 import jakarta.servlet.DispatcherType;
 
@@ -14,12 +16,16 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.Ordered;
+import org.springframework.core.PriorityOrdered;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
 import org.springframework.util.function.SingletonSupplier;
+import org.springframework.web.context.WebApplicationContext;
 
 /**
  * Wires forwarding, for the kind of web server that the application has.
@@ -27,6 +33,11 @@ import org.springframework.util.function.SingletonSupplier;
 @Configuration(proxyBeanMethods = false)
 @Conditional(OnForwarding.class)
 class ForwardingConfiguration {
+
+	/** What an open request takes of the heap, in the server and here, and some more. */
+	private static final int SERVLET_REQUEST_BYTES = 160 << 10;
+
+	private static final int REACTIVE_REQUEST_BYTES = 48 << 10;
 
 	@Bean
 	Feature leaderElectionForwardingCheck() {
@@ -43,14 +54,25 @@ class ForwardingConfiguration {
 
 	@Bean
 	@ConditionalOnWebApplication
-	Forwarder leaderElectionForwarder(ElectionPlan plan, Election election, Optional<Shards> shards,
-			ForwardingMonitor monitor, Environment environment, ObjectProvider<SslBundles> bundles)
-			throws GeneralSecurityException {
+	static HeaderRoom leaderElectionHeaderRoom(ConfigurableEnvironment environment) {
+		return new HeaderRoom(environment);
+	}
+
+	@Bean
+	@ConditionalOnWebApplication
+	Owners leaderElectionOwners(Election election, KeyedWork shards, KeyOwners keys) {
+		return new ElectedOwners(election, shards, keys);
+	}
+
+	@Bean
+	@ConditionalOnWebApplication
+	Forwarder leaderElectionForwarder(ElectionPlan plan, Owners owners, ForwardingMonitor monitor,
+			ApplicationContext context, ObjectProvider<SslBundles> bundles) throws GeneralSecurityException {
+		Environment environment = context.getEnvironment();
 		ForwardingCheck.check(plan, environment);
-		return new Forwarder(plan.properties(),
-				(key) -> (key == null) ? election.leaderAddress()
-						: shards.flatMap((all) -> all.leadershipOf(key).leaderAddress()),
-				ReplicaTrust.ofServer(environment, bundles.getIfUnique()), monitor);
+		return new Forwarder(plan.properties(), owners, ReplicaTrust.ofServer(environment, bundles
+			.getIfUnique()), monitor, Runtime.getRuntime().maxMemory()
+					/ ((context instanceof WebApplicationContext) ? SERVLET_REQUEST_BYTES : REACTIVE_REQUEST_BYTES));
 	}
 
 	@Configuration(proxyBeanMethods = false)
@@ -58,13 +80,38 @@ class ForwardingConfiguration {
 	static class Mvc {
 
 		@Bean
-		FilterRegistrationBean<ServletForwarding> leaderElectionServletForwarding(ObjectProvider<Forwarder> forwarder) {
+		FilterRegistrationBean<ServletReception> leaderElectionServletReception(ObjectProvider<Forwarder> forwarder,
+				LeaderOnlyAdvisor guard) {
+			FilterRegistrationBean<ServletReception> filter = new Outermost(
+					new ServletReception(later(forwarder), guard.admission()));
+			filter.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
+			filter.setOrder(Ordered.HIGHEST_PRECEDENCE);
+			return filter;
+		}
+
+		@Bean
+		FilterRegistrationBean<ServletForwarding> leaderElectionServletForwarding(ObjectProvider<Forwarder> forwarder,
+				LeaderOnlyAdvisor guard) {
 			FilterRegistrationBean<ServletForwarding> filter = new FilterRegistrationBean<>(
-					new ServletForwarding(SingletonSupplier.of(forwarder::getObject)::obtain));
+					new ServletForwarding(later(forwarder), guard.admission()));
 			filter.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
 			// After Boot's filters for forwarded headers and for observations.
 			filter.setOrder(Ordered.HIGHEST_PRECEDENCE + 2);
 			return filter;
+		}
+
+		private static Supplier<Forwarder> later(ObjectProvider<Forwarder> forwarder) {
+			return SingletonSupplier.of(forwarder::getObject)::obtain;
+		}
+
+		/** Boot's filter for forwarded headers has the highest precedence already. */
+		private static final class Outermost extends FilterRegistrationBean<ServletReception>
+				implements PriorityOrdered {
+
+			Outermost(ServletReception filter) {
+				super(filter);
+			}
+
 		}
 
 	}
@@ -74,8 +121,10 @@ class ForwardingConfiguration {
 	static class WebFlux {
 
 		@Bean
-		ReactiveForwarding leaderElectionReactiveForwarding(Forwarder forwarder) {
-			return new ReactiveForwarding(forwarder);
+		ReactiveForwarding leaderElectionReactiveForwarding(Forwarder forwarder, LeaderOnlyAdvisor guard,
+				Environment environment) {
+			return new ReactiveForwarding(forwarder, guard.admission(),
+					environment.getProperty("spring.webflux.base-path", ""));
 		}
 
 	}

@@ -1,14 +1,13 @@
 package io.leaderelection.forwarding;
 
 import java.net.URI;
-import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
 import io.leaderelection.election.support.LogText;
+import io.leaderelection.forwarding.http.Headers;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.transport.Kind;
@@ -45,9 +44,9 @@ final class ForwardingMonitor {
 	}
 
 	/** Lets tracing write to the headers that will be sent. */
-	Passage start(Map<String, List<String>> headers, @Nullable Observation parent) {
-		SenderContext<Map<String, List<String>>> context = new SenderContext<>(
-				(carrier, name, value) -> headers.put(name, List.of(value)), Kind.CLIENT);
+	Passage start(Headers headers, @Nullable Observation parent) {
+		SenderContext<Headers> context = new SenderContext<>((carrier, name, value) -> headers.set(name, value),
+				Kind.CLIENT);
 		context.setCarrier(headers);
 		return new Passage(Observation.createNotStarted("leader.election.forwarding", () -> context, this.observations)
 			.parentObservation(parent)
@@ -55,9 +54,21 @@ final class ForwardingMonitor {
 			.start());
 	}
 
+	static Throwable causeOf(Throwable failure) {
+		return NestedExceptionUtils.getMostSpecificCause(failure);
+	}
+
+	private void warn(String message, URI replica, String detail) {
+		long now = System.nanoTime();
+		long last = this.warnedAt.get();
+		if (now - last >= QUIET_NANOS && this.warnedAt.compareAndSet(last, now)) {
+			logger.warn("{} {}: {}. Further failures are only counted for 30 s", message, replica, LogText.of(detail));
+		}
+	}
+
 	enum Outcome {
 
-		FORWARDED, NO_OWNER, OVERLOADED, UNSUITABLE, BROKEN
+		FORWARDED, NO_OWNER, OVERLOADED, UNSUITABLE, OTHER_KEY, BROKEN, CLIENT_LEFT, STOPPING
 
 	}
 
@@ -76,17 +87,18 @@ final class ForwardingMonitor {
 			this.held = true;
 		}
 
+		void unreachable(URI replica, Throwable failure) {
+			warn("A request is held, because it could not be sent to", replica, causeOf(failure).toString());
+		}
+
 		void broke(URI replica, Throwable failure) {
-			Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
-			long now = System.nanoTime();
-			long last = ForwardingMonitor.this.warnedAt.get();
-			if (now - last >= QUIET_NANOS && ForwardingMonitor.this.warnedAt.compareAndSet(last, now)) {
-				logger.warn(
-						"A request got 502, because forwarding it to {} failed: {}. Further failures are only counted for 30 s",
-						replica, LogText.of(cause.toString()));
-			}
-			this.observation.error(cause);
-			end(Outcome.BROKEN);
+			warn("A request got 502, because forwarding it failed at", replica, causeOf(failure).toString());
+			this.observation.error(causeOf(failure));
+		}
+
+		void disagreed(URI replica) {
+			warn("A request got 503, because another key was worked out for it at", replica,
+					"a @LeaderOnly key must depend on the request alone");
 		}
 
 		void end(Outcome outcome) {

@@ -1,58 +1,58 @@
 package io.leaderelection.forwarding;
 
+import java.net.URI;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 
-import org.jspecify.annotations.Nullable;
+import io.leaderelection.forwarding.http.Answer;
+import io.leaderelection.forwarding.http.Headers;
+import io.leaderelection.forwarding.http.Message;
 
 /**
- * A request in the form in which another replica gets it.
+ * A request as this replica's server gave it to the application.
  *
  * @param target the path and query as the client wrote them
+ * @param door a path that reaches the application's filters, and tells nothing
+ * @param origin before any filter for forwarded headers
+ * @param applied the origin after those
  */
-@SuppressWarnings("ArrayRecordComponent")
-record KeptRequest(String method, String target, Map<String, List<String>> headers, byte[] body) {
+record KeptRequest(String method, String target, String door, Headers headers, Origin origin, Origin applied,
+		Recording body) {
 
-	/** Empty for a request that would not arrive as it was sent. */
-	static Optional<KeptRequest> of(String method, String path, @Nullable String query,
-			Map<String, List<String>> received, Origin origin, byte[] body) {
-		Map<String, List<String>> headers = Headers.endToEnd(received);
-		List.of("Host", "Content-Length", "Expect").forEach(headers::remove);
-		origin.addTo(headers);
-		// Clients offer HTTP/2 unasked, and do without it.
-		boolean upgrades = !received.getOrDefault("Upgrade", List.of()).stream().allMatch("h2c"::equals);
-		// The JDK's client would replace other characters with a question mark.
-		boolean ascii = headers.values().stream().flatMap(List::stream).allMatch(KeptRequest::isAscii);
-		return (path.startsWith("/") && !upgrades && ascii)
-				? Optional.of(new KeptRequest(method, (query != null) ? path + "?" + query : path, headers, body))
-				: Optional.empty();
+	/** Clients offer other upgrades unasked, such as h2c and TLS, and do without them. */
+	boolean isWebSocket() {
+		return this.headers.lists("Upgrade", "websocket") && this.headers.lists("Connection", "upgrade");
 	}
 
-	private static boolean isAscii(String text) {
-		return text.chars().allMatch((character) -> character < 128);
-	}
-
-	/**
-	 * What this replica takes the client to have asked for, and from where. The next one
-	 * trusts this replica more than it would the client, so no claim passes unchecked.
-	 */
-	record Origin(String scheme, String host, int port, @Nullable String client, @Nullable String prefix) {
-
-		void addTo(Map<String, List<String>> headers) {
-			headers.put("X-Forwarded-Proto", List.of(this.scheme));
-			headers.put("X-Forwarded-Host", List.of(this.host));
-			headers.put("X-Forwarded-Port",
-					List.of(Integer.toString((this.port >= 0) ? this.port : ("https".equals(this.scheme) ? 443 : 80))));
-			if (this.client != null) {
-				headers.merge("X-Forwarded-For", List.of(this.client),
-						(earlier, last) -> List.of(String.join(", ", earlier) + ", " + this.client));
-			}
-			if (this.prefix != null) {
-				headers.put(Headers.PREFIX, List.of(this.prefix));
-			}
+	Envelope envelope(String link, long serial, String key) {
+		Headers sealed = this.headers.only(Marks::isSealed);
+		// A form that the container has parsed is written anew.
+		if (sealed.first("Content-Length") != null) {
+			sealed.set("Content-Length", Integer.toString(this.body.size()));
 		}
+		return new Envelope(link, serial, key, this.origin, sealed);
+	}
 
+	/** The request, with its body and with those headers that travel openly. */
+	Message message(String host, Headers more) {
+		Headers sent = new Headers().add("Host", host)
+			.addAll(this.headers.only((name) -> !Marks.isSealed(name) && !Marks.isOurs(name)))
+			.addAll(more);
+		if (this.body.size() > 0 || !List.of("GET", "HEAD").contains(this.method)) {
+			sent.add("Content-Length", Integer.toString(this.body.size()));
+		}
+		return new Message(this.method, this.target, sent, this.body.content());
+	}
+
+	/** What the client is to get of an owner's answer. */
+	Answer forClient(Answer answer, URI owner) {
+		Headers headers = answer.headers().only((name) -> !Headers.isOfOneConnection(name) && !Marks.isOurs(name));
+		// A servlet container completes a redirect from what it has received itself.
+		String location = headers.first("Location");
+		String received = owner.getScheme() + "://" + owner.getRawAuthority();
+		if (location != null && (location + "/").startsWith(received + "/")) {
+			headers.set("Location", this.origin.root() + location.substring(received.length()));
+		}
+		return answer.with(headers);
 	}
 
 }

@@ -1,39 +1,50 @@
 package io.leaderelection.forwarding;
 
-import java.io.IOException;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
+import java.util.function.Predicate;
 
 import io.leaderelection.NotLeaderException;
+import io.leaderelection.forwarding.Reception.Arrival;
+import io.leaderelection.forwarding.Reception.Receipt;
+import io.leaderelection.forwarding.Reception.Reply;
+import io.leaderelection.forwarding.http.Answer;
+import io.leaderelection.forwarding.http.Headers;
+import io.leaderelection.guard.CallAdmission;
 import io.leaderelection.guard.web.Forwardable;
 import io.micrometer.observation.Observation;
-import reactor.core.publisher.Flux;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
-import reactor.util.context.ContextView;
 
 import org.springframework.core.Ordered;
-import org.springframework.core.io.buffer.DataBuffer;
-import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpStatusCode;
 import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.http.server.reactive.HttpHandlerDecoratorFactory;
-import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.util.StringUtils;
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 
 /**
- * Forwards in WebFlux, as {@link ServletForwarding} does in Spring MVC. The body is
- * recorded outside the filters, since an exchange reads forms from the request that it
- * was made with.
+ * Forwards and receives in WebFlux, as {@link ServletForwarding} and
+ * {@link ServletReception} do in Spring MVC. A request is restored and recorded outside
+ * the filters, since an exchange reads forms from the request that it was made with.
  */
 final class ReactiveForwarding implements HttpHandlerDecoratorFactory, WebFilter, Ordered {
 
 	private final Forwarder forwarder;
 
-	ReactiveForwarding(Forwarder forwarder) {
+	private final CallAdmission admission;
+
+	private final String basePath;
+
+	/** Takes the base path as it was set, with or without slashes around it. */
+	ReactiveForwarding(Forwarder forwarder, CallAdmission admission, String basePath) {
 		this.forwarder = forwarder;
+		this.admission = admission;
+		this.basePath = StringUtils.trimTrailingCharacter("/" + StringUtils.trimLeadingCharacter(basePath.strip(), '/'),
+				'/');
 	}
 
 	@Override
@@ -44,69 +55,119 @@ final class ReactiveForwarding implements HttpHandlerDecoratorFactory, WebFilter
 	@Override
 	public HttpHandler apply(HttpHandler handler) {
 		return (request, response) -> {
-			RecordedReactiveRequest recorded = new RecordedReactiveRequest(request, this.forwarder.maxBody());
-			return handler.handle(recorded, response)
-				.contextWrite((context) -> context.put(RecordedReactiveRequest.class, recorded));
+			ReactiveRelay relay = ReactiveRelay.of(response);
+			String seal = request.getHeaders().getFirst(Marks.SEAL);
+			Receipt receipt = (seal != null) ? this.forwarder.reception().receive(seal) : null;
+			if (receipt instanceof Reply reply) {
+				return relay.relay(reply.answer());
+			}
+			Visit visit = new Visit(request, relay, (Arrival) receipt);
+			return handler.handle(visit.request, relay)
+				.doFinally((signal) -> visit.end())
+				.contextWrite((context) -> context.put(Visit.class, visit));
 		};
 	}
 
 	@Override
 	public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
 		return Mono.deferContextual((context) -> {
-			if (!context.hasKey(RecordedReactiveRequest.class)) {
-				// A mock server, which has no decorators.
-				return chain.filter(exchange);
-			}
-			AtomicReference<NotLeaderException> taken = new AtomicReference<>();
-			exchange.getAttributes()
-				.put(Forwardable.ATTRIBUTE, (Forwardable) (refusal) -> taken.compareAndSet(null, refusal));
-			return chain.filter(exchange).then(Mono.defer(() -> {
-				NotLeaderException refusal = taken.get();
-				return (refusal == null || exchange.getResponse().isCommitted()) ? Mono.empty()
-						: forward(exchange, refusal, context);
-			}));
+			// A mock server has no decorators.
+			Visit visit = context.getOrDefault(Visit.class, null);
+			return (visit != null) ? visit.filter(exchange, chain, context.getOrDefault("micrometer.observation", null))
+					: chain.filter(exchange);
 		});
 	}
 
-	private Mono<Void> forward(ServerWebExchange exchange, NotLeaderException refusal, ContextView context) {
-		RecordedReactiveRequest request = context.get(RecordedReactiveRequest.class);
-		Observation parent = context.getOrDefault("micrometer.observation", null);
-		ServerHttpResponse response = exchange.getResponse();
-		return request.keep(exchange.getRequest())
-			.flatMap((kept) -> Mono.fromFuture(this.forwarder.answer(kept.orElse(null), refusal,
-					request.getHeaders().getFirst(Headers.FORWARDED), parent, this.forwarder.threads())))
-			.flatMap((answer) -> write(answer, response).doFinally((signal) -> answer.abandon()))
-			.doOnDiscard(Answer.class, Answer::abandon)
-			// Left unhandled, it breaks the connection, so that half a body is not taken
-			// for the whole.
-			.onErrorResume((failure) -> response.isCommitted() ? Mono.error(failure) : write(Answer.lost(), response));
-	}
+	private final class Visit implements Forwardable {
 
-	private static Mono<Void> write(Answer answer, ServerHttpResponse response) {
-		// Netty has set it already. Without chunks, a broken body would look whole.
-		String framing = response.getHeaders().getFirst(HttpHeaders.TRANSFER_ENCODING);
-		response.getHeaders().clear();
-		if (framing != null && !answer.headers().containsKey("Content-Length")) {
-			response.getHeaders().set(HttpHeaders.TRANSFER_ENCODING, framing);
+		private final Forwarder forwarder = ReactiveForwarding.this.forwarder;
+
+		private final String basePath = ReactiveForwarding.this.basePath;
+
+		private final RecordedReactiveRequest request;
+
+		private final ReactiveRelay relay;
+
+		private final Recording body;
+
+		/** Present if another replica has sent it, so that it goes no further. */
+		private final @Nullable Arrival arrival;
+
+		private final AtomicReference<NotLeaderException> refusal = new AtomicReference<>();
+
+		private boolean forwarded;
+
+		private boolean ended;
+
+		Visit(ServerHttpRequest received, ReactiveRelay relay, @Nullable Arrival arrival) {
+			this.relay = relay;
+			this.arrival = arrival;
+			this.body = this.forwarder.newRecording(received.getHeaders().getContentLength());
+			this.request = new RecordedReactiveRequest(restore(received), this.body);
 		}
-		response.getCookies().clear();
-		response.setStatusCode(HttpStatusCode.valueOf(answer.status()));
-		answer.headers().forEach((name, values) -> values.forEach((value) -> response.getHeaders().add(name, value)));
-		Flux<DataBuffer> body = nextPiece(answer).repeat()
-			.takeWhile(Optional::isPresent)
-			.map((piece) -> response.bufferFactory().wrap(piece.orElseThrow()));
-		return answer.headers().containsKey("Content-Length") ? response.writeWith(body)
-				: response.writeAndFlushWith(body.map(Mono::just));
-	}
 
-	// The failure has no cause. Spring would take a reset for the client's leaving, and
-	// end the response as if it were whole.
-	private static Mono<Optional<byte[]>> nextPiece(Answer answer) {
-		return Mono
-			.defer(() -> Mono.fromFuture(answer.next()
-				.handle((piece, failure) -> (failure == null) ? Mono.just(piece)
-						: Mono.<Optional<byte[]>>error(new IOException(Answer.CUT_SHORT)))))
-			.flatMap(Function.identity());
+		private ServerHttpRequest restore(ServerHttpRequest received) {
+			if (this.arrival == null && received.getHeaders().getFirst(Unsealed.FORWARDED) == null) {
+				return received;
+			}
+			Headers headers = RecordedReactiveRequest.headersOf(received);
+			Envelope envelope = (this.arrival != null) ? this.arrival.envelope() : null;
+			return new RestoredReactiveRequest(received, this.basePath,
+					RecordedReactiveRequest.targetOf(received, this.basePath),
+					(envelope != null) ? envelope.origin() : RecordedReactiveRequest.originOf(received, this.basePath),
+					(envelope != null) ? envelope.restore(headers) : headers.only((name) -> !Marks.isOurs(name)));
+		}
+
+		Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain, @Nullable Observation parent) {
+			this.body.onlyWhile(() -> this.arrival == null && mayBeRefused(exchange));
+			exchange.getAttributes().put(Forwardable.ATTRIBUTE, this);
+			return chain.filter(exchange).then(Mono.defer(() -> {
+				NotLeaderException refused = this.refusal.get();
+				return (refused == null || this.relay.isCommitted()) ? Mono.empty()
+						: this.request.readRest(this.forwarder.maxBody())
+							.then(Mono.defer(() -> answer(exchange, refused, parent)))
+							.flatMap(this.relay::relay)
+							.doOnDiscard(Answer.class, Answer::abandon);
+			}));
+		}
+
+		private boolean mayBeRefused(ServerWebExchange exchange) {
+			Object handler = exchange.getAttribute(HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE);
+			return handler == null || (handler instanceof HandlerMethod method
+					&& ReactiveForwarding.this.admission.guards(method.getMethod(), method.getBeanType()));
+		}
+
+		private synchronized Mono<Answer> answer(ServerWebExchange exchange, NotLeaderException refused,
+				@Nullable Observation parent) {
+			if (this.arrival != null) {
+				return Mono.just(this.arrival.refusal());
+			}
+			if (this.ended) {
+				return Mono.empty();
+			}
+			KeptRequest kept = this.request.keep(exchange.getRequest(), this.basePath);
+			this.forwarded = true;
+			return Mono.fromFuture(this.forwarder.answer(kept, refused.key().orElse(null), parent));
+		}
+
+		// A request that is being sent must keep its body, even if its client leaves.
+		synchronized void end() {
+			this.ended = true;
+			if (!this.forwarded) {
+				this.body.release();
+			}
+		}
+
+		@Override
+		public boolean takeOver(NotLeaderException refusal) {
+			return this.refusal.compareAndSet(null, refusal);
+		}
+
+		@Override
+		public @Nullable Predicate<@Nullable String> expectedKey() {
+			return (this.arrival != null) ? this.arrival::agreesOn : null;
+		}
+
 	}
 
 }

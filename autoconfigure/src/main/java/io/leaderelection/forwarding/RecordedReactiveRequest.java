@@ -1,16 +1,13 @@
 package io.leaderelection.forwarding;
 
-import java.io.ByteArrayOutputStream;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 
-import io.leaderelection.forwarding.KeptRequest.Origin;
+import io.leaderelection.forwarding.ForwardingMonitor.Outcome;
+import io.leaderelection.forwarding.http.Headers;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -21,29 +18,55 @@ import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 
 /**
- * Remembers what is read of a body, since the key may be in it.
+ * Gives what is read of a body to a {@link Recording}.
  */
 final class RecordedReactiveRequest extends ServerHttpRequestDecorator {
 
 	/** Read past the limit, as by Tomcat, so that a reset does not overtake the 503. */
 	private static final int MOST_DISCARDED = 2 << 20;
 
-	private final int limit;
+	private final Recording body;
 
 	private final AtomicLong read = new AtomicLong();
-
-	private final ByteArrayOutputStream recorded = new ByteArrayOutputStream();
 
 	private volatile boolean subscribed;
 
 	private volatile boolean complete;
 
-	private volatile boolean tooLarge;
-
-	RecordedReactiveRequest(ServerHttpRequest request, int limit) {
+	RecordedReactiveRequest(ServerHttpRequest request, Recording body) {
 		super(request);
-		this.limit = limit;
-		this.tooLarge = request.getHeaders().getContentLength() > limit;
+		this.body = body;
+	}
+
+	static Headers headersOf(ServerHttpRequest request) {
+		Headers headers = new Headers();
+		request.getHeaders().forEach((name, values) -> {
+			// Netty lists a name once for each way in which the client has spelled it.
+			if (headers.first(name) == null) {
+				values.forEach((value) -> headers.add(name, value));
+			}
+		});
+		return headers;
+	}
+
+	/** Leaves out the prefix that Netty takes from a forwarded header. */
+	static String targetOf(ServerHttpRequest request, String basePath) {
+		URI uri = request.getURI();
+		return basePath + request.getPath().pathWithinApplication().value()
+				+ ((uri.getRawQuery() != null) ? "?" + uri.getRawQuery() : "")
+				+ ((uri.getRawFragment() != null) ? "#" + uri.getRawFragment() : "");
+	}
+
+	static Origin originOf(ServerHttpRequest request, String basePath) {
+		URI uri = request.getURI();
+		String context = request.getPath().contextPath().value();
+		InetSocketAddress client = request.getRemoteAddress();
+		// A URI has no host if the name has an underscore.
+		return new Origin("HTTP/1.1", uri.getScheme(), "https".equals(uri.getScheme()),
+				(uri.getHost() != null) ? uri.getHost() : uri.getRawAuthority(), uri.getPort(),
+				context.substring(0, Math.max(0, context.length() - basePath.length())),
+				(client == null || client.isUnresolved()) ? "" : client.getAddress().getHostAddress(),
+				(client != null) ? client.getHostString() : "", (client != null) ? client.getPort() : 0);
 	}
 
 	@Override
@@ -54,59 +77,45 @@ final class RecordedReactiveRequest extends ServerHttpRequestDecorator {
 	}
 
 	private void record(DataBuffer buffer) {
-		int length = buffer.readableByteCount();
-		if (this.read.addAndGet(length) > this.limit || this.tooLarge) {
-			this.tooLarge = true;
-			return;
+		this.read.addAndGet(buffer.readableByteCount());
+		try (DataBuffer.ByteBufferIterator parts = buffer.readableByteBuffers()) {
+			parts.forEachRemaining(this.body::add);
 		}
-		ByteBuffer copy = ByteBuffer.allocate(length);
-		buffer.toByteBuffer(copy);
-		this.recorded.writeBytes(copy.array());
+	}
+
+	/** Reads the body, unless something else has begun to. */
+	Mono<Void> readRest(int limit) {
+		return this.subscribed ? Mono.empty()
+				: getBody().doOnNext(DataBufferUtils::release)
+					.takeUntil((buffer) -> this.read.get() > limit + MOST_DISCARDED)
+					.then()
+					.onErrorComplete();
 	}
 
 	/**
-	 * Reads the rest of the request. Empty if it cannot be passed on whole.
+	 * What has been read.
 	 * @param seen the request after forwarded headers have been applied
 	 */
-	Mono<Optional<KeptRequest>> keep(ServerHttpRequest seen) {
-		Mono<Void> rest = this.subscribed ? Mono.empty()
-				: getBody().doOnNext(DataBufferUtils::release)
-					.takeUntil((buffer) -> this.read.get() > this.limit + MOST_DISCARDED)
-					.then();
-		return rest.then(Mono.fromSupplier(() -> isWhole() ? kept(seen) : Optional.<KeptRequest>empty()))
-			.onErrorReturn(Optional.empty());
+	KeptRequest keep(ServerHttpRequest seen, String basePath) {
+		if (!isWhole()) {
+			this.body.drop(Outcome.UNSUITABLE);
+		}
+		return new KeptRequest(getMethod().name(), targetOf(this, basePath), basePath + "/", headersOf(this),
+				originOf(this, basePath), originOf(seen, basePath), this.body);
 	}
 
 	// A parser of parts stops at the last boundary, and so never sees the body end.
 	private boolean isWhole() {
-		if (this.tooLarge || this.complete || this.recorded.size() == getHeaders().getContentLength()) {
-			return !this.tooLarge;
+		if (this.complete || this.read.get() == getHeaders().getContentLength()) {
+			return true;
 		}
 		MediaType type = getHeaders().getContentType();
 		String boundary = (type != null) ? type.getParameter("boundary") : null;
-		return boundary != null && this.recorded.toString(StandardCharsets.ISO_8859_1)
+		return boundary != null && this.body.content()
+			.stream()
+			.map(StandardCharsets.ISO_8859_1::decode)
+			.collect(Collectors.joining())
 			.contains("\r\n--" + boundary.replace("\"", "") + "--");
-	}
-
-	private Optional<KeptRequest> kept(ServerHttpRequest seen) {
-		Map<String, List<String>> headers = Headers.none();
-		seen.getHeaders().forEach(headers::put);
-		String prefix = getHeaders().getFirst(Headers.PREFIX);
-		// Netty's own support for forwarded headers has put the prefix in the path.
-		String path = getPath().contextPath().value().equals(prefix) ? getPath().pathWithinApplication().value()
-				: getPath().value();
-		InetSocketAddress peer = seen.getRemoteAddress();
-		String client = (peer == null) ? null
-				: (peer.isUnresolved() ? peer.getHostString() : peer.getAddress().getHostAddress());
-		URI asked = seen.getURI();
-		return KeptRequest.of(getMethod().name(), path, getURI().getRawQuery(), headers,
-				new Origin(asked.getScheme(), hostOf(asked), asked.getPort(), client, prefix),
-				this.recorded.toByteArray());
-	}
-
-	// A URI has no host if the name has an underscore.
-	private static String hostOf(URI uri) {
-		return (uri.getHost() != null) ? uri.getHost() : uri.getAuthority();
 	}
 
 }

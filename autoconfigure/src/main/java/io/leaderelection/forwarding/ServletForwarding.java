@@ -1,16 +1,18 @@
 package io.leaderelection.forwarding;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Semaphore;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
 import io.leaderelection.NotLeaderException;
+import io.leaderelection.forwarding.Reception.Arrival;
+import io.leaderelection.forwarding.http.Answer;
+import io.leaderelection.guard.CallAdmission;
 import io.leaderelection.guard.web.Forwardable;
 import io.micrometer.observation.Observation;
-import jakarta.servlet.AsyncContext;
+import jakarta.servlet.AsyncEvent;
+import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -21,6 +23,9 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.servlet.HandlerMapping;
+
 /**
  * Forwards in Spring MVC. A request first takes its usual course, through authentication
  * to the guard. This filter is outside all that, so that the client gets the owner's
@@ -30,23 +35,19 @@ final class ServletForwarding implements Filter {
 
 	private final Supplier<Forwarder> forwarder;
 
-	/**
-	 * A few of the container's threads wait themselves, which saves changes of thread.
-	 */
-	private final Semaphore spareThreads = new Semaphore(4);
+	private final CallAdmission admission;
 
 	/** Takes a supplier, since filters are made before all other beans. */
-	ServletForwarding(Supplier<Forwarder> forwarder) {
+	ServletForwarding(Supplier<Forwarder> forwarder, CallAdmission admission) {
 		this.forwarder = forwarder;
+		this.admission = admission;
 	}
 
 	@Override
 	public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
 			throws IOException, ServletException {
 		if (request.getDispatcherType() == DispatcherType.REQUEST) {
-			Visit visit = new Visit(
-					new RecordedServletRequest((HttpServletRequest) request, this.forwarder.get().maxBody()),
-					(HttpServletResponse) response);
+			Visit visit = new Visit((HttpServletRequest) request, (HttpServletResponse) response);
 			request.setAttribute(Forwardable.ATTRIBUTE, visit);
 			visit.dispatch(visit.request, response, chain);
 		}
@@ -58,15 +59,22 @@ final class ServletForwarding implements Filter {
 		}
 	}
 
-	private final class Visit implements Forwardable {
+	private final class Visit implements Forwardable, AsyncListener {
+
+		private final Forwarder forwarder = ServletForwarding.this.forwarder.get();
+
+		private final @Nullable Observation observation = this.forwarder.currentObservation();
 
 		private final RecordedServletRequest request;
 
 		private final HttpServletResponse response;
 
-		private final String path;
+		private final Recording body;
 
-		private final @Nullable Observation observation = ServletForwarding.this.forwarder.get().currentObservation();
+		/** Present if another replica has sent it, so that it goes no further. */
+		private final @Nullable Arrival arrival;
+
+		private final String path;
 
 		private boolean atFirstHandler;
 
@@ -74,21 +82,29 @@ final class ServletForwarding implements Filter {
 
 		private @Nullable KeptRequest kept;
 
-		private volatile boolean broken;
+		private @Nullable ServletRelay relay;
 
-		Visit(RecordedServletRequest request, HttpServletResponse response) {
-			this.request = request;
+		Visit(HttpServletRequest request, HttpServletResponse response) {
+			this.arrival = (Arrival) request.getAttribute(Arrival.ATTRIBUTE);
+			this.body = this.forwarder.newRecording(request.getContentLengthLong());
+			this.request = new RecordedServletRequest(request, this.body);
 			this.response = response;
 			this.path = request.getRequestURI();
+			this.body.onlyWhile(() -> this.arrival == null && mayBeRefused());
+		}
+
+		private boolean mayBeRefused() {
+			Object handler = this.request.getAttribute(HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE);
+			return handler == null || (handler instanceof HandlerMethod method
+					&& ServletForwarding.this.admission.guards(method.getMethod(), method.getBeanType()));
 		}
 
 		@Override
 		public boolean takeOver(NotLeaderException refusal) {
 			if (this.atFirstHandler) {
 				this.refusal = refusal;
-				// Now, since the dispatcher deletes uploads as it returns. The receiver
-				// reads the body too, or its refusal could be lost in a reset.
-				this.kept = this.request.keep().orElse(null);
+				// Now, since the dispatcher deletes uploads as it returns.
+				this.kept = (this.arrival == null) ? this.request.keep() : null;
 			}
 			return this.atFirstHandler;
 		}
@@ -96,56 +112,66 @@ final class ServletForwarding implements Filter {
 		// The refusal of a publisher or a future arrives in a second dispatch.
 		void dispatch(HttpServletRequest current, ServletResponse wrapped, FilterChain chain)
 				throws IOException, ServletException {
-			if (this.broken) {
+			if (this.relay != null) {
 				// Makes the container break the connection, so that half a body is not
 				// taken for the whole.
-				throw new IOException(Answer.CUT_SHORT);
+				throw new IOException(Forwarder.CUT_SHORT);
 			}
 			this.atFirstHandler = this.path.equals(current.getRequestURI());
-			chain.doFilter(current, wrapped);
-			NotLeaderException refused = this.refusal;
-			if (refused != null && !this.response.isCommitted()) {
-				forward(refused);
-			}
-		}
-
-		@SuppressWarnings("FutureReturnValueIgnored") // The request may have ended.
-		private void forward(NotLeaderException refused) {
-			Forwarder forwarder = ServletForwarding.this.forwarder.get();
-			ServletRelay relay = new ServletRelay(this.request, this.response, forwarder.threads());
-			Function<Executor, CompletableFuture<Void>> passOn = (thread) -> relay.write(forwarder.answer(this.kept,
-					refused, this.request.getHeader(Headers.FORWARDED), this.observation, thread));
-			CompletableFuture<Void> done = onThisThreadIfSpare(passOn);
-			if (done == null || !done.isDone() || done.isCompletedExceptionally()) {
-				AsyncContext async = this.request.startAsync(this.request, this.response);
-				async.setTimeout(0);
-				async.addListener(relay);
-				((done != null) ? done : passOn.apply(forwarder.threads())).thenRun(async::complete)
-					.exceptionally((failure) -> {
-						this.broken = true;
-						async.dispatch();
-						return null;
-					});
-			}
-			this.kept = null;
-		}
-
-		private @Nullable CompletableFuture<Void> onThisThreadIfSpare(
-				Function<Executor, CompletableFuture<Void>> passOn) {
-			if (!this.request.isAsyncSupported()) {
-				CompletableFuture<Void> done = passOn.apply(Runnable::run);
-				done.join();
-				return done;
-			}
-			if (!ServletForwarding.this.spareThreads.tryAcquire()) {
-				return null;
-			}
+			CompletableFuture<Answer> coming = null;
 			try {
-				return passOn.apply(Runnable::run);
+				chain.doFilter(current, wrapped);
+				NotLeaderException refused = this.refusal;
+				coming = (refused != null && !this.response.isCommitted()) ? answer(refused) : null;
 			}
 			finally {
-				ServletForwarding.this.spareThreads.release();
+				if (coming == null) {
+					releaseAtEnd();
+				}
 			}
+			if (coming != null) {
+				this.relay = new ServletRelay(this.request, this.response, this.forwarder.threads());
+				this.relay.write(coming);
+			}
+		}
+
+		private CompletableFuture<Answer> answer(NotLeaderException refused) throws IOException {
+			if (this.kept != null) {
+				return this.forwarder.answer(this.kept, refused.key().orElse(null), this.observation);
+			}
+			// Unread, the body could make a reset overtake the proof.
+			if (!this.request.getInputStream().isFinished()) {
+				this.request.getInputStream().transferTo(OutputStream.nullOutputStream());
+			}
+			return CompletableFuture
+				.completedFuture((this.arrival != null) ? this.arrival.refusal() : Forwarder.refusal());
+		}
+
+		private void releaseAtEnd() {
+			// The refusal may still come.
+			if (this.request.isAsyncStarted() && this.body.obstacle() == null) {
+				this.request.getAsyncContext().addListener(this);
+			}
+			else {
+				this.body.release();
+			}
+		}
+
+		@Override
+		public void onComplete(AsyncEvent event) {
+			this.body.release();
+		}
+
+		@Override
+		public void onError(AsyncEvent event) {
+		}
+
+		@Override
+		public void onTimeout(AsyncEvent event) {
+		}
+
+		@Override
+		public void onStartAsync(AsyncEvent event) {
 		}
 
 	}

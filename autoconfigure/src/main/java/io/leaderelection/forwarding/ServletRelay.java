@@ -1,24 +1,31 @@
 package io.leaderelection.forwarding;
 
 import java.io.IOException;
-import java.util.Optional;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
+import io.leaderelection.forwarding.http.Answer;
+import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 
 /**
- * Writes an answer to a servlet response as it arrives.
+ * Writes an answer to a servlet response as it arrives. The container's thread writes one
+ * that is prompt and small, and is let go for any other.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Failures end up in "done".
 final class ServletRelay implements AsyncListener {
+
+	private static final long PROMPT_MILLIS = 50;
+
+	private final HttpServletRequest request;
 
 	private final HttpServletResponse response;
 
@@ -28,78 +35,116 @@ final class ServletRelay implements AsyncListener {
 
 	private final Executor threads;
 
-	private final CompletableFuture<Void> done = new CompletableFuture<>();
+	/** Fails if the client has had only a part of the answer. */
+	private final CompletableFuture<Boolean> done = new CompletableFuture<>();
 
 	/** Once the container has ended the request, its response may serve another. */
 	private volatile boolean ended;
 
 	ServletRelay(HttpServletRequest request, HttpServletResponse response, Executor threads) {
+		this.request = request;
 		this.response = response;
 		this.http1 = request.getProtocol().startsWith("HTTP/1");
 		this.headOnly = request.getMethod().equals("HEAD");
 		this.threads = threads;
 	}
 
-	/** The result fails if the client has had only a part of the answer. */
-	CompletableFuture<Void> write(CompletableFuture<Answer> coming) {
-		coming.thenAccept((answer) -> {
-			this.done.whenComplete((nothing, failure) -> answer.abandon());
-			step(() -> {
-				writeHead(answer);
-				if (this.headOnly) {
-					// Over HTTP/2, Tomcat 11 would otherwise send nothing.
-					this.response.flushBuffer();
-				}
-				writeBody(answer, answer.next());
+	/** If the answer breaks, the request is dispatched again, which must then throw. */
+	void write(CompletableFuture<Answer> coming) {
+		if (arrivesPromptly(coming) && coming.join().rest() == null) {
+			step(() -> begin(coming.join()));
+			this.done.join();
+			return;
+		}
+		this.done.whenComplete((whole, failure) -> {
+			coming.cancel(false);
+			coming.thenAccept(Answer::abandon);
+		});
+		AsyncContext async = this.request.isAsyncSupported() ? this.request.startAsync(this.request, this.response)
+				: null;
+		if (async != null) {
+			async.setTimeout(0);
+			async.addListener(this);
+			this.done.thenRun(async::complete).exceptionally((failure) -> {
+				async.dispatch();
+				return null;
 			});
-		});
-		this.done.whenComplete((nothing, failure) -> coming.cancel(false));
-		return this.done;
-	}
-
-	private void writeHead(Answer answer) {
-		this.response.reset();
-		this.response.setStatus(answer.status());
-		answer.headers().forEach((name, values) -> {
-			// HTTP/2 forbids that header.
-			if (this.http1 || !name.equalsIgnoreCase("Connection")) {
-				values.forEach((value) -> this.response.addHeader(name, value));
-			}
-		});
-	}
-
-	private void writeBody(Answer answer, CompletableFuture<Optional<byte[]>> first) throws IOException {
-		CompletableFuture<Optional<byte[]>> next = first;
-		while (arrivesAtOnce(next) && !this.ended) {
-			Optional<byte[]> piece = next.join();
-			if (piece.isEmpty()) {
-				this.done.complete(null);
-				return;
-			}
-			this.response.getOutputStream().write(piece.get());
-			next = answer.next();
 		}
-		if (!this.ended) {
-			if (!answer.headers().containsKey("Content-Length")) {
-				this.response.flushBuffer();
-			}
-			CompletableFuture<Optional<byte[]>> awaited = next;
-			awaited.whenCompleteAsync((piece, failure) -> step(() -> writeBody(answer, awaited)), this.threads);
+		coming.thenAccept((answer) -> elsewhere(() -> begin(answer)));
+		if (async == null) {
+			this.done.join();
 		}
 	}
 
-	// Most bodies end just behind their head, and can then go out in one write.
-	private static boolean arrivesAtOnce(CompletableFuture<?> piece) {
+	private static boolean arrivesPromptly(CompletableFuture<?> coming) {
 		try {
-			piece.get(1, TimeUnit.MILLISECONDS);
+			coming.get(PROMPT_MILLIS, TimeUnit.MILLISECONDS);
 			return true;
 		}
 		catch (InterruptedException ex) {
 			Thread.currentThread().interrupt();
-			return piece.isDone();
+			return false;
 		}
 		catch (ExecutionException | TimeoutException ex) {
-			return piece.isDone();
+			return false;
+		}
+	}
+
+	private void begin(Answer answer) throws IOException {
+		this.response.reset();
+		this.response.setStatus(answer.status());
+		answer.headers().forEach((name, value) -> {
+			// HTTP/2 forbids that header.
+			if (this.http1 || !name.equalsIgnoreCase("Connection")) {
+				this.response.addHeader(name, value);
+			}
+		});
+		Answer.Rest rest = answer.rest();
+		if (rest != null && !this.http1) {
+			this.response.setTrailerFields(this::trailers);
+		}
+		this.response.getOutputStream().write(answer.first());
+		if (rest != null) {
+			flushAndGoOn(rest);
+			return;
+		}
+		if (this.headOnly) {
+			// Over HTTP/2, Tomcat 11 would otherwise send nothing.
+			this.response.flushBuffer();
+		}
+		this.done.complete(true);
+	}
+
+	// Tomcat ends a failed HTTP/2 stream like a whole one, unless the ending itself
+	// fails.
+	private Map<String, String> trailers() {
+		if (this.done.isCompletedExceptionally()) {
+			throw new IllegalStateException(Forwarder.CUT_SHORT);
+		}
+		return Map.of();
+	}
+
+	private void flushAndGoOn(Answer.Rest rest) throws IOException {
+		this.response.flushBuffer();
+		CompletableFuture<byte[]> next = rest.next();
+		next.whenComplete((piece, failure) -> elsewhere(() -> {
+			if (next.join().length == 0) {
+				this.done.complete(true);
+			}
+			else {
+				this.response.getOutputStream().write(next.join());
+				flushAndGoOn(rest);
+			}
+		}));
+	}
+
+	private void elsewhere(Step step) {
+		try {
+			this.threads.execute(() -> step(step));
+		}
+		catch (OutOfMemoryError | RejectedExecutionException ex) {
+			// The process can make no more threads, or is ending.
+			this.done.completeExceptionally(ex);
 		}
 	}
 
@@ -109,18 +154,9 @@ final class ServletRelay implements AsyncListener {
 				step.run();
 			}
 		}
-		catch (CompletionException ex) {
-			if (this.response.isCommitted()) {
-				this.done.completeExceptionally(ex);
-			}
-			else {
-				writeHead(Answer.lost());
-				this.done.complete(null);
-			}
-		}
 		catch (IOException ex) {
 			// The client has gone.
-			this.done.complete(null);
+			this.done.complete(false);
 		}
 		catch (RuntimeException ex) {
 			this.done.completeExceptionally(ex);
@@ -130,7 +166,7 @@ final class ServletRelay implements AsyncListener {
 	@Override
 	public void onComplete(AsyncEvent event) {
 		this.ended = true;
-		this.done.complete(null);
+		this.done.complete(false);
 	}
 
 	@Override

@@ -1,5 +1,6 @@
 package io.leaderelection.autoconfigure;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
+import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -84,6 +86,22 @@ class ForwardingTests {
 	}
 
 	@Test
+	@Tag("slow")
+	void aStoppingReplicaForwardsToItsSuccessorUntilItsWebServerStops() {
+		String[] settings = { ON, "leader-election.forwarding.wait=20s",
+				"spring.main.sources=" + Writes.class.getName() + "," + LastRequest.class.getName() };
+		try (WebApplication first = new WebApplication(this.server, settings)) {
+			Contexts.leader(first.context);
+			try (WebApplication second = new WebApplication(this.server, settings)) {
+				FutureTask<String> write = new FutureTask<>(() -> first.send("POST", "/writes").body());
+				first.context.getBean(LastRequest.class).request = write;
+				first.context.close();
+				assertThat(write).succeedsWithin(Duration.ZERO).isEqualTo(Contexts.leader(second.context).identity());
+			}
+		}
+	}
+
+	@Test
 	void whileItIsOffNothingIsMadeForIt() {
 		WebApplicationContextRunner web = new WebApplicationContextRunner()
 			.withConfiguration(AutoConfigurations.of(LeaderElectionAutoConfiguration.class));
@@ -113,6 +131,37 @@ class ForwardingTests {
 				.getRootCause(context.getStartupFailure());
 			assertThat(failure.getMessage() + failure.remedy()).contains(message);
 		});
+	}
+
+	/** Stops after the election and forwarding, and before the web server. */
+	static class LastRequest implements SmartLifecycle {
+
+		volatile Runnable request = () -> {
+		};
+
+		private volatile boolean running;
+
+		@Override
+		public int getPhase() {
+			return DEFAULT_PHASE - 1000;
+		}
+
+		@Override
+		public void start() {
+			this.running = true;
+		}
+
+		@Override
+		public void stop() {
+			this.running = false;
+			this.request.run();
+		}
+
+		@Override
+		public boolean isRunning() {
+			return this.running;
+		}
+
 	}
 
 	@RestController

@@ -26,16 +26,22 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
+import javax.net.SocketFactory;
+import javax.net.ssl.SSLContext;
+
 import io.leaderelection.TestLeadership;
+import io.leaderelection.forwarding.Owners.Owner;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Sinks;
 
@@ -61,28 +67,30 @@ abstract class ForwardingContract {
 
 	private final HttpClient http;
 
+	private final SocketFactory sockets;
+
 	private final String base;
 
 	private final int ownRefusal;
 
 	/** With the defaults of a pod. */
 	ForwardingContract(WebApplicationType type) {
-		this(type, Server.CatchAll.class, 503, "", HttpClient.newBuilder(), "server.forward-headers-strategy=native");
+		this(type, Server.CatchAll.class, 503, "", null, "server.forward-headers-strategy=native");
 	}
 
 	/** With TLS, a context path, and a handler of the application's for refusals. */
 	ForwardingContract(WebApplicationType type, Identity identity) {
-		this(type, Server.Named.class, 409, "/shop", HttpClient.newBuilder().sslContext(identity.trustingIt()),
-				"server.forward-headers-strategy=framework", "server.servlet.context-path=/shop",
-				"spring.webflux.base-path=/shop", "server.http2.enabled=true",
+		this(type, Server.Named.class, 409, "/shop", identity.trustingIt(), "server.forward-headers-strategy=framework",
+				"server.servlet.context-path=/shop", "spring.webflux.base-path=/shop", "server.http2.enabled=true",
 				"server.ssl.key-store=" + identity.store(), "server.ssl.key-store-password=" + Server.PASSWORD);
 	}
 
-	private ForwardingContract(WebApplicationType type, Class<?> advice, int ownRefusal, String base,
-			HttpClient.Builder http, String... properties) {
+	private ForwardingContract(WebApplicationType type, Class<?> advice, int ownRefusal, String base, SSLContext tls,
+			String... properties) {
 		this.owner = new Server(type, advice, properties);
 		this.front = new Server(type, advice, properties);
-		this.http = http.build();
+		this.http = (tls != null) ? HttpClient.newBuilder().sslContext(tls).build() : HttpClient.newHttpClient();
+		this.sockets = (tls != null) ? tls.getSocketFactory() : SocketFactory.getDefault();
 		this.base = base;
 		this.ownRefusal = ownRefusal;
 	}
@@ -91,7 +99,7 @@ abstract class ForwardingContract {
 	void reset() {
 		this.owner.lead();
 		this.front.follow();
-		this.front.wiring().holder = this.owner.address;
+		this.front.wiring().holder = this.owner.asOwner();
 		for (Server server : List.of(this.owner, this.front)) {
 			server.runs().clear();
 			server.wiring().keys.clear();
@@ -211,14 +219,13 @@ abstract class ForwardingContract {
 		});
 	}
 
-	@Test
-	void aStreamThatBreaksDoesNotPassForWhole() throws Exception {
+	@ParameterizedTest
+	@EnumSource
+	void aStreamThatBreaksDoesNotPassForWhole(HttpClient.Version version) throws Exception {
 		try (ServerSocket crashing = new ServerSocket(0, 0, InetAddress.getByName("127.0.0.1"))) {
-			this.front.wiring().holder = URI.create("http://127.0.0.1:" + crashing.getLocalPort());
-			// Over HTTP/2, Tomcat ends a failed stream like any other.
-			CompletableFuture<HttpResponse<InputStream>> answer = this.http.sendAsync(
-					to(this.front, "/events/t").version(HttpClient.Version.HTTP_1_1).build(),
-					BodyHandlers.ofInputStream());
+			this.front.wiring().holder = new Owner(URI.create("http://127.0.0.1:" + crashing.getLocalPort()), null);
+			CompletableFuture<HttpResponse<InputStream>> answer = this.http
+				.sendAsync(to(this.front, "/events/t").version(version).build(), BodyHandlers.ofInputStream());
 			try (Socket socket = crashing.accept()) {
 				socket.getOutputStream()
 					.write("HTTP/1.1 200 \r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n"
@@ -245,12 +252,60 @@ abstract class ForwardingContract {
 	}
 
 	@Test
-	void aClientGainsNothingByTheMark() throws Exception {
-		assertThat(send(to(this.front, "/status/200").header("Leader-Election-Forwarded", "1")).statusCode())
-			.isEqualTo(503);
-		assertThat(send(to(this.owner, "/status/200").header("Leader-Election-Forwarded", "1")
-			.setHeader("Authorization", "none")).statusCode()).isEqualTo(401);
+	void generatedRequestsAreSeenAndAnsweredAsIfDirect() throws Exception {
+		new GeneratedRequests(this.sockets, this.base).compare(this.owner, this.front);
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "/local", "/local/later" })
+	void aHandlerDoesNotRunIfTheReplicasWorkOutDifferentKeys(String target) throws Exception {
+		long before = this.front.count("other-key");
+		assertThat(send(to(this.front, target).POST(BodyPublishers.noBody())).statusCode()).isEqualTo(503);
 		assertThat(this.owner.runs()).isEmpty();
+		assertThat(this.front.count("other-key")).isEqualTo(before + 1);
+		assertThat(send(to(this.owner, target).POST(BodyPublishers.noBody())).body()).isEqualTo("ran");
+	}
+
+	@Test
+	void aSessionThatAFilterStartsHasOneCookieAndThatIsTheOwners() throws Exception {
+		List<String> cookies = send(to(this.front, "/session")).headers().allValues("Set-Cookie");
+		assertThat(cookies).hasSize(1);
+		assertThat(send(to(this.owner, "/session").header("Cookie", cookies.get(0).split(";")[0])).headers()
+			.allValues("Set-Cookie")).isEmpty();
+	}
+
+	@Test
+	void aHeadJustUnderTheServersLimitIsServed() throws Exception {
+		assertThat(sameFromBoth("/status/200", (request) -> request.header("X-Token", "t".repeat(7900))).statusCode())
+			.isEqualTo(200);
+	}
+
+	@Test
+	void aHeldRequestPassesTheOwnersFiltersTwice() throws Exception {
+		this.owner.follow();
+		int before = this.owner.bean(Mirror.class).filtered().get();
+		CompletableFuture<HttpResponse<String>> held = this.http.sendAsync(to(this.front, "/status/200").build(),
+				BodyHandlers.ofString());
+		await().until(() -> this.front.wiring().keys.size() > 10);
+		this.owner.lead();
+		assertThat(held.join().statusCode()).isEqualTo(200);
+		assertThat(this.owner.bean(Mirror.class).filtered().get() - before).isBetween(1, 2);
+	}
+
+	@Test
+	void aStoppingReplicaEndsTheStreamsThatItPassesOn() throws Exception {
+		try (BufferedReader stream = subscribe(this.owner.bean(Handlers.class).newEvents())) {
+			this.front.bean(Forwarder.class).stop();
+			assertThat(stream.lines().filter(StringUtils::hasText)).isEmpty();
+		}
+		finally {
+			this.front.bean(Forwarder.class).start();
+		}
+	}
+
+	@AfterEach
+	void nothingStaysReserved() {
+		await().until(() -> this.front.bean(Forwarder.class).isIdle() && this.owner.bean(Forwarder.class).isIdle());
 	}
 
 	@Test
@@ -305,7 +360,7 @@ abstract class ForwardingContract {
 	@ValueSource(booleans = { true, false })
 	void requestsAreHeldUntilEitherReplicaTakesThemAndStarveNoOthers(boolean here) throws Exception {
 		this.owner.follow();
-		this.owner.wiring().holder = this.front.address;
+		this.owner.wiring().holder = this.front.asOwner();
 		// More than the server has threads.
 		List<CompletableFuture<HttpResponse<String>>> held = IntStream.range(0, 12)
 			.mapToObj((number) -> this.http.sendAsync(
@@ -317,7 +372,7 @@ abstract class ForwardingContract {
 		assertThat(send(to(this.front, "/actuator/health")).statusCode()).isEqualTo(200);
 		Server next = here ? this.front : this.owner;
 		next.lead();
-		this.front.wiring().holder = next.address;
+		this.front.wiring().holder = next.asOwner();
 		assertThat(held).allSatisfy((answer) -> assertThat(answer.join().statusCode()).isEqualTo(201));
 		assertThat(next.runs()).hasSize(12);
 		assertThat(this.owner.wiring().keys).as("what the receiver forwarded").isEmpty();

@@ -68,10 +68,7 @@ class Handlers {
 	@RequestMapping("/status/{code}")
 	ResponseEntity<Void> status(@PathVariable int code, @RequestHeader(required = false) String traceparent) {
 		this.runs.add("status " + traceparent);
-		return ResponseEntity.status(code)
-			.header("Location", "/elsewhere")
-			.header("Leader-Election-Refused", "copied")
-			.build();
+		return ResponseEntity.status(code).header("Location", "/elsewhere").build();
 	}
 
 	@LeaderOnly(key = "#order.tenant + #region + #shelf + #user.name")
@@ -130,6 +127,19 @@ class Handlers {
 	String unguarded() {
 		this.runs.add("unguarded");
 		return this.self.getObject().nested();
+	}
+
+	@LeaderOnly(key = "#root.target.toString()")
+	@PostMapping("/local")
+	String keyOfThisReplica() {
+		this.runs.add("local");
+		return "ran";
+	}
+
+	@LeaderOnly(key = "#root.target.toString()")
+	@PostMapping("/local/later")
+	Mono<String> keyOfThisReplicaLater() {
+		return Mono.just(keyOfThisReplica());
 	}
 
 	record Order(String tenant, List<String> items) {

@@ -3,7 +3,6 @@ package io.leaderelection.forwarding;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URL;
-import java.security.GeneralSecurityException;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.HexFormat;
@@ -12,12 +11,13 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.Leadership;
 import io.leaderelection.NotLeaderException;
 import io.leaderelection.TestLeadership;
-import io.leaderelection.election.config.LeaderElectionProperties;
+import io.leaderelection.forwarding.Owners.Owner;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.observation.Observation;
@@ -25,18 +25,16 @@ import io.micrometer.observation.ObservationHandler;
 import io.micrometer.observation.transport.SenderContext;
 import jakarta.servlet.http.HttpServletRequest;
 
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.Banner;
-import org.springframework.boot.SpringApplication;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
-import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Primary;
 import org.springframework.context.support.GenericApplicationContext;
-import org.springframework.core.env.Environment;
 import org.springframework.core.io.DefaultResourceLoader;
 import org.springframework.http.ResponseEntity;
 import org.springframework.http.codec.multipart.FilePart;
@@ -73,22 +71,48 @@ final class Server implements AutoCloseable {
 
 	Server(WebApplicationType type, Class<?> advice, String... properties) {
 		boolean servlet = type == WebApplicationType.SERVLET;
-		SpringApplication application = new SpringApplicationBuilder(new DefaultResourceLoader(withoutOtherLibraries()),
-				Wiring.class, Handlers.class, advice, servlet ? Mvc.class : WebFlux.class)
+		this.context = application(type, Wiring.class, Handlers.class, advice, servlet ? Mvc.class : WebFlux.class,
+				servlet ? MvcMirror.class : WebFluxMirror.class)
+			.properties("leader-election.forwarding.max-body=" + MAX_BODY, "spring.security.user.name=ann",
+					"spring.security.user.password=" + PASSWORD, "server.tomcat.threads.max=10",
+					"server.tomcat.relaxed-query-chars=|,{,},[,]")
+			.properties(properties)
+			.run();
+		this.address = bean(Leadership.class).leaderAddress().orElseThrow();
+	}
+
+	static SpringApplicationBuilder application(WebApplicationType type, Class<?>... sources) {
+		SpringApplicationBuilder application = new SpringApplicationBuilder(
+				new DefaultResourceLoader(withoutOtherLibraries()), sources)
 			.web(type)
 			.bannerMode(Banner.Mode.OFF)
 			.properties("server.port=0", "server.address=127.0.0.1", "server.shutdown=immediate",
 					"leader-election.enabled=false", "leader-election.retry-period=100ms", "leader-election.shards=1",
-					"leader-election.forwarding.enabled=true", "leader-election.forwarding.wait=30s",
-					"leader-election.forwarding.max-body=" + MAX_BODY, "spring.security.user.name=ann",
-					"spring.security.user.password=" + PASSWORD, "server.tomcat.threads.max=10")
-			.properties(properties)
-			.build();
-		if (!servlet) {
-			application.addInitializers((GenericApplicationContext context) -> context.registerBean(netty()));
-		}
-		this.context = application.run();
-		this.address = bean(Leadership.class).leaderAddress().orElseThrow();
+					"leader-election.forwarding.enabled=true", "leader-election.forwarding.wait=30s");
+		return (type == WebApplicationType.SERVLET) ? application
+				: application.initializers((GenericApplicationContext context) -> context.registerBean(netty()));
+	}
+
+	/** This replica as the election has it, with other owners. */
+	static Owners withOwners(Owners elected, Function<String, Optional<Owner>> owners) {
+		return new Owners() {
+
+			@Override
+			public Optional<Owner> of(String key) {
+				return owners.apply(key);
+			}
+
+			@Override
+			public boolean admits(String key) {
+				return elected.admits(key);
+			}
+
+			@Override
+			public String ownSecret() {
+				return elected.ownSecret();
+			}
+
+		};
 	}
 
 	/** Boot would take Tomcat, which is here too. The class has moved in Boot 4. */
@@ -129,6 +153,10 @@ final class Server implements AutoCloseable {
 		bean(TestLeadership.class).revoke("any");
 	}
 
+	Owner asOwner() {
+		return new Owner(this.address, bean(Owners.class).ownSecret());
+	}
+
 	Wiring wiring() {
 		return bean(Wiring.class);
 	}
@@ -158,16 +186,15 @@ final class Server implements AutoCloseable {
 		/** Those that were asked for, with "leader" for none. */
 		final List<String> keys = new CopyOnWriteArrayList<>();
 
-		volatile URI holder;
+		volatile Owner holder;
 
 		@Bean
 		@Primary
-		Forwarder forwarder(LeaderElectionProperties properties, Environment environment, SslBundles bundles,
-				ForwardingMonitor monitor) throws GeneralSecurityException {
-			return new Forwarder(properties, (key) -> {
+		Owners owners(@Qualifier("leaderElectionOwners") Owners elected) {
+			return withOwners(elected, (key) -> {
 				this.keys.add(Objects.requireNonNullElse(key, "leader"));
 				return Optional.ofNullable(this.holder);
-			}, ReplicaTrust.ofServer(environment, bundles), monitor);
+			});
 		}
 
 		/** Does what a tracer's propagator does. */
