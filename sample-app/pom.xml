@@ -35,6 +35,12 @@
 			<groupId>io.fabric8</groupId>
 			<artifactId>kubernetes-httpclient-jdk</artifactId>
 		</dependency>
+		<!-- For the controller's certificates. -->
+		<dependency>
+			<groupId>org.bouncycastle</groupId>
+			<artifactId>bcpkix-jdk18on</artifactId>
+			<version>1.86</version>
+		</dependency>
 		<dependency>
 			<groupId>io.leaderelection</groupId>
 			<artifactId>leader-election-spring-boot-starter-test</artifactId>
