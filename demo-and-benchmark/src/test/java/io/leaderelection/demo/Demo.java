@@ -27,10 +27,11 @@ public final class Demo {
 	public static void main(String[] args) throws IOException {
 		List<String> options = new ArrayList<>(List.of(args));
 		boolean shards = options.remove("--shards");
+		boolean controller = !shards && options.remove("--controller");
 		boolean real = options.size() == 2 && options.get(0).equals("--kubeconfig")
 				&& Files.isRegularFile(Path.of(options.get(1)));
 		if (!options.isEmpty() && !real) {
-			System.err.println("Usage: ./demo [--shards] [--kubeconfig FILE], where FILE exists");
+			System.err.println("Usage: ./demo [--shards | --controller] [--kubeconfig FILE], where FILE exists");
 			System.exit(2);
 		}
 		((ch.qos.logback.classic.Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME))
@@ -41,6 +42,9 @@ public final class Demo {
 					: new Stage(startMock(), "fabric8's CRUD mock, embedded");
 			if (shards) {
 				new ShardDemo(stage).run();
+			}
+			else if (controller) {
+				new ControllerDemo(stage).run();
 			}
 			else {
 				new ElectionDemo(stage).run();

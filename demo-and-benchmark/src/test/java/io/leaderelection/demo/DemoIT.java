@@ -51,6 +51,18 @@ class DemoIT {
 	}
 
 	@Test
+	@Tag("long")
+	void runsAControllerOnTheMock() {
+		try (Child demo = start("--controller")) {
+			assertThat(demo.awaitExit()).as(demo::output).isZero();
+			assertThat(demo.output())
+				.contains("alpha answers: A password belongs in a Secret", "bravo has removed the copy",
+						"No two replicas worked at once.", "Cleaned up.")
+				.doesNotContain("Exception");
+		}
+	}
+
+	@Test
 	void leavesNothingOnARealServerWhenInterrupted() {
 		ApiServer server = ApiServer.shared();
 		try (Child demo = start("--shards", "--kubeconfig", server.kubeconfig().toString())) {

@@ -38,7 +38,12 @@ final class MockFront {
 		HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
 		server.setExecutor(Executors.newCachedThreadPool());
 		server.createContext("/", (exchange) -> Waits.run(() -> {
-			if (exchange.getRequestURI().toString().contains("watch=true")) {
+			if ("websocket".equalsIgnoreCase(exchange.getRequestHeaders().getFirst("Upgrade"))) {
+				// On this answer, fabric8's informers turn to a watch over plain HTTP.
+				exchange.sendResponseHeaders(200, -1);
+				exchange.close();
+			}
+			else if (exchange.getRequestURI().toString().contains("watch=true")) {
 				front.watch(exchange);
 			}
 			else {

@@ -27,15 +27,18 @@ final class Stage {
 
 	final ShardLedger shards = new ShardLedger();
 
-	private final String name = "leader-election-demo-" + UUID.randomUUID().toString().substring(0, 8);
+	final String name = "leader-election-demo-" + UUID.randomUUID().toString().substring(0, 8);
 
 	private final List<Replica> replicas = new CopyOnWriteArrayList<>();
 
+	/** The names of those that a demo or its replicas may have made. */
+	final List<String> configMaps = new CopyOnWriteArrayList<>();
+
 	private final Path kubeconfig;
 
-	private final KubernetesClient client;
+	final KubernetesClient client;
 
-	private final String namespace;
+	final String namespace;
 
 	Stage(Path kubeconfig, String server) {
 		this.kubeconfig = kubeconfig;
@@ -92,7 +95,9 @@ final class Stage {
 			.list()
 			.getItems()
 			.forEach((lease) -> this.client.resource(lease).delete());
-		this.client.secrets().inNamespace(this.namespace).withName(this.name).delete();
+		List.of(this.name, this.name + "-tls")
+			.forEach((each) -> this.client.secrets().inNamespace(this.namespace).withName(each).delete());
+		this.configMaps.forEach((each) -> this.client.configMaps().inNamespace(this.namespace).withName(each).delete());
 		System.out.println("Cleaned up.");
 	}
 
