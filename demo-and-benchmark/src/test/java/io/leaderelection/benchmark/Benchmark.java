@@ -43,6 +43,7 @@ public final class Benchmark {
 		parts.put("shard-camel", CamelShards::measure);
 		parts.put("forwarding", Forwarding::measure);
 		parts.put("keyed-jobs", KeyedJobs::measure);
+		parts.put("controller", Controllers::measure);
 		// From here on, the cluster runs too.
 		parts.put("shard-crash", ShardMoves::crash);
 		parts.put("crash", Failovers::crash);
@@ -73,7 +74,7 @@ public final class Benchmark {
 		boolean complete = run(parts);
 		if (!isInsideTheNode()) {
 			System.out.print(Report.markdown() + ShardReport.markdown() + Rollouts.markdown() + Forwarding.markdown()
-					+ KeyedJobs.markdown() + Outage.markdown());
+					+ KeyedJobs.markdown() + Controllers.markdown() + Outage.markdown());
 			if (Plot.hasRows()) {
 				System.out.println("\nThe plot is "
 						+ Files.writeString(Project.TARGET.resolve("benchmark/failover.svg"), Plot.svg()));
