@@ -8,6 +8,8 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,9 +20,10 @@ class RecipesPageTests {
 
 	private static final Pattern LISTING = Pattern.compile("(?ms)(?:^<!-- (\\S+) -->\n)?^```\\w*\n(.*?)^```$");
 
-	@Test
-	void everyListingIsItsSource() throws IOException {
-		List<MatchResult> listings = LISTING.matcher(read(Path.of("../../docs/recipes.md"))).results().toList();
+	@ParameterizedTest
+	@ValueSource(strings = { "recipes.md", "controllers.md" })
+	void everyListingIsItsSource(String page) throws IOException {
+		List<MatchResult> listings = LISTING.matcher(read(Path.of("../../docs", page))).results().toList();
 		check(listings);
 	}
 
@@ -38,7 +41,8 @@ class RecipesPageTests {
 			String name = listing.group(1);
 			assertThat(name).as("The name of the source of%n%s", listing.group(2)).isNotNull();
 			String folder = name.endsWith(".java") ? "java/io/leaderelection/recipes" : "resources/recipes";
-			String source = read(Path.of("src/test", folder, name)).replaceAll("(?m)^(package|import) .*\n", "");
+			Path file = name.contains("/") ? Path.of("../..", name) : Path.of("src/test", folder, name);
+			String source = read(file).replaceAll("(?m)^(package|import) .*\n", "");
 			assertThat(listing.group(2)).as(name).isEqualTo(source.stripLeading().replace("\t", "    "));
 		}
 	}
