@@ -29,7 +29,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * @param root the folder with its sources
  * @param libraries the jars of a web application that uses its starter
  */
-record Build(Path root, List<Path> libraries) {
+public record Build(Path root, List<Path> libraries) {
 
 	private static Build current;
 
@@ -37,7 +37,7 @@ record Build(Path root, List<Path> libraries) {
 	 * A released version, built from its commit with its own dependencies. The tests'
 	 * JVMs share the result, which stays until {@code mvn clean}.
 	 */
-	static synchronized Build of(Version version) {
+	public static synchronized Build of(Version version) {
 		Path root = Project.TARGET.resolve("released-" + version.commit);
 		return Waits.get(() -> {
 			try (FileChannel turn = FileChannel.open(Path.of(root + ".lock"), StandardOpenOption.CREATE,
@@ -58,7 +58,7 @@ record Build(Path root, List<Path> libraries) {
 		return Stream.of(Files.readString(classpath).split(File.pathSeparator)).map(Path::of).toList();
 	}
 
-	static synchronized Build current() {
+	public static synchronized Build current() {
 		if (current == null) {
 			Path sample = Project.newDirectory("current");
 			unpack(Project.ROOT.resolve("sample-app/target/sample-app.jar"), sample);
@@ -120,7 +120,7 @@ record Build(Path root, List<Path> libraries) {
 			.resolve(jar().getFileName().toString().replace("autoconfigure", "starter-test"));
 	}
 
-	String classpath() {
+	public String classpath() {
 		return this.libraries.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
 	}
 

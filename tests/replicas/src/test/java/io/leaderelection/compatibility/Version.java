@@ -6,7 +6,7 @@ import java.util.stream.Stream;
 /**
  * The released versions, oldest first.
  */
-enum Version {
+public enum Version {
 
 	V0_1_0("8da02f1", "ReleasedApplication"), V0_2_0("8e33dc8", "ShardsAndJobs"), V0_3_0("2c4ea67", "KeysAndState");
 
