@@ -14,7 +14,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.scheduling.support.CronExpression;
-import org.springframework.util.ConcurrentLruCache;
 import org.springframework.util.StringUtils;
 
 /**
@@ -35,9 +34,6 @@ final class CronFields {
 
 	/** Dates and their weekdays repeat after so many years. */
 	private static final int CYCLE = 400;
-
-	/** Asking Spring is slow, and any number of expressions are made of few parts. */
-	private static final ConcurrentLruCache<Part, Long> VALUES = new ConcurrentLruCache<>(4096, Part::values);
 
 	// A bit for each value.
 	private final long seconds;
@@ -64,15 +60,36 @@ final class CronFields {
 		this.seconds = values("%s * * * * *", fields[0], ChronoField.SECOND_OF_MINUTE);
 		this.minutes = values("0 %s * * * *", fields[1], ChronoField.MINUTE_OF_HOUR);
 		this.hours = values("0 0 %s * * *", fields[2], ChronoField.HOUR_OF_DAY);
-		this.months = values("0 0 0 * %s *", fields[4], ChronoField.MONTH_OF_YEAR);
+		this.months = values("0 0 0 1 %s *", fields[4], ChronoField.MONTH_OF_YEAR);
 		this.days = anyOf(fields[3], CronFields::dayOfMonth)
 			.and(anyOf(fields[5].toUpperCase(Locale.ROOT), CronFields::dayOfWeek));
 	}
 
-	private static long values(String template, String list, ChronoField field) {
+	/**
+	 * Reads a field that Spring has checked. Asking it is slow, so the commonest forms go
+	 * without.
+	 * @param template an expression that limits nothing else
+	 */
+	private static long values(String template, String text, ChronoField field) {
+		if (text.equals("*") || text.equals("?")) {
+			return -1L >>> (Long.SIZE - 1 - field.range().getMaximum());
+		}
 		long values = 0;
-		for (String text : StringUtils.tokenizeToStringArray(list, ",")) {
-			values |= VALUES.get(new Part(template, text, field));
+		for (String item : StringUtils.tokenizeToStringArray(text, ",")) {
+			// Sunday is 0 as well as 7.
+			boolean number = item.chars().allMatch(Character::isDigit) && field != ChronoField.DAY_OF_WEEK;
+			values |= number ? 1L << Integer.parseInt(item) : matches(template.replace("%s", item), field);
+		}
+		return values;
+	}
+
+	private static long matches(String expression, ChronoField field) {
+		CronExpression alone = CronExpression.parse(expression);
+		LocalDateTime end = ORIGIN.plus(1, field.getRangeUnit());
+		long values = 0;
+		for (LocalDateTime time = alone.next(ORIGIN.minusNanos(1)); time != null
+				&& time.isBefore(end); time = alone.next(time)) {
+			values |= 1L << time.get(field);
 		}
 		return values;
 	}
@@ -173,26 +190,6 @@ final class CronFields {
 			}
 		}
 		return null;
-	}
-
-	/**
-	 * One item of a field's list.
-	 *
-	 * @param template an expression that limits nothing else
-	 */
-	private record Part(String template, String text, ChronoField field) {
-
-		/** Asks Spring about each value. */
-		long values() {
-			CronExpression alone = CronExpression.parse(this.template.replace("%s", this.text));
-			long values = 0;
-			for (int value = ORIGIN.get(this.field); value <= this.field.range().getMaximum(); value++) {
-				LocalDateTime time = ORIGIN.with(this.field, value);
-				values |= time.equals(alone.next(time.minusNanos(1))) ? 1L << value : 0;
-			}
-			return values;
-		}
-
 	}
 
 }

@@ -1,6 +1,5 @@
 package io.leaderelection.guard.redelivery;
 
-
 import io.leaderelection.election.scope.TermWork;
 import io.leaderelection.guard.CallAdmission;
 import jakarta.jms.JMSException;
