@@ -135,7 +135,8 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 		LeaseRecord former = this.lease;
 		this.lease = next;
 		if (next != null
-				&& (former == null || !former.notes().equals(next.notes()) || !former.orders().equals(next.orders()))) {
+				&& (former == null || !former.notes().equals(next.notes()) || !former.orders().equals(next.orders())
+						|| (!next.orders().isEmpty() && !former.annex().equals(next.annex())))) {
 			this.observers.tell(ElectionObserver::leaseChanged);
 		}
 	}

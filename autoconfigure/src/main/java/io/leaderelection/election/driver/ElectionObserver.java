@@ -23,7 +23,10 @@ public interface ElectionObserver {
 	default void changed(ElectionStatus status) {
 	}
 
-	/** The notes or the orders in {@link Election#lease()} have changed. */
+	/**
+	 * The notes or the orders in {@link Election#lease()} have changed, or its annex,
+	 * which may show that an order is over.
+	 */
 	default void leaseChanged() {
 	}
 

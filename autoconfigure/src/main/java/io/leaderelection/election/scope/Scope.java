@@ -114,6 +114,7 @@ public final class Scope {
 			return false;
 		}
 		this.revoked = true;
+		ending.revoked();
 		this.events.publish(this.audience, isLeader() ? new LeadershipRevokedEvent(ending.term(), reason)
 				: new ShardRevokedEvent(this.shard, ending.term(), reason));
 		this.events.execute(ending::revokedEventDelivered);

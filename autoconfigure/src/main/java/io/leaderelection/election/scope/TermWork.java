@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -62,6 +63,8 @@ public final class TermWork {
 	private volatile Runnable unload = TermWork::nothing;
 
 	private volatile @Nullable WorkPermit state;
+
+	private final List<Runnable> drainActions = new CopyOnWriteArrayList<>();
 
 	/** Only grows, whichever threads ask. */
 	private final AtomicReference<@Nullable Urgency> urgency = new AtomicReference<>();
@@ -359,6 +362,20 @@ public final class TermWork {
 	public boolean isCutShort() {
 		Urgency reached = this.urgency.get();
 		return !isValid() || (!isUnloading() && reached != null && reached.reaches(Urgency.LOSS));
+	}
+
+	/**
+	 * Runs an action on the election's loop as a handover begins, in time for it to
+	 * {@link #adopt} work. It must take no lock.
+	 */
+	public void whenDrainBegins(Runnable action) {
+		this.drainActions.add(action);
+	}
+
+	void revoked() {
+		if (this.term.isValid()) {
+			this.drainActions.forEach(Runnable::run);
+		}
 	}
 
 	/** Asks work to stop, and returns at once however much of it there is. */
