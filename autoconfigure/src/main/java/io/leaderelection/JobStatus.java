@@ -19,10 +19,11 @@ import org.jspecify.annotations.Nullable;
  * @param lastError the class of the latest error, even if a run has succeeded since. With
  * {@code leader-election.store-error-messages}, the start of its text.
  * @param lastErrorAt when that was
+ * @param failedKeys how many keys await a retry, or have had their last run fail
  */
 public record JobStatus(String name, State state, boolean paused, @Nullable Instant lastRun,
 		@Nullable Instant lastSuccess, @Nullable Instant nextRun, int attempts, @Nullable String lastError,
-		@Nullable Instant lastErrorAt) {
+		@Nullable Instant lastErrorAt, int failedKeys) {
 
 	/**
 	 * What a job is doing.

@@ -10,21 +10,25 @@ import java.util.Map;
  * shards are off.
  * <p>
  * A key never overlaps itself. Its due times that pass while it cannot run become one
- * run, for the oldest. A handover repeats no finished run. A crash repeats those that
- * have ended since the last renewal, so make a run safe to repeat.
+ * run, for the oldest, unless its schedule says {@link Schedule#catchUpEach}. A crash
+ * repeats the runs that have ended since the last renewal, so make a run safe to repeat.
+ * A handover repeats none while up to 5,000 keys await a retry.
  */
 public interface KeyedJob {
 
 	/**
 	 * Every key, and when it is due, which must be the same on all replicas. It is called
-	 * on a thread of its own: when this replica gains keys, and then every
-	 * {@link #refreshEvery}. A new key or schedule counts from when its owner sees it.
+	 * on a thread of its own: when this replica gains keys or hands them over, at whole
+	 * multiples of {@link #refreshEvery} on the wall clock, and on
+	 * {@link LeaderJobs#refresh}. What is due just at such a multiple waits for the
+	 * answer, for up to three seconds. A new key or schedule counts from the answer
+	 * before.
 	 * <p>
 	 * If it throws, the last answer stays in force, and keys that this replica has gained
 	 * since wait. The same holds if it has more than 2,000,000 keys, or if it takes
 	 * longer than {@code refreshEvery} and 10 seconds, when it is interrupted. A key
 	 * whose schedule is {@code null} or cannot be read is reported, and holds up no
-	 * other.
+	 * other. An empty answer, where there were keys, is believed only after ten minutes.
 	 */
 	Map<String, Schedule> schedules();
 
@@ -42,7 +46,7 @@ public interface KeyedJob {
 		return 4;
 	}
 
-	/** The wait between two calls of {@link #schedules}. Asked at startup. */
+	/** The period of the calls of {@link #schedules}. Asked at startup. */
 	default Duration refreshEvery() {
 		return Duration.ofMinutes(1);
 	}

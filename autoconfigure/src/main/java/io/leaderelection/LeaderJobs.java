@@ -29,7 +29,7 @@ public interface LeaderJobs {
 
 	/**
 	 * Ends a pause. The times that passed in it are made up only with
-	 * {@link LeaderScheduled#catchUp} {@code "each"}.
+	 * {@link LeaderScheduled#catchUp} {@code "each"} or {@link Schedule#catchUpEach}.
 	 */
 	CompletableFuture<Void> resume(String job);
 
@@ -51,12 +51,29 @@ public interface LeaderJobs {
 	CompletableFuture<Void> rerun(String job, Instant due);
 
 	/**
-	 * As {@link #runNow(String)}, for one key of a {@link KeyedJob}, on its owner. If
-	 * there is no such key, that shows as the job's last error. The future fails if 100
-	 * orders for the job are waiting.
+	 * As {@link #runNow(String)}, for one key of a {@link KeyedJob}, on its owner. If a
+	 * fresh answer of {@link KeyedJob#schedules} has no such key, the owner logs an
+	 * error, which shows as the job's last. The future fails if 100 orders for the job
+	 * are waiting.
 	 * @throws IllegalArgumentException if the job has no keys, or the key has more than
 	 * 256 characters once it is URL-encoded
 	 */
 	CompletableFuture<Void> runNow(String job, String key);
+
+	/**
+	 * As {@link #rerun(String, Instant)}, for one key of a {@link KeyedJob}. It does not
+	 * wait for a retry of another of the key's runs.
+	 * @throws IllegalArgumentException as {@link #runNow(String, String)}, or for a time
+	 * in the future
+	 */
+	CompletableFuture<Void> rerun(String job, String key, Instant due);
+
+	/**
+	 * Has the owners of a keyed job call {@link KeyedJob#schedules} within a second. Call
+	 * it once a change is committed, as often as you like: a replica writes at most two
+	 * such orders a second for each job, and the calls between them become one.
+	 * @throws IllegalArgumentException if the job has no keys
+	 */
+	CompletableFuture<Void> refresh(String job);
 
 }

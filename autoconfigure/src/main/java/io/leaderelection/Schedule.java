@@ -2,8 +2,6 @@ package io.leaderelection;
 
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
@@ -33,8 +31,10 @@ public final class Schedule {
 
 	private final @Nullable Duration catchUpWithin;
 
+	private final boolean each;
+
 	private Schedule(@Nullable String expression, @Nullable ZoneId zone, @Nullable Duration period, int retries,
-			Duration retryDelay, @Nullable Duration timeout, @Nullable Duration catchUpWithin) {
+			Duration retryDelay, @Nullable Duration timeout, @Nullable Duration catchUpWithin, boolean each) {
 		this.expression = expression;
 		this.zone = zone;
 		this.period = period;
@@ -42,6 +42,7 @@ public final class Schedule {
 		this.retryDelay = retryDelay;
 		this.timeout = timeout;
 		this.catchUpWithin = catchUpWithin;
+		this.each = each;
 	}
 
 	/**
@@ -50,7 +51,7 @@ public final class Schedule {
 	 */
 	public static Schedule cron(String expression, ZoneId zone) {
 		return new Schedule(Objects.requireNonNull(expression, "expression"), Objects.requireNonNull(zone, "zone"),
-				null, 0, USUAL_RETRY_DELAY, null, null);
+				null, 0, USUAL_RETRY_DELAY, null, null, false);
 	}
 
 	/**
@@ -58,7 +59,7 @@ public final class Schedule {
 	 * out.
 	 */
 	public static Schedule every(Duration period) {
-		return new Schedule(null, null, checked("period", period), 0, USUAL_RETRY_DELAY, null, null);
+		return new Schedule(null, null, checked("period", period), 0, USUAL_RETRY_DELAY, null, null, false);
 	}
 
 	/**
@@ -70,22 +71,32 @@ public final class Schedule {
 			throw new IllegalArgumentException("The count of retries must not be negative, but is " + count);
 		}
 		return new Schedule(this.expression, this.zone, this.period, count, checked("first delay", firstDelay),
-				this.timeout, this.catchUpWithin);
+				this.timeout, this.catchUpWithin, this.each);
 	}
 
 	/** Interrupts an attempt that takes longer, and counts it as failed. */
 	public Schedule timeout(Duration limit) {
 		return new Schedule(this.expression, this.zone, this.period, this.retries, this.retryDelay,
-				checked("timeout", limit), this.catchUpWithin);
+				checked("timeout", limit), this.catchUpWithin, this.each);
 	}
 
 	/**
-	 * Skips a run that cannot start so soon after its time, or within a second if that is
-	 * more.
+	 * Skips a run that cannot start so soon after its time, or within four seconds if
+	 * that is more.
 	 */
 	public Schedule catchUpWithin(Duration limit) {
 		return new Schedule(this.expression, this.zone, this.period, this.retries, this.retryDelay, this.timeout,
-				checked("catchUpWithin", limit));
+				checked("catchUpWithin", limit), this.each);
+	}
+
+	/**
+	 * Gives each missed time a run of its own, oldest first, even if it passed in a
+	 * pause. Of a longer backlog, the latest 1,000 times run. Without this, missed times
+	 * become one run.
+	 */
+	public Schedule catchUpEach() {
+		return new Schedule(this.expression, this.zone, this.period, this.retries, this.retryDelay, this.timeout,
+				this.catchUpWithin, true);
 	}
 
 	private static Duration checked(String name, Duration duration) {
@@ -125,18 +136,22 @@ public final class Schedule {
 		return Optional.ofNullable(this.catchUpWithin);
 	}
 
+	public boolean catchesUpEach() {
+		return this.each;
+	}
+
 	@Override
 	public boolean equals(@Nullable Object other) {
-		return other instanceof Schedule that && parts().equals(that.parts());
+		return other instanceof Schedule that && Objects.equals(this.expression, that.expression)
+				&& Objects.equals(this.zone, that.zone) && Objects.equals(this.period, that.period)
+				&& this.retries == that.retries && this.retryDelay.equals(that.retryDelay)
+				&& Objects.equals(this.timeout, that.timeout) && Objects.equals(this.catchUpWithin, that.catchUpWithin)
+				&& this.each == that.each;
 	}
 
 	@Override
 	public int hashCode() {
-		return parts().hashCode();
-	}
-
-	private List<@Nullable Object> parts() {
-		return Arrays.asList(this.expression, this.zone, this.period, this.retries, this.retryDelay, this.timeout,
+		return Objects.hash(this.expression, this.zone, this.period, this.retries, this.retryDelay, this.timeout,
 				this.catchUpWithin);
 	}
 
@@ -145,7 +160,8 @@ public final class Schedule {
 		return ((this.period != null) ? "every " + this.period : "'" + this.expression + "' in " + this.zone)
 				+ ((this.retries > 0) ? ", " + this.retries + " retries from " + this.retryDelay : "")
 				+ ((this.timeout != null) ? ", timeout " + this.timeout : "")
-				+ ((this.catchUpWithin != null) ? ", catch up within " + this.catchUpWithin : "");
+				+ ((this.catchUpWithin != null) ? ", catch up within " + this.catchUpWithin : "")
+				+ (this.each ? ", catch up each" : "");
 	}
 
 }

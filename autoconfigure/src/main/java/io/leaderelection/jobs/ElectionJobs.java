@@ -17,6 +17,7 @@ import io.leaderelection.election.driver.Election;
 import io.leaderelection.election.support.LogText;
 import io.leaderelection.jobs.driver.OrderWriter;
 import io.leaderelection.jobs.driver.keyed.KeyedScheduler;
+import io.leaderelection.jobs.driver.keyed.RefreshOrders;
 import io.leaderelection.jobs.rules.AttemptCounts;
 import io.leaderelection.jobs.rules.Fault;
 import io.leaderelection.jobs.rules.JobOrders;
@@ -24,6 +25,7 @@ import io.leaderelection.jobs.rules.Orders;
 import io.leaderelection.jobs.rules.Progress;
 import io.leaderelection.jobs.rules.RunOrder;
 import io.leaderelection.jobs.rules.keyed.KeyOrder;
+import io.leaderelection.jobs.rules.keyed.KeyState;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.util.Assert;
@@ -39,6 +41,8 @@ final class ElectionJobs implements LeaderJobs {
 
 	private final OrderWriter writer;
 
+	private final RefreshOrders refreshes;
+
 	private final Startup startup;
 
 	ElectionJobs(Election election, BooleanSupplier off, ScheduledBeans beans, Startup startup) {
@@ -46,6 +50,7 @@ final class ElectionJobs implements LeaderJobs {
 		this.election = election;
 		this.beans = beans;
 		this.writer = new OrderWriter(election, off);
+		this.refreshes = new RefreshOrders(this.writer);
 	}
 
 	@Override
@@ -67,7 +72,8 @@ final class ElectionJobs implements LeaderJobs {
 					progress.map((known) -> isKeyed(job) ? known.next() : known.nextAttempt())
 						.filter(Progress.NEVER::isAfter)
 						.orElse(null),
-					attempts, fault.map(Fault::text).orElse(null), fault.map(Fault::at).orElse(null));
+					attempts, fault.map(Fault::text).orElse(null), fault.map(Fault::at).orElse(null),
+					this.beans.failedKeys(this.election, job).orElse(0));
 		}).toList();
 	}
 
@@ -104,12 +110,27 @@ final class ElectionJobs implements LeaderJobs {
 
 	@Override
 	public CompletableFuture<Void> runNow(String job, String key) {
-		Assert.isTrue(isKeyed(known(job)), () -> "The job '" + job + "' has no keys");
+		keyed(job);
 		KeyOrder.check(Objects.requireNonNull(key, "key"));
 		this.startup.waive(job);
 		return this.writer.change(Orders.runKey(job),
 				(orders) -> KeyOrder.append(orders, key, KeyedScheduler.progressIn(this.election.lease(), job),
 						this.election.platform().wallTime().toEpochMilli()));
+	}
+
+	@Override
+	public CompletableFuture<Void> rerun(String job, String key, Instant due) {
+		KeyOrder.check(Objects.requireNonNull(key, "key"));
+		return give(keyed(job), key, Objects.requireNonNull(due, "due"));
+	}
+
+	@Override
+	public CompletableFuture<Void> refresh(String job) {
+		return this.refreshes.give(keyed(job));
+	}
+
+	KeyState stateOf(String job, String key) {
+		return this.beans.stateOf(keyed(job), key);
 	}
 
 	private CompletableFuture<Void> give(String job, @Nullable String key, @Nullable Instant due) {
@@ -128,6 +149,11 @@ final class ElectionJobs implements LeaderJobs {
 
 	private String fixed(String job) {
 		Assert.isTrue(!isKeyed(known(job)), () -> "The job '" + job + "' has keys, so name the one to run");
+		return job;
+	}
+
+	private String keyed(String job) {
+		Assert.isTrue(isKeyed(known(job)), () -> "The job '" + job + "' has no keys");
 		return job;
 	}
 

@@ -26,8 +26,8 @@ import org.slf4j.spi.LoggingEventBuilder;
 import org.springframework.context.ApplicationEventPublisher;
 
 /**
- * One job's logs, traces, counts and events. Any number of keys can fail together, so the
- * log gets only the first few of each minute.
+ * One job's logs, traces, counts and events. Each failed or skipped run has a line. Any
+ * number of keys can fail together, so only the first few of a minute have more.
  */
 final class JobMonitor implements JobListener {
 
@@ -125,14 +125,41 @@ final class JobMonitor implements JobListener {
 
 	@Override
 	public void troubled(Throwable problem) {
-		logger.error("Job {} cannot schedule some or all of its keys", this.name, problem);
+		logger.error("Job {} cannot read its keys", this.name, problem);
 		count(Incident.FAILURE);
 	}
 
+	// No failure is counted: it may be a user's data, which the person on call cannot
+	// mend.
 	@Override
-	public void full(int open) {
-		logger.warn("Job {} has {} runs that are unfinished or await a retry,"
-				+ " and starts no further key here until one ends", this.name, open);
+	public void cannotSchedule(String problem) {
+		logger.warn("Job {} runs all but some of its keys. {}", this.name, problem);
+	}
+
+	@Override
+	public void doubtsEmptiness(Duration length) {
+		logger.warn("Job {} had keys, and schedules() gives none. That is believed only after {} minutes", this.name,
+				length.toMinutes());
+	}
+
+	@Override
+	public void dropped(@Nullable String key, Instant due) {
+		logger.warn("Job {} drops the run that was due at {}{}, since schedules() no longer gives its key", this.name,
+				due, forKey(key));
+		count(Incident.SKIP);
+	}
+
+	@Override
+	public void redoes(Instant after) {
+		logger.warn(
+				"Job {} repeats the runs since {} of some keys, as the Lease had no room to list all that were owed",
+				this.name, after);
+	}
+
+	@Override
+	public void notStored() {
+		logger.warn("Job {} cannot store its progress, since the Lease is full. Its next owner will repeat runs",
+				this.name);
 	}
 
 	@Override
@@ -146,7 +173,7 @@ final class JobMonitor implements JobListener {
 
 	@Override
 	public void skipped(@Nullable String key, Instant due, @Nullable Instant next) {
-		line(Level.WARN, key).log(
+		logger.warn(
 				"Job {} skips what was due from {}{}, which is longer ago than catchUpWithin or than its last {} due times{}",
 				this.name, due, forKey(key), Backlog.MOST, nextDue(next));
 		count(Incident.SKIP);
@@ -161,9 +188,12 @@ final class JobMonitor implements JobListener {
 
 	@Override
 	public void failed(Attempt attempt, Throwable failure, @Nullable Instant retryAt) {
-		line(Level.ERROR, attempt.key()).setCause(failure)
-			.log("Job {} failed in attempt {} at {}, which is {}", this.name, attempt.number(), runOf(attempt),
-					(retryAt != null) ? "tried again at " + retryAt : "not repeated");
+		boolean traced = attempt.key() == null || countLine() <= LINES_A_MINUTE;
+		logger.atError()
+			.setCause(traced ? failure : null)
+			.log("Job {} failed in attempt {} at {}, which is {}{}", this.name, attempt.number(), runOf(attempt),
+					(retryAt != null) ? "tried again at " + retryAt : "not repeated",
+					traced ? "" : ": " + LogText.of(failure.toString()));
 		count(Incident.FAILURE);
 		publish(new JobFailedEvent(this.name, attempt.key(), attempt.due(), attempt.number(), failure, retryAt));
 	}
@@ -211,11 +241,7 @@ final class JobMonitor implements JobListener {
 	}
 
 	private LoggingEventBuilder line(Level usual, @Nullable String key) {
-		int line = (key != null) ? countLine() : 0;
-		if (line == LINES_A_MINUTE + 1) {
-			logger.warn("Job {} logs its further failed and skipped keys of this minute at the level DEBUG", this.name);
-		}
-		return logger.atLevel((line <= LINES_A_MINUTE) ? usual : Level.DEBUG);
+		return logger.atLevel((key == null || countLine() <= LINES_A_MINUTE) ? usual : Level.DEBUG);
 	}
 
 	private synchronized int countLine() {

@@ -96,7 +96,8 @@ final class KeyTable {
 							new Cron(schedule.expression().orElseThrow(), schedule.zone().orElseThrow()),
 							this::timesOf));
 				return Optional.of(new KeyRules(times, new Retries(schedule.retries(), schedule.retryDelay()),
-						schedule.timeout().orElse(null), schedule.catchUpWithin().orElse(null)));
+						schedule.timeout().orElse(null), schedule.catchUpWithin().orElse(null),
+						schedule.catchesUpEach()));
 			}
 			catch (RuntimeException ex) {
 				this.firstProblem = Objects.requireNonNullElse(this.firstProblem, LogText
@@ -110,7 +111,7 @@ final class KeyTable {
 				return (position, time) -> Sweep.NEVER;
 			}
 			DueTimes known = KeyTable.this.crons.get(cron);
-			return (known != null) ? known : new SharedTimes(new CronTimes(cron.expression(), cron.zone()));
+			return (known != null) ? known : new SharedTimes(cron, new CronTimes(cron.expression(), cron.zone()));
 		}
 
 		private void refuse(Supplier<String> problem) {
@@ -139,27 +140,60 @@ final class KeyTable {
 	private record Cron(String expression, ZoneId zone) {
 	}
 
-	/** Remembers its last answer, which most keys of one expression ask for in turn. */
+	/** No time is due between these two. */
+	private record Gap(long from, long due) {
+
+		static final Gap NONE = new Gap(0, 0);
+
+		boolean contains(long time) {
+			return time >= this.from && time < this.due;
+		}
+
+	}
+
+	/**
+	 * Remembers its last two answers, since the keys of one expression ask in turn for
+	 * the time that is owed and the one after it. Threads may race, as every gap is true.
+	 */
 	private static final class SharedTimes implements DueTimes {
+
+		private final Cron cron;
 
 		private final CronTimes times;
 
-		private long askedAt = Long.MAX_VALUE;
+		private Gap latest = Gap.NONE;
 
-		private long answer;
+		private Gap former = Gap.NONE;
 
-		SharedTimes(CronTimes times) {
+		SharedTimes(Cron cron, CronTimes times) {
 			Assert.isTrue(times.isEverDue(), "It is never due");
+			this.cron = cron;
 			this.times = times;
 		}
 
 		@Override
 		public long after(long position, long time) {
-			if (time < this.askedAt || time >= this.answer) {
-				this.answer = this.times.apply(Instant.ofEpochMilli(time)).toEpochMilli();
-				this.askedAt = time;
+			Gap first = this.latest;
+			if (first.contains(time)) {
+				return first.due();
 			}
-			return this.answer;
+			Gap found = this.former;
+			if (!found.contains(time)) {
+				found = new Gap(time, this.times.apply(Instant.ofEpochMilli(time)).toEpochMilli());
+			}
+			this.former = (found.due() != first.due()) ? first : this.former;
+			this.latest = found;
+			return found.due();
+		}
+
+		@Override
+		public boolean equals(@Nullable Object other) {
+			return this == other || (other instanceof SharedTimes that && this.cron.equals(that.cron));
+		}
+
+		@Override
+		public int hashCode() {
+			return this.cron.hashCode();
 		}
 
 	}

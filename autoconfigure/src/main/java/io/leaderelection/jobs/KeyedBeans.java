@@ -18,10 +18,13 @@ import io.leaderelection.election.context.ElectionStart;
 import io.leaderelection.election.driver.Election;
 import io.leaderelection.election.support.MisconfigurationException;
 import io.leaderelection.jobs.driver.JobRunner;
+import io.leaderelection.jobs.driver.OrderSweeper;
+import io.leaderelection.jobs.driver.OrderWriter;
 import io.leaderelection.jobs.driver.ThreadWorkers;
 import io.leaderelection.jobs.driver.keyed.KeyedScheduler;
 import io.leaderelection.jobs.driver.keyed.SweptJob;
 import io.leaderelection.jobs.rules.JobNotes;
+import io.leaderelection.jobs.rules.keyed.Budget;
 import io.leaderelection.jobs.rules.keyed.Key;
 
 import org.springframework.context.ApplicationContext;
@@ -69,11 +72,14 @@ final class KeyedBeans {
 					refresh != null && refresh.compareTo(Duration.ZERO) > 0 && refresh.compareTo(LONGEST_REFRESH) <= 0,
 					"its refreshEvery() is " + refresh, "Return a positive duration of up to a year.");
 		}
-		KeyedScheduler keyed = new KeyedScheduler(election, shards > 0,
+		KeyedScheduler keyed = new KeyedScheduler(election, shards > 0, Budget.BYTES,
 				(onBreakdown) -> beans.stream()
 					.map((bean) -> bean.setUp(election.platform(), storesMessages, onBreakdown))
 					.toList());
+		contexts.forEach((context) -> BeanJobs.beans(context).sweptBy(keyed));
 		start.addObserver(keyed);
+		start.addObserver(
+				new OrderSweeper(election, new OrderWriter(election, () -> !start.plan().isEnabled()), keyed::isTaken));
 		if (shards > 0) {
 			start.addShardTasks((shard, count) -> List.of(keyed.shardsTask(shard, count)));
 		}

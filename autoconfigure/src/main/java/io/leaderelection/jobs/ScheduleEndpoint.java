@@ -12,6 +12,7 @@ import io.leaderelection.LeaderJobs;
 import io.leaderelection.election.support.LogText;
 import io.leaderelection.jobs.rules.Orders;
 import io.leaderelection.jobs.rules.RunOrder;
+import io.leaderelection.jobs.rules.keyed.KeyState;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.actuate.endpoint.Access;
@@ -42,13 +43,33 @@ public class ScheduleEndpoint {
 	}
 
 	@ReadOperation
-	public Map<String, @Nullable Object> job(@Selector String job) {
+	public Map<String, @Nullable Object> job(@Selector String job, @org.springframework.lang.Nullable String key) {
+		if (key != null) {
+			return describe(job, key);
+		}
 		List<JobStatus> all = this.jobs.status();
 		return all.stream()
 			.filter((status) -> status.name().equals(job))
 			.findFirst()
 			.map(ScheduleEndpoint::describe)
 			.orElseThrow(() -> refusal(ElectionJobs.noSuchJob(job, all.stream().map(JobStatus::name).toList())));
+	}
+
+	private Map<String, @Nullable Object> describe(String job, String key) {
+		try {
+			// An application's own LeaderJobs knows no keys.
+			KeyState state = (this.jobs instanceof ElectionJobs own) ? own.stateOf(job, key) : KeyState.ELSEWHERE;
+			Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+			fields.put("state", state.phase().name());
+			fields.put("due", Objects.toString(state.due(), null));
+			fields.put("attempts", (state.attempts() > 0) ? state.attempts() : null);
+			fields.put("nextRun", Objects.toString(state.nextRun(), null));
+			fields.values().removeIf(Objects::isNull);
+			return fields;
+		}
+		catch (IllegalArgumentException ex) {
+			throw refusal(ex);
+		}
 	}
 
 	// Times are text, since not every JSON library is set up for an Instant.
@@ -62,6 +83,7 @@ public class ScheduleEndpoint {
 		fields.put("attempts", job.attempts());
 		fields.put("lastError", job.lastError());
 		fields.put("lastErrorAt", Objects.toString(job.lastErrorAt(), null));
+		fields.put("failedKeys", (job.failedKeys() > 0) ? job.failedKeys() : null);
 		fields.put("orderName", Orders.nameOf(job.name()));
 		fields.values().removeIf(Objects::isNull);
 		return fields;
@@ -85,9 +107,10 @@ public class ScheduleEndpoint {
 			return switch (action) {
 				case "pause" -> this.jobs.pause(job);
 				case "resume" -> this.jobs.resume(job);
+				case "refresh" -> this.jobs.refresh(job);
 				case "run" -> run(job, key, (due != null) ? RunOrder.parseDue(due) : null);
-				default -> throw new IllegalArgumentException(
-						"There is no action '" + LogText.of(action) + "'. The actions are pause, resume and run");
+				default -> throw new IllegalArgumentException("There is no action '" + LogText.of(action)
+						+ "'. The actions are pause, resume, run and refresh");
 			};
 		}
 		catch (IllegalArgumentException ex) {
@@ -97,8 +120,7 @@ public class ScheduleEndpoint {
 
 	private CompletableFuture<Void> run(String job, @Nullable String key, @Nullable Instant due) {
 		if (key != null) {
-			Assert.isNull(due, "An order for a key takes no due time");
-			return this.jobs.runNow(job, key);
+			return (due != null) ? this.jobs.rerun(job, key, due) : this.jobs.runNow(job, key);
 		}
 		return (due != null) ? this.jobs.rerun(job, due) : this.jobs.runNow(job);
 	}

@@ -14,6 +14,7 @@ import io.leaderelection.election.rules.ElectionSettings;
 import io.leaderelection.election.scope.WorkMonitor.Incident;
 import io.leaderelection.election.scope.WorkMonitor.Kind;
 import io.leaderelection.jobs.rules.Progress;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -70,6 +71,14 @@ public final class ScheduleMetrics implements ElectionObserver, MeterBinder {
 				.description("Time since a run was last given up for killing its replicas")
 				.tags(tags)
 				.register(registry));
+			if (this.schedules.failedKeys(job).isPresent()) {
+				registered.add(Gauge
+					.builder("leader.election.schedule.failed.keys", this.schedules,
+							(report) -> report.failedKeys(job).orElse(0))
+					.description("Keys whose latest attempt has failed, on any replica")
+					.tags(tags)
+					.register(registry));
+			}
 			// Prometheus sees no increase in a counter that first appears at 1.
 			for (Incident incident : List.of(Incident.CATCH_UP, Incident.SKIP, Incident.FAILURE)) {
 				MicrometerWorkMonitor.counter(registry, lease, incident, Kind.SCHEDULED, job);

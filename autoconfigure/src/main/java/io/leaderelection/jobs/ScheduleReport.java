@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -24,9 +25,13 @@ final class ScheduleReport implements Feature.Report {
 
 	private final Supplier<List<String>> jobs;
 
+	private final Function<String, OptionalInt> failedKeys;
+
 	private final InstantSource clock;
 
-	ScheduleReport(Supplier<List<String>> jobs, Function<String, Optional<Progress>> progress, InstantSource clock) {
+	ScheduleReport(Supplier<List<String>> jobs, Function<String, Optional<Progress>> progress,
+			Function<String, OptionalInt> failedKeys, InstantSource clock) {
+		this.failedKeys = failedKeys;
 		this.clock = clock;
 		this.progress = progress;
 		this.jobs = jobs;
@@ -44,6 +49,11 @@ final class ScheduleReport implements Feature.Report {
 	/** Empty until a leader has seen the job. */
 	Optional<Progress> progress(String job) {
 		return this.progress.apply(job);
+	}
+
+	/** Empty for a job that has no keys. */
+	OptionalInt failedKeys(String job) {
+		return this.failedKeys.apply(job);
 	}
 
 	@Override

@@ -16,17 +16,17 @@ import org.springframework.boot.actuate.endpoint.web.annotation.EndpointWebExten
  * Puts the reason for a refusal into the answer. Boot's own error page leaves it out.
  */
 @EndpointWebExtension(endpoint = ScheduleEndpoint.class)
-public class ScheduleWebEndpoint {
+class ScheduleWebEndpoint {
 
 	private final ScheduleEndpoint endpoint;
 
-	public ScheduleWebEndpoint(ScheduleEndpoint endpoint) {
+	ScheduleWebEndpoint(ScheduleEndpoint endpoint) {
 		this.endpoint = endpoint;
 	}
 
 	@ReadOperation
-	public WebEndpointResponse<Object> job(@Selector String job) {
-		return answer(() -> this.endpoint.job(job), WebEndpointResponse.STATUS_NOT_FOUND);
+	public WebEndpointResponse<Object> job(@Selector String job, @org.springframework.lang.Nullable String key) {
+		return answer(() -> this.endpoint.job(job, key), WebEndpointResponse.STATUS_NOT_FOUND);
 	}
 
 	/** The action is optional here, so that its lack gets a reason too. */

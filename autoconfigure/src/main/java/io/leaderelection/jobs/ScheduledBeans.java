@@ -7,6 +7,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,6 +24,7 @@ import io.leaderelection.jobs.driver.FixedScheduler;
 import io.leaderelection.jobs.driver.keyed.KeyedScheduler;
 import io.leaderelection.jobs.rules.JobNotes;
 import io.leaderelection.jobs.rules.Progress;
+import io.leaderelection.jobs.rules.keyed.KeyState;
 import io.leaderelection.jobs.rules.keyed.KeyedProgress;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +58,8 @@ public final class ScheduledBeans implements BeanPostProcessor, StartupCheck {
 
 	/** Absent until the election starts. */
 	private volatile @Nullable FixedScheduler scheduler;
+
+	private volatile @Nullable KeyedScheduler sweeper;
 
 	private final Supplier<Map<String, Supplier<KeyedJob>>> findKeyed;
 
@@ -180,13 +184,33 @@ public final class ScheduledBeans implements BeanPostProcessor, StartupCheck {
 		if (!this.keyed.containsKey(job)) {
 			return JobNotes.read(notes(election), job);
 		}
-		KeyedProgress progress = KeyedScheduler.progressIn(election.lease(), job);
+		KeyedProgress progress = keyedProgress(election, job);
 		return progress.spans().isEmpty() ? Optional.empty() : Optional.of(progress.summary());
 	}
 
 	Map<String, String> notes(Election election) {
 		FixedScheduler current = this.scheduler;
 		return (current != null) ? current.latestNotes() : election.notes();
+	}
+
+	private KeyedProgress keyedProgress(Election election, String job) {
+		KeyedScheduler current = this.sweeper;
+		KeyedProgress stored = KeyedScheduler.progressIn(election.lease(), job);
+		return (current != null) ? stored.merge(current.latest(job)) : stored;
+	}
+
+	OptionalInt failedKeys(Election election, String job) {
+		return this.keyed.containsKey(job) ? OptionalInt.of(keyedProgress(election, job).failedKeys())
+				: OptionalInt.empty();
+	}
+
+	KeyState stateOf(String job, String key) {
+		KeyedScheduler current = this.sweeper;
+		return (current != null) ? current.stateOf(job, key) : KeyState.ELSEWHERE;
+	}
+
+	void sweptBy(KeyedScheduler latest) {
+		this.sweeper = latest;
 	}
 
 	void scheduledBy(FixedScheduler latest) {

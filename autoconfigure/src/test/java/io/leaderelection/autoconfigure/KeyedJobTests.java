@@ -32,6 +32,7 @@ import io.leaderelection.ShardState;
 import io.leaderelection.Shards;
 import io.leaderelection.Term;
 import io.leaderelection.TestLeadership;
+import io.leaderelection.election.driver.Election;
 import io.leaderelection.election.kubernetes.StubApiServer;
 import io.leaderelection.jobs.ScheduleEndpoint;
 import io.leaderelection.jobs.ScheduleMetrics;
@@ -136,7 +137,10 @@ class KeyedJobTests {
 			JobStatus status = awaitStatus(context, (job) -> job.lastError() != null);
 			assertThat(status.lastError()).matches("Key 'failing\\?\\d+': java.io.IOException: down");
 			assertThat(status.state()).isEqualTo(JobStatus.State.RUNNING);
-			assertThat(output).contains("at the level DEBUG").doesNotContain("failing\n");
+			assertThat(status(context).failedKeys()).isEqualTo(50);
+			assertThat(output.getAll().lines().filter((line) -> line.matches(".*ERROR.*due at 2.*key 'failing\\?.*")))
+				.hasSize(50);
+			assertThat(output).doesNotContain("failing\n");
 
 			this.billing.body = (key, term) -> {
 			};
@@ -237,9 +241,71 @@ class KeyedJobTests {
 		});
 	}
 
+	@ParameterizedTest
+	@ValueSource(ints = { 0, 4 })
+	void aRefreshOrAnOrderFindsAKeyThatHasJustBeenAdded(int shards) {
+		this.billing.refreshEvery = Duration.ofDays(365);
+		AtomicInteger answers = new AtomicInteger();
+		this.billing.beforeAnswer = answers::incrementAndGet;
+		this.billing.keys.put("first", OFTEN);
+		off("leader-election.shards=" + shards).run((context) -> {
+			ScheduleEndpoint endpoint = new ScheduleEndpoint(jobs(context));
+			awaitRuns("first", 3);
+			this.billing.keys.put("ordered", NEVER);
+			jobs(context).runNow("billing", "ordered").join();
+			awaitRuns("ordered", 1);
+
+			int before = answers.get();
+			long began = System.nanoTime();
+			for (int i = 0; i < 10_000; i++) {
+				jobs(context).refresh("billing");
+			}
+			this.billing.keys.put("refreshed", OFTEN);
+			endpoint.order("billing", "refresh", null, null);
+			awaitRuns("refreshed", 1);
+			assertThat((long) answers.get() - before)
+				.isLessThanOrEqualTo(2 + (System.nanoTime() - began) / 500_000_000);
+		});
+	}
+
+	@Test
+	void aFailedKeyIsCountedAndShownUntilItsRerunSucceeds() {
+		this.billing.keys.put("acme", NEVER);
+		this.billing.keys.put("bad", Schedule.cron("nonsense", ZoneOffset.UTC));
+		this.billing.body = (key, term) -> Assert.state(this.billing.dues(key).size() > 1, "declined");
+		Instant due = Instant.parse("2020-02-29T02:00:00Z");
+		MeterRegistry meters = new SimpleMeterRegistry();
+		off("leader-election.shards=4").run((context) -> {
+			context.getBean(ScheduleMetrics.class).bindTo(meters);
+			ScheduleEndpoint endpoint = new ScheduleEndpoint(jobs(context));
+			jobs(context).rerun("billing", "acme", due).join();
+			await().until(() -> meters.get("leader.election.schedule.failed.keys").gauge().value() == 1);
+			assertThat(endpoint.job("billing", "acme")).isEqualTo(Map.of("state", "FAILED", "due", due.toString()));
+			assertThat(endpoint.job("billing", null)).containsEntry("failedKeys", 1);
+			await().until(() -> endpoint.job("billing", "bad").equals(Map.of("state", "BAD_SCHEDULE")));
+
+			endpoint.order("billing", "run", "acme", due.toString());
+			await().until(() -> context.getBean(Election.class).orders().isEmpty());
+			awaitRuns("acme", 2);
+			awaitStatus(context, (job) -> job.failedKeys() == 0 && due.equals(job.lastRun()));
+			assertThat(this.billing.dues("acme")).containsExactly(due, due);
+		});
+	}
+
+	@Test
+	void anEmptyAnswerIsNotBelievedAtOnce(CapturedOutput output) {
+		this.billing.keys.put("acme", OFTEN);
+		off().run((context) -> {
+			awaitRuns("acme", 1);
+			this.billing.keys.clear();
+			await().until(() -> output.getAll().contains("believed only after 10 minutes"));
+			awaitRuns("acme", this.billing.dues("acme").size() + 3);
+		});
+	}
+
 	@Test
 	void aKeyThatIsInThreeLossesIsGivenUp() {
-		this.billing.keys.put("acme", OFTEN);
+		this.billing.keys.put("acme", OFTEN.retries(0, Duration.ofMillis(50)));
 		this.billing.body = (key, term) -> {
 			while (this.billing.givenUp.isEmpty() && term.shouldContinue()) {
 				LockSupport.parkNanos(1_000_000);
@@ -247,9 +313,9 @@ class KeyedJobTests {
 		};
 		off().run((context) -> {
 			for (int i = 1; i <= 3; i++) {
-				int attempts = i;
+				String stored = "[^;]*;.*run \\w+ \\w+ \\w+ " + i + " 1\\b.*";
 				awaitRuns("acme", i);
-				awaitStatus(context, (job) -> job.state() == JobStatus.State.RUNNING && job.attempts() == attempts);
+				await().until(() -> context.getBean(Election.class).lease().annex().get("billing").matches(stored));
 				context.getBean(TestLeadership.class).lose();
 				context.getBean(TestLeadership.class).grant();
 			}
@@ -315,6 +381,8 @@ class KeyedJobTests {
 
 		volatile int concurrency = 4;
 
+		volatile Duration refreshEvery = Duration.ofMillis(100);
+
 		volatile Runnable beforeAnswer = () -> {
 		};
 
@@ -346,7 +414,7 @@ class KeyedJobTests {
 
 		@Override
 		public Duration refreshEvery() {
-			return Duration.ofMillis(100);
+			return this.refreshEvery;
 		}
 
 		@EventListener

@@ -22,8 +22,11 @@ import io.leaderelection.election.rules.Observation;
 import io.leaderelection.election.rules.Reply;
 import io.leaderelection.election.rules.Request;
 import io.leaderelection.election.rules.Timings;
+import io.leaderelection.election.scope.Scope;
 import io.leaderelection.election.scope.WorkMonitor;
 import io.leaderelection.jobs.driver.keyed.KeyedScheduler;
+import io.leaderelection.jobs.rules.Orders;
+import io.leaderelection.jobs.rules.keyed.KeyState.Phase;
 import io.leaderelection.shards.driver.ShardSetup;
 import io.leaderelection.shards.driver.Sharding;
 import io.leaderelection.shards.rules.ShardSettings;
@@ -71,6 +74,10 @@ final class JobReplica implements Platform, Platform.LoopControl {
 
 	private boolean requestsGetThrough;
 
+	private SimulatedKeyedWorkers keyedWorkers;
+
+	private KeyedScheduler keyedScheduler;
+
 	private Loop loop;
 
 	private boolean woken;
@@ -90,8 +97,10 @@ final class JobReplica implements Platform, Platform.LoopControl {
 	}
 
 	void start() {
-		KeyedScheduler keyed = new KeyedScheduler(this.election, this.shards > 0,
-				(onBreakdown) -> List.of(new SimulatedKeyedWorkers(this).setUp()));
+		this.keyedWorkers = new SimulatedKeyedWorkers(this);
+		KeyedScheduler keyed = new KeyedScheduler(this.election, this.shards > 0, this.simulation.keys.budget,
+				(onBreakdown) -> List.of(this.keyedWorkers.setUp()));
+		this.keyedScheduler = keyed;
 		List<ElectionObserver> observers = new ArrayList<>(List.of(new ElectionObserver() {
 
 			@Override
@@ -153,6 +162,18 @@ final class JobReplica implements Platform, Platform.LoopControl {
 
 	private boolean isCutOff() {
 		return this.world.now() < this.cutOffUntil;
+	}
+
+	/** Whether it owns a key, knows its schedule, and has a worker for it. */
+	boolean couldStart(String key) {
+		return this.keyedWorkers.hasAFreeWorker() && this.troubledUntil < now()
+				&& Set.of(Phase.WAITING, Phase.RETRYING, Phase.FAILED)
+					.contains(this.keyedScheduler.stateOf(KeyAudit.JOB, key).phase())
+				&& !new Orders(this.election.orders()).pause(KeyAudit.JOB)
+				&& this.election.scopes()
+					.stream()
+					.map(Scope::work)
+					.allMatch((work) -> work == null || work.hasStopped() || work.isOpen());
 	}
 
 	long wallMillis() {

@@ -77,6 +77,14 @@ public final class JobSimulation {
 				.forEach(this.faults::add);
 		}
 		this.switchesShards = this.faults.contains(Fault.SWITCH_SHARDS);
+		this.keys.undisturbed = !scripted && seed % 10 != 0
+				&& this.faults.stream()
+					.noneMatch((fault) -> fault.compareTo(Fault.ORDER) > 0 || fault == Fault.SOURCE_DOWN
+							|| fault == Fault.SOURCE_EMPTY);
+		if (!scripted && seed % 10 != 0 && seed % 4 == 1) {
+			this.keys.budget = (int) this.dice.between(300, 900);
+		}
+		this.keys.watch();
 	}
 
 	/** What a seed breaks, or {@code null}. Public for the mutants' class loader. */
@@ -166,6 +174,9 @@ public final class JobSimulation {
 			case STEP_DOWN -> replica.election.scopes().forEach((scope) -> scope.stepDown(0));
 			case ALL_STOP -> stopAll(length);
 			case KEY_ADDED -> this.keys.addKey(Long.MAX_VALUE);
+			case KEY_ORDERED_AT_ONCE -> this.keys.addAndOrderKey();
+			case KEY_EDITED -> this.keys.editKey();
+			case SOURCE_EMPTY -> this.keys.emptySource(length);
 			case KEY_REMOVED -> this.keys.removeKey();
 			case SOURCE_DOWN -> this.keys.breakSource(length);
 			case BAD_SCHEDULE -> this.keys.breakSchedule(length);
@@ -231,8 +242,8 @@ public final class JobSimulation {
 	/** Those up to {@code ORDER} end no term without a handover. */
 	private enum Fault {
 
-		ROLL_OUT, ROLL_BACK, STEP_DOWN, ALL_STOP, KEY_ADDED, KEY_REMOVED, SOURCE_DOWN, BAD_SCHEDULE, PAUSE, ORDER, KILL,
-		ALL_KILLED, CUT_OFF, OUTAGE, SWITCH_SHARDS
+		ROLL_OUT, ROLL_BACK, STEP_DOWN, ALL_STOP, KEY_ADDED, KEY_ORDERED_AT_ONCE, KEY_EDITED, KEY_REMOVED, SOURCE_DOWN,
+		SOURCE_EMPTY, BAD_SCHEDULE, PAUSE, ORDER, KILL, ALL_KILLED, CUT_OFF, OUTAGE, SWITCH_SHARDS
 
 	}
 

@@ -1,6 +1,7 @@
 package io.leaderelection.simulation;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -13,11 +14,14 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongPredicate;
+import java.util.stream.Stream;
 
 import io.leaderelection.election.scope.TermWork;
 import io.leaderelection.jobs.driver.keyed.KeyedScheduler;
 import io.leaderelection.jobs.rules.Orders;
 import io.leaderelection.jobs.rules.Retries;
+import io.leaderelection.jobs.rules.RunOrder;
+import io.leaderelection.jobs.rules.keyed.Budget;
 import io.leaderelection.jobs.rules.keyed.Key;
 import io.leaderelection.jobs.rules.keyed.KeyOrder;
 import io.leaderelection.jobs.rules.keyed.KeyRange;
@@ -33,6 +37,8 @@ final class KeyAudit {
 
 	static final String JOB = "billing";
 
+	static final long REFRESH = 5000;
+
 	/** Runs only by order. */
 	private static final String MANUAL = "manual";
 
@@ -47,7 +53,16 @@ final class KeyAudit {
 	/** From its last reading of the keys to the end of its drain. */
 	private static final long OWNS_FOR = 8 * World.SECOND + JobReplica.TIMINGS.drainTimeout();
 
+	/** Reruns are for due times up to this, which no schedule gives. */
+	private static final long LONG_AGO = 1_000_000;
+
 	final int concurrency;
+
+	/** In some stories, so few bytes that hardly any run can be listed. */
+	int budget = Budget.BYTES;
+
+	/** Whether each answer reaches its owner, and each term ends with a handover. */
+	boolean undisturbed;
 
 	final double failureRate;
 
@@ -73,6 +88,12 @@ final class KeyAudit {
 
 	private final List<Long> orderedAt = new ArrayList<>();
 
+	private final List<Long> reruns = new ArrayList<>();
+
+	private long redoneAfter = Long.MAX_VALUE;
+
+	private long emptyUntil;
+
 	private long firstStoredAt = Long.MAX_VALUE;
 
 	private long sourceDownUntil;
@@ -91,7 +112,7 @@ final class KeyAudit {
 		this.concurrency = (int) this.world.between(1, 4);
 		this.failureRate = this.world.pick(List.of(0.0, 0.1, 0.4));
 		this.tenants.put(MANUAL,
-				new Tenant(MANUAL, new KeyRules((position, time) -> Sweep.NEVER, Retries.NONE, null, null), 0));
+				new Tenant(MANUAL, new KeyRules((position, time) -> Sweep.NEVER, Retries.NONE, null, null, false), 0));
 		for (long i = this.world.between(2, 6L * this.concurrency); i > 0; i--) {
 			addKey(0);
 		}
@@ -104,21 +125,49 @@ final class KeyAudit {
 	 * @param countsFrom {@code Long.MAX_VALUE} for from when its owner has seen it
 	 */
 	void addKey(long countsFrom) {
-		long period = 1000 * this.world.pick(List.of(5L, 10L, 10L, 30L));
-		KeyRules.DueTimes times = this.world.chance(0.5) ? KeyRules.every(period)
-				: (position, time) -> (time / period + 1) * period;
 		String key = "tenant" + this.tenants.size();
-		this.tenants.put(key,
-				new Tenant(key,
-						new KeyRules(times, new Retries((int) this.world.between(0, 2), Duration.ofMillis(RETRY_DELAY)),
-								this.world.chance(0.3) ? Duration.ofSeconds(2) : null,
-								(this.tenants.size() > 2 && this.world.chance(0.2)) ? Duration.ofSeconds(8) : null),
-						countsFrom));
+		boolean plain = this.tenants.size() <= 2;
+		boolean each = !plain && this.world.chance(0.25);
+		this.tenants.put(key, new Tenant(key,
+				new KeyRules(anyTimes(), new Retries((int) this.world.between(0, 2), Duration.ofMillis(RETRY_DELAY)),
+						this.world.chance(0.3) ? Duration.ofSeconds(2) : null,
+						(!plain && !each && this.world.chance(0.2)) ? Duration.ofSeconds(8) : null, each),
+				this.undisturbed ? Math.min(countsFrom, this.simulation.latestMillis()) : countsFrom));
+	}
+
+	private KeyRules.DueTimes anyTimes() {
+		long period = 1000 * this.world.pick(List.of(5L, 10L, 10L, 30L));
+		return this.world.chance(0.5) ? KeyRules.every(period) : (position, time) -> (time / period + 1) * period;
+	}
+
+	/** Adds a tenant that runs only by the order which follows at once. */
+	void addAndOrderKey() {
+		String key = "ordered" + this.tenants.size();
+		this.tenants.put(key, new Tenant(key, this.tenants.get(MANUAL).rules, 0));
+		give(key, null);
+	}
+
+	void editKey() {
+		Tenant tenant = this.world.pick(List.copyOf(this.tenants.values()));
+		if (tenant.isOrdinary()) {
+			KeyRules former = tenant.rules;
+			tenant.formerTimes.add(former.times());
+			tenant.rules = new KeyRules(anyTimes(), former.retries(), former.timeout(), former.catchUpWithin(),
+					former.each());
+			tenant.countsFrom = Long.MAX_VALUE;
+		}
 	}
 
 	void removeKey() {
 		Tenant tenant = this.world.pick(List.copyOf(this.tenants.values()));
-		tenant.removed |= !List.of(MANUAL, "tenant1", "tenant2").contains(tenant.key);
+		if (tenant.isOrdinary() && !tenant.removed) {
+			tenant.removed = true;
+			tenant.removedAt = this.simulation.latestMillis();
+		}
+	}
+
+	void emptySource(long length) {
+		this.emptyUntil = this.world.now() + length;
 	}
 
 	void breakSource(long length) {
@@ -139,6 +188,9 @@ final class KeyAudit {
 	}
 
 	List<Key> read(JobReplica reader, LongPredicate wanted) {
+		if (this.world.now() < this.emptyUntil) {
+			return List.of();
+		}
 		this.tenants.values()
 			.stream()
 			.filter((tenant) -> wanted.test(tenant.position))
@@ -161,11 +213,60 @@ final class KeyAudit {
 	void order() {
 		JobServer server = this.simulation.server;
 		this.orderedAt.add(this.world.now());
+		if (this.orderedRunLength == 0 && this.world.chance(0.6)) {
+			Long due = this.world.chance(0.5) ? null : LONG_AGO - this.orderedAt.size();
+			this.reruns.addAll(Stream.ofNullable(due).toList());
+			give(MANUAL, due);
+			return;
+		}
 		server.order(Orders.runKey(JOB), (orders) -> KeyOrder.append(orders, MANUAL,
 				KeyedScheduler.progressIn(server.lease(JobServer.ELECTION), JOB), this.simulation.trueMillis()));
 	}
 
+	private void give(String key, Long due) {
+		RunOrder order = RunOrder.of(key + this.orderedAt.size(), JOB, key,
+				(due != null) ? Instant.ofEpochMilli(due) : null);
+		this.simulation.server.order(order.name(), (none) -> order.text());
+	}
+
+	void refused(String key) {
+		require(!this.undisturbed && !key.equals(MANUAL), "an order for a key that exists is refused");
+		this.tenants.get(key).removed = true;
+	}
+
+	// Time
+
+	/** Looks, a few times a second, for a key that waits beside an idle worker. */
+	void watch() {
+		for (Tenant tenant : this.tenants.values()) {
+			if (!isDueAndHealthy(tenant)
+					|| this.simulation.living().stream().noneMatch((each) -> each.couldStart(tenant.key))) {
+				tenant.waitsSince = this.world.now();
+			}
+			require(this.world.now() - tenant.waitsSince < 4 * World.SECOND,
+					"a due key waits while a worker is free: " + tenant.key);
+		}
+		this.world.after(250 * World.MILLI, this::watch);
+	}
+
+	private boolean isDueAndHealthy(Tenant tenant) {
+		if (!hasBegun() || tenant.removed || tenant.countsFrom == Long.MAX_VALUE || tenant.running != null
+				|| (tenant.lastDue > 0 && !tenant.settled.containsKey(tenant.lastDue))) {
+			return false;
+		}
+		long due = tenant
+			.dueAfter(Math.max(Math.max(this.firstStoredAt + WATCH_LAG, tenant.countsFrom), tenant.settledUntil));
+		// After two deaths it waits for its retry delay, and for other suspects.
+		return due < this.simulation.trueMillis() - JobSimulation.MOST_SKEW && !this.simulation.pause.mayHide(due)
+				&& this.crashes.stream().filter((crash) -> crash.until() >= tenant.resultStoredAt).count() < 2;
+	}
+
 	// Runs
+
+	void redoes(long after) {
+		require(this.budget < Budget.BYTES, "runs are redone although there is room to list them");
+		this.redoneAfter = Math.min(this.redoneAfter, after);
+	}
 
 	Run started(JobReplica replica, String key, long due, TermWork work) {
 		this.world.note(replica, "starts " + key, due);
@@ -173,23 +274,28 @@ final class KeyAudit {
 		Tenant tenant = this.tenants.get(key);
 		Run run = new Run(replica, tenant, due, this.simulation.latestMillis(), this.world.now());
 		require(tenant.running == null || !tenant.running.replica.alive, "a key overlaps itself");
-		require(due > tenant.storedDue, "a stored run is repeated");
+		boolean redone = due > this.redoneAfter && tenant.key.startsWith("tenant");
+		require(due > tenant.storedDue || due <= LONG_AGO || redone, "a stored run is repeated");
 		Run former = tenant.finished.get(due);
-		if (former != null) {
+		if (former != null && !redone) {
 			this.repeats++;
 			require(former.replica.troubledUntil >= former.endedAt || this.simulation.hasSwitchedSince(former.endedAt),
 					"a handover repeats a finished run");
 		}
-		if (!key.equals(MANUAL)) {
-			require(tenant.dueAfter(due - 1) == due && due <= run.clock, "a run is for no time that has been due");
-			require(tenant.rules.catchUpWithin() == null || tenant.dues.contains(due) || due >= replica.wallMillis()
-					- tenant.rules.catchUpWithin().toMillis() - JobReplica.TIMINGS.leaseDuration() / World.MILLI,
+		if (key.startsWith("tenant")) {
+			require(tenant.wasDueAt(due) && due <= run.clock, "a run is for no time that has been due");
+			require(!this.undisturbed || due <= tenant.removedAt || due % REFRESH != 0, "a removed key runs");
+			require(redone || tenant.rules.catchUpWithin() == null || tenant.dues.contains(due)
+					|| due >= replica.wallMillis() - tenant.rules.catchUpWithin().toMillis()
+							- JobReplica.TIMINGS.leaseDuration() / World.MILLI,
 					"a run starts although it is too late");
-			this.simulation.pause.started(replica, due, work, true);
+			this.simulation.pause.started(replica, tenant.rules.each() ? 0 : due, work, true);
 		}
-		require(tenant.storedFailures.getOrDefault(due, 0) <= tenant.rules.retries().count(),
+		require(redone || tenant.storedFailures.getOrDefault(due, 0) <= tenant.rules.retries().count(),
 				"a run is retried too often");
 		tenant.dues.add(due);
+		tenant.lastDue = due;
+		tenant.waitsSince = this.world.now();
 		tenant.running = run;
 		return run;
 	}
@@ -223,7 +329,7 @@ final class KeyAudit {
 		}
 		run.failed = failed;
 		if (!failed || tenant.failures.merge(run.due, 1, Integer::sum) > tenant.rules.retries().count()) {
-			tenant.settled.merge(run.due, run.clock, Math::max);
+			tenant.settle(run.due, run.clock);
 			tenant.lastSettledStart = run.startedAt;
 		}
 		if (valid) {
@@ -238,7 +344,7 @@ final class KeyAudit {
 		Tenant tenant = this.tenants.get(key);
 		long oldestOnTime = replica.wallMillis() - tenant.rules.catchUpWithin().toMillis();
 		require(due < oldestOnTime, "a run is skipped although it is on time");
-		tenant.settled.merge(due, oldestOnTime - 1, Math::max);
+		tenant.settle(due, oldestOnTime - 1);
 	}
 
 	void givenUp(String key, long due) {
@@ -249,7 +355,7 @@ final class KeyAudit {
 				"a run is given up before its third death");
 		require(this.kills == 0 || (key.equals("tenant1") && due == this.poisonedDue),
 				"a run is given up for another's deaths");
-		tenant.settled.merge(due, this.simulation.latestMillis(), Math::max);
+		tenant.settle(due, this.simulation.latestMillis());
 		tenant.lastSettledStart = this.world.now();
 	}
 
@@ -325,12 +431,17 @@ final class KeyAudit {
 			require(tenant.removed || from < owedUntil, "a key is never seen");
 			for (long due = tenant.dueAfter(Math.min(from, owedUntil)); !tenant.removed
 					&& due < owedUntil; due = tenant.dueAfter(due)) {
-				require(tenant.isSettled(due) || this.simulation.pause.mayHide(due),
+				require(tenant.isSettled(due) || (this.simulation.pause.mayHide(due) && !tenant.rules.each()),
 						"a due time is lost: " + tenant.key + " at " + due);
 			}
 		}
+		require(this.tenants.values()
+			.stream()
+			.noneMatch((tenant) -> tenant.key.startsWith("ordered") && !tenant.removed && tenant.settled.isEmpty()),
+				"an order for a new key is lost");
 		Tenant manual = this.tenants.get(MANUAL);
 		require(this.orderedAt.stream().allMatch((at) -> at <= manual.lastSettledStart), "an order for a key is lost");
+		require(manual.settled.keySet().containsAll(this.reruns), "a rerun is lost");
 		require(manual.dues.size() <= this.orderedAt.size() || this.simulation.switchesShards,
 				"an order for a key is carried out twice");
 	}
@@ -382,7 +493,7 @@ final class KeyAudit {
 
 		final long position;
 
-		final KeyRules rules;
+		final List<KeyRules.DueTimes> formerTimes = new ArrayList<>();
 
 		final Set<Long> dues = new HashSet<>();
 
@@ -400,7 +511,17 @@ final class KeyAudit {
 
 		final List<Reading> readings = new ArrayList<>();
 
+		KeyRules rules;
+
 		long countsFrom;
+
+		long settledUntil;
+
+		long lastDue;
+
+		long waitsSince;
+
+		long removedAt = Long.MAX_VALUE;
 
 		long storedDue;
 
@@ -423,8 +544,24 @@ final class KeyAudit {
 			return this.rules.times().after(this.position, time);
 		}
 
+		/** The others have a part in the stories. */
+		boolean isOrdinary() {
+			return this.key.startsWith("tenant") && !List.of("tenant1", "tenant2").contains(this.key);
+		}
+
+		boolean wasDueAt(long time) {
+			return dueAfter(time - 1) == time
+					|| this.formerTimes.stream().anyMatch((times) -> times.after(this.position, time - 1) == time);
+		}
+
+		void settle(long due, long until) {
+			this.settled.merge(due, this.rules.each() ? due : until, Math::max);
+			this.settledUntil = Math.max(this.settledUntil, this.settled.get(due));
+		}
+
 		boolean isSettled(long due) {
-			return this.settled.headMap(due, true).values().stream().anyMatch((until) -> until >= due);
+			return due <= this.settledUntil
+					&& this.settled.headMap(due, true).values().stream().anyMatch((until) -> until >= due);
 		}
 
 	}

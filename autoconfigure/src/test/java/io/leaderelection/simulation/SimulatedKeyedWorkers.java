@@ -17,6 +17,7 @@ import io.leaderelection.jobs.driver.JobListener;
 import io.leaderelection.jobs.driver.JobRunner;
 import io.leaderelection.jobs.driver.Workers;
 import io.leaderelection.jobs.driver.keyed.SweptJob;
+import io.leaderelection.jobs.rules.RunOrder;
 import io.leaderelection.jobs.rules.keyed.Key;
 
 /**
@@ -48,7 +49,11 @@ final class SimulatedKeyedWorkers implements Workers, SweptJob.KeySource, JobLis
 
 	SweptJob setUp() {
 		return new SweptJob(new JobRunner(KeyAudit.JOB, true, this, this), this.audit.concurrency,
-				Duration.ofSeconds(7), this);
+				Duration.ofMillis(KeyAudit.REFRESH), this);
+	}
+
+	boolean hasAFreeWorker() {
+		return this.running < this.audit.concurrency;
 	}
 
 	@Override
@@ -133,6 +138,16 @@ final class SimulatedKeyedWorkers implements Workers, SweptJob.KeySource, JobLis
 	@Override
 	public void skipped(String key, Instant due, Instant next) {
 		this.audit.skipped(this.replica, key, due.toEpochMilli());
+	}
+
+	@Override
+	public void redoes(Instant after) {
+		this.audit.redoes(after.toEpochMilli());
+	}
+
+	@Override
+	public void refused(RunOrder order, String reason) {
+		this.audit.refused(order.key());
 	}
 
 	@Override

@@ -37,12 +37,33 @@ public interface JobListener {
 	default void merged(@Nullable String key, Instant due, Instant until) {
 	}
 
-	/** The keys could not be read, or some cannot be used, or an order names none. */
+	/** The keys could not be read. */
 	default void troubled(Throwable problem) {
 	}
 
-	/** So many runs are open that no further key begins. */
-	default void full(int open) {
+	/** Some keys have no usable schedule. It is told again only if that changes. */
+	default void cannotSchedule(String problem) {
+	}
+
+	/** There were keys, and the answer has none. */
+	default void doubtsEmptiness(Duration length) {
+	}
+
+	/**
+	 * A run was owed for a key that has gone.
+	 * @param key {@code null} if only its last owner knew it
+	 */
+	default void dropped(@Nullable String key, Instant due) {
+	}
+
+	/**
+	 * The last owner had no room to list what it owed, so some keys go back to a time.
+	 */
+	default void redoes(Instant after) {
+	}
+
+	/** Writes no longer carry the progress. */
+	default void notStored() {
 	}
 
 	/** A run starts for a time that came before this term. */

@@ -43,6 +43,11 @@ public record Orders(Map<String, String> byKey) {
 		return RUN + nameOf(job);
 	}
 
+	/** Each new value has the owners of a keyed job read its keys. */
+	public static String refreshKey(String job) {
+		return "refresh/" + nameOf(job);
+	}
+
 	public boolean pause(String job) {
 		return !this.byKey.getOrDefault(pauseKey(job), "false").equalsIgnoreCase("false");
 	}
@@ -79,7 +84,7 @@ public record Orders(Map<String, String> byKey) {
 	/** The keys of orders that mean nothing to these jobs. */
 	public Set<String> unknownTo(Collection<String> jobs) {
 		Set<String> unknown = new TreeSet<>(this.byKey.keySet());
-		jobs.forEach((job) -> unknown.removeAll(Set.of(pauseKey(job), runKey(job))));
+		jobs.forEach((job) -> unknown.removeAll(Set.of(pauseKey(job), runKey(job), refreshKey(job))));
 		Set<String> names = jobs.stream().map(Orders::nameOf).collect(Collectors.toSet());
 		runs().stream().filter((order) -> names.contains(order.job())).map(RunOrder::name).forEach(unknown::remove);
 		return unknown;

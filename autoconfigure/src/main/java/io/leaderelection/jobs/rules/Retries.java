@@ -27,6 +27,12 @@ public record Retries(int count, Duration firstDelay) {
 				: Optional.empty();
 	}
 
+	/** Has a run that has just been found dead wait, if it is to. */
+	public AttemptCounts afterDeath(AttemptCounts dead, Instant now) {
+		Duration delay = delayAfter(dead);
+		return (delay.isZero() || dead.hasDiedTooOften()) ? dead : dead.waitingUntil(now.plus(delay));
+	}
+
 	/** One death is most often no fault of the run's, so its repeat does not wait. */
 	Duration delayAfter(AttemptCounts tries) {
 		if (tries.deaths() == 1) {

@@ -2,32 +2,34 @@ package io.leaderelection.jobs.driver.keyed;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 import io.leaderelection.election.driver.Election;
 import io.leaderelection.election.driver.ElectionObserver.Inbox;
 import io.leaderelection.election.driver.NextWrite;
-import io.leaderelection.election.rules.Input;
 import io.leaderelection.election.rules.LeaseRecord;
 import io.leaderelection.election.rules.Timings;
 import io.leaderelection.election.scope.TermWork;
 import io.leaderelection.election.scope.WorkPermit;
-import io.leaderelection.election.support.LogText;
 import io.leaderelection.jobs.driver.Attempt;
 import io.leaderelection.jobs.driver.JobListener;
 import io.leaderelection.jobs.driver.JobRunner;
 import io.leaderelection.jobs.driver.Workers;
 import io.leaderelection.jobs.rules.Fault;
-import io.leaderelection.jobs.rules.Orders;
 import io.leaderelection.jobs.rules.Progress;
 import io.leaderelection.jobs.rules.Retries;
+import io.leaderelection.jobs.rules.RunOrder;
+import io.leaderelection.jobs.rules.keyed.Chance;
 import io.leaderelection.jobs.rules.keyed.Key;
-import io.leaderelection.jobs.rules.keyed.KeyOrder;
 import io.leaderelection.jobs.rules.keyed.KeyRange;
+import io.leaderelection.jobs.rules.keyed.KeyState;
 import io.leaderelection.jobs.rules.keyed.KeyedProgress;
+import io.leaderelection.jobs.rules.keyed.Revision;
 import io.leaderelection.jobs.rules.keyed.Suspects;
 import io.leaderelection.jobs.rules.keyed.Sweep;
 import io.leaderelection.jobs.rules.keyed.Turn;
@@ -35,12 +37,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one keyed job's sweeps on its workers. One lock guards them, under which none of
- * the application's code runs. The election's loop never takes it.
+ * the application's code runs, and nothing that takes time for each key. The election's
+ * loop never takes it.
  */
 final class KeyDispatcher {
 
 	/** Clocks that differ by less than this are left alone. */
-	private static final long USUAL_SKEW = 60_000;
+	static final long USUAL_SKEW = 60_000;
+
+	/** First attempts go first, but must not starve a retry that is this late. */
+	private static final long RETRY_PATIENCE = 60_000;
+
+	private static final int TURNS_FOR_ONE_LATE_RETRY = 8;
 
 	private final SweptJob job;
 
@@ -50,31 +58,28 @@ final class KeyDispatcher {
 
 	private final Election election;
 
-	private final Inbox inbox;
-
-	private final Timings timings;
-
-	private final int mostOpen;
-
 	private final KeyReader reader;
 
+	private final KeyOrders orders;
+
 	private final SweepBook book = new SweepBook();
+
+	private final EarlyWrites writes;
 
 	/** Ranges that have been granted, and wait for the election's Lease to be seen. */
 	private final Map<TermWork, KeyRange> arrivals = new LinkedHashMap<>();
 
-	private @Nullable String ordersText;
-
-	private List<KeyOrder> orders = List.of();
-
-	private boolean paused;
+	/** Whether a sweep may have an order to take. */
+	private boolean ordersWait;
 
 	private boolean toldOfClock;
 
-	private boolean full;
+	private boolean leftOut;
 
 	/** The sweep that last opened a run. To stay with it keeps the stored spans few. */
 	private int current;
+
+	private long turns;
 
 	private int busy;
 
@@ -82,25 +87,20 @@ final class KeyDispatcher {
 
 	private long alarmAt = Sweep.NEVER;
 
-	/**
-	 * Creates the runner for one start of the election.
-	 * @param mostOpen how many open runs all replicas together may have, beyond their
-	 * workers
-	 */
-	KeyDispatcher(SweptJob job, int mostOpen, Election election, Inbox inbox, Timings timings) {
+	KeyDispatcher(SweptJob job, Election election, Inbox inbox, Timings timings) {
 		this.job = job;
 		this.workers = job.runner().workers();
 		this.listener = job.runner().listener();
-		this.mostOpen = mostOpen;
 		this.election = election;
-		this.inbox = inbox;
-		this.timings = timings;
 		this.reader = new KeyReader(job, this, timings);
+		this.orders = new KeyOrders(job.name(), this.reader, this::tell, this::refuse);
+		this.writes = new EarlyWrites(this, this.book, this.workers, inbox, timings);
 	}
 
 	// From the election
 
 	synchronized void take(KeyRange range, TermWork work) {
+		work.whenDrainBegins(() -> this.reader.readBeforeHandover(work));
 		this.arrivals.put(work, range);
 		review();
 	}
@@ -112,67 +112,55 @@ final class KeyDispatcher {
 		this.arrivals.keySet().removeIf(TermWork::hasStopped);
 		LeaseRecord lease = this.election.lease();
 		if (lease != null) {
-			readOrders(lease.orders());
+			this.orders.read(lease.orders());
 			this.arrivals.forEach((work, range) -> inherit(range, work, now));
 			this.arrivals.clear();
 		}
 		long reached = 0;
 		for (OwnedSweep owned : this.book.sweeps()) {
-			if (owned.sweep.discardIfFromTheFuture(now)) {
-				tell(() -> this.listener.begins(null, true));
+			if (owned.sweep.isFromTheFuture(now) && owned.attempts == 0) {
+				owned.sweep = owned.sweep.broughtBackTo(now);
+				this.reader.readNow();
+				tell((log) -> log.begins(null, true));
 			}
-			owned.sweep.setPaused(this.paused, now);
+			this.orders.review(owned.sweep, now);
 			reached = Math.max(reached, owned.sweep.reached());
 		}
 		noticeClock(reached, now);
 		if (!this.book.sweeps().isEmpty()) {
+			this.ordersWait = true;
 			callWorker();
-		}
-	}
-
-	private void readOrders(Map<String, String> stored) {
-		boolean pausedNow = new Orders(stored).pause(this.job.name());
-		if (pausedNow != this.paused) {
-			this.paused = pausedNow;
-			tell(pausedNow ? this.listener::paused : () -> this.listener.resumed(null));
-		}
-		String text = stored.get(Orders.runKey(this.job.name()));
-		if (!Objects.equals(text, this.ordersText)) {
-			this.ordersText = text;
-			this.orders = KeyOrder.parse(text);
-			if (text != null && this.orders.isEmpty()) {
-				tell(() -> report(new IllegalArgumentException(
-						"An order to run a keyed job must have the form EPOCH_MILLISECONDS:KEY")));
-			}
 		}
 	}
 
 	private void inherit(KeyRange range, TermWork work, long now) {
 		if (this.book.beginIfNew(range, now)) {
-			tell(() -> this.listener.begins(null, false));
+			tell((log) -> log.begins(null, false));
 		}
-		// Its next owner must be able to tell whether this one died.
-		this.book.take(range, work, now).forEach(this::awaitWrite);
+		for (OwnedSweep owned : this.book.take(range, work, now)) {
+			// Its next owner must be able to tell whether this one died.
+			this.writes.await(owned, false);
+			owned.sweep.redoesAfter().ifPresent((after) -> tell((log) -> log.redoes(after)));
+		}
 		this.reader.readNow();
 	}
 
 	private void noticeClock(long reached, long now) {
 		boolean ahead = reached > now + USUAL_SKEW;
 		if (ahead && !this.toldOfClock) {
-			tell(() -> this.listener.waitsForClock(Instant.ofEpochMilli(reached)));
+			tell((log) -> log.waitsForClock(Instant.ofEpochMilli(reached)));
 		}
 		this.toldOfClock = ahead;
 	}
 
-	private void awaitWrite(OwnedSweep owned) {
-		long version = this.book.version();
-		owned.waitsForVersionAbove = version;
-		this.inbox.tell(new Input.WriteNow(owned.work.term()));
-		// An outage that a long term outlasts must not stop the job.
-		this.workers.after(Duration.ofNanos(this.timings.longestRequest()), () -> stored(version + 1));
+	private void refuse(RunOrder order, String reason) {
+		this.workers.after(Duration.ZERO, () -> {
+			note(new IllegalArgumentException("An order is refused, since " + reason));
+			this.listener.refused(order, reason);
+		});
 	}
 
-	// From the writes and the watches
+	// From the writes, the watches and the reports
 
 	synchronized void see(KeyedProgress stored) {
 		this.book.see(stored);
@@ -182,15 +170,48 @@ final class KeyDispatcher {
 		return this.book.seen();
 	}
 
+	synchronized KeyedProgress latest() {
+		return this.book.latest();
+	}
+
+	synchronized KeyState stateOf(String key) {
+		long position = KeyRange.positionOf(key);
+		return sweepsInAValidTerm().stream()
+			.filter((owned) -> owned.sweep.range().contains(position))
+			.findFirst()
+			.map((owned) -> owned.sweep.stateOf(key))
+			.orElse(KeyState.ELSEWHERE);
+	}
+
 	synchronized KeyedProgress addTo(KeyedProgress inTheLease, NextWrite write) {
 		review();
-		KeyedProgress progress = this.book.toWrite(inTheLease, now());
+		long now = now();
+		for (OwnedSweep owned : this.book.sweeps()) {
+			// In a handover, the last answer says nothing of the time after it.
+			if (owned.goesOn()) {
+				owned.sweep.idle(this.reader.awaited(now), now);
+			}
+		}
+		KeyedProgress progress = this.book.toWrite(inTheLease, now);
 		long version = this.book.version();
-		write.whenStored((lease) -> stored(version));
+		boolean owns = !this.book.sweeps().isEmpty();
+		write.whenStored((lease) -> written(version,
+				!owns || KeyedScheduler.progressIn(lease, this.job.name()).highestVersion() >= version));
 		return progress;
 	}
 
-	private synchronized void stored(long version) {
+	/** A Lease that is full is written without the progress. */
+	private synchronized void written(long version, boolean carried) {
+		if (carried) {
+			stored(version);
+		}
+		else if (!this.leftOut) {
+			tell(JobListener::notStored);
+		}
+		this.leftOut = !carried;
+	}
+
+	synchronized void stored(long version) {
 		this.book.countAsStored(version);
 		review();
 	}
@@ -201,27 +222,58 @@ final class KeyDispatcher {
 
 	// From the reader
 
-	synchronized List<OwnedSweep> sweepsThatGoOn() {
-		return this.book.sweeps().stream().filter(OwnedSweep::goesOn).toList();
+	synchronized List<OwnedSweep> sweepsInAValidTerm() {
+		return this.book.sweeps().stream().filter((owned) -> owned.work.term().isValid()).toList();
 	}
 
-	synchronized void setKeys(OwnedSweep owned, List<Key> keys) {
-		owned.sweep.setKeys(keys, now());
+	/**
+	 * Has a sweep go by an answer, and says whether it does.
+	 * @param doubted whether the answer is only for a sweep that has no keys to lose
+	 */
+	boolean setKeys(OwnedSweep owned, List<Key> keys, long asked, boolean doubted) {
+		Sweep sweep;
+		Revision revision;
+		synchronized (this) {
+			sweep = owned.sweep;
+			if (doubted && sweep.hasKeys()) {
+				return false;
+			}
+			revision = sweep.beginRevision();
+		}
+		revision.compare(keys);
+		for (boolean more = true; more;) {
+			List<Turn.Dropped> dropped = new ArrayList<>();
+			synchronized (this) {
+				more = sweep.revise(revision, asked, dropped::add);
+				callWorker();
+			}
+			dropped.forEach((run) -> this.listener.dropped(run.key(), Instant.ofEpochMilli(run.due())));
+		}
+		return true;
+	}
+
+	synchronized void readingEnded(List<OwnedSweep> sweeps, long number) {
+		sweeps.forEach((owned) -> owned.lastReading = number);
+		this.ordersWait = true;
 		callWorker();
 	}
 
 	void report(Throwable problem) {
+		note(problem);
+		this.listener.troubled(problem);
+	}
+
+	void note(Throwable problem) {
 		Fault fault = this.job.runner().fault(null, problem);
 		synchronized (this) {
 			this.book.note((history) -> history.failed(fault));
 		}
-		this.listener.troubled(problem);
 	}
 
 	// Workers
 
-	private void tell(Runnable news) {
-		this.workers.after(Duration.ZERO, news);
+	private void tell(Consumer<JobListener> news) {
+		this.workers.after(Duration.ZERO, () -> news.accept(this.listener));
 	}
 
 	/** Has one more worker look for work, unless one is about to. */
@@ -249,33 +301,57 @@ final class KeyDispatcher {
 			return null;
 		}
 		long now = now();
-		List<OwnedSweep> sweeps = this.book.sweeps();
-		double room = this.job.concurrency();
-		int open = 0;
 		Suspects suspects = Suspects.NONE;
-		for (OwnedSweep owned : sweeps) {
-			room += this.mostOpen * owned.sweep.range().share();
-			open += owned.sweep.openRuns();
-			suspects = suspects.and(owned.sweep.suspects());
+		for (OwnedSweep owned : this.book.sweeps()) {
+			if (this.ordersWait && owned.sweep.knowsItsKeys() && owned.goesOn()) {
+				this.orders.giveTo(owned, now);
+			}
+			Suspects own = owned.sweep.suspects(now);
+			suspects = (own.equals(Suspects.NONE) || !owned.goesOn()) ? suspects : suspects.and(own);
 		}
-		for (OwnedSweep owned : sweeps) {
-			open += takeOrders(owned.sweep, (int) room + KeyOrder.MOST_WAITING - open, now);
-			Runnable task = (owned.sweep.openRuns() > 0) ? turn(owned, suspects, now) : null;
+		this.ordersWait = false;
+		int room = this.writes.starts() - suspects.waiting();
+		Chance first = new Chance(false, now, suspects, room, now);
+		Runnable task = (++this.turns % TURNS_FOR_ONE_LATE_RETRY == 0)
+				? anyTurn(new Chance(true, now - RETRY_PATIENCE, suspects, room, now)) : null;
+		task = (task != null) ? task : anyTurn(first);
+		task = (task != null) ? task : openRuns(first);
+		task = (task != null) ? task : anyTurn(new Chance(true, now, suspects, room, now));
+		if (task == null) {
+			setAlarm(now);
+		}
+		return task;
+	}
+
+	private @Nullable Runnable anyTurn(Chance chance) {
+		List<OwnedSweep> sweeps = this.book.sweeps();
+		// From another each time, or one with a backlog would keep the workers to itself.
+		int index = sweeps.isEmpty() ? 0 : (int) (this.turns / TURNS_FOR_ONE_LATE_RETRY % sweeps.size());
+		for (int i = 0; i < sweeps.size(); i++, index = (index + 1 < sweeps.size()) ? index + 1 : 0) {
+			Runnable task = turn(sweeps.get(index), chance);
 			if (task != null) {
 				return task;
 			}
 		}
+		return null;
+	}
+
+	private @Nullable Runnable openRuns(Chance chance) {
+		List<OwnedSweep> sweeps = this.book.sweeps();
+		long awaited = this.reader.awaited(chance.now());
 		for (int i = 0; i < sweeps.size(); i++, this.current++) {
 			this.current %= sweeps.size();
 			OwnedSweep owned = sweeps.get(this.current);
-			if (owned.sweep.hasDueKey(now) && mayWork(owned) && hasRoom(open, (int) room)) {
-				owned.sweep.openRuns((int) room - open, now);
+			if (owned.sweep.hasDueKey(awaited, chance.now()) && mayWork(owned)
+					&& (chance.room() > 0 || !owned.sweep.isCareful())) {
+				owned.sweep.openRuns(chance.room(), awaited, chance.now());
 				// Or a sweep that never catches up would keep the workers to itself.
 				this.current += owned.sweep.isInAPass() ? 0 : 1;
-				return Objects.requireNonNullElse(turn(owned, suspects, now), KeyDispatcher::nothing);
+				return Objects.requireNonNullElse(turn(owned, chance), KeyDispatcher::nothing);
 			}
 		}
-		setAlarm(sweeps, now);
+		// So that no shard is always the last.
+		this.current = (int) (KeyRange.scatter(chance.now()) * sweeps.size());
 		return null;
 	}
 
@@ -286,36 +362,15 @@ final class KeyDispatcher {
 		return !this.book.waitsForAWrite(owned) && owned.goesOn();
 	}
 
-	private boolean hasRoom(int open, int room) {
-		if (open >= room && !this.full) {
-			tell(() -> this.listener.full(open));
-		}
-		this.full = open >= room || (this.full && open > room / 2);
-		return open < room;
-	}
-
-	/** Returns how many runs that has opened. */
-	private int takeOrders(Sweep sweep, int room, long now) {
-		if (this.orders.isEmpty() || !sweep.isToTake(this.orders.get(this.orders.size() - 1))) {
-			return 0;
-		}
-		int before = sweep.openRuns();
-		for (KeyOrder order : this.orders) {
-			if (sweep.isToTake(order) && sweep.openRuns() - before < room && !sweep.take(order, now)) {
-				tell(() -> report(new IllegalArgumentException("An order names the key '" + LogText.of(order.key())
-						+ "', for which schedules() has given no schedule")));
-			}
-		}
-		return sweep.openRuns() - before;
-	}
-
-	private void setAlarm(List<OwnedSweep> sweeps, long now) {
-		long earliest = now + JobRunner.LONGEST_WAIT.toMillis();
-		for (OwnedSweep owned : sweeps) {
+	private void setAlarm(long now) {
+		long awaited = this.reader.awaited(now);
+		long earliest = Math.min(now + JobRunner.LONGEST_WAIT.toMillis(),
+				(awaited <= now) ? awaited + Sweep.ANSWER_PATIENCE : Sweep.NEVER);
+		for (OwnedSweep owned : this.book.sweeps()) {
 			earliest = Math.min(earliest, owned.sweep.wakeAt(now));
 		}
 		long at = earliest;
-		if (!sweeps.isEmpty() && (at < this.alarmAt || this.alarmAt < now)) {
+		if (!this.book.sweeps().isEmpty() && (at < this.alarmAt || this.alarmAt < now)) {
 			this.alarmAt = at;
 			this.workers.after(Duration.ofMillis(at - now), () -> ring(at));
 		}
@@ -331,16 +386,16 @@ final class KeyDispatcher {
 		work();
 	}
 
-	private @Nullable Runnable turn(OwnedSweep owned, Suspects suspects, long now) {
+	private @Nullable Runnable turn(OwnedSweep owned, Chance chance) {
 		// Admitted first, so that the term cannot end between here and the run.
-		WorkPermit permit = (owned.sweep.hasTurn(suspects, now) && mayWork(owned)) ? this.workers.admit(owned.work)
-				: null;
+		WorkPermit permit = (owned.sweep.hasTurn(chance) && mayWork(owned)) ? this.workers.admit(owned.work) : null;
 		if (permit == null) {
 			return null;
 		}
-		Turn turn = owned.sweep.turn(suspects, now);
+		Turn turn = owned.sweep.turn(chance);
 		if (turn instanceof Turn.Start start) {
 			this.busy++;
+			owned.attempts++;
 			callWorker();
 			return () -> run(owned, start, permit);
 		}
@@ -355,7 +410,7 @@ final class KeyDispatcher {
 			this.book.note((history) -> history.failed(fault).givenUp(fault.at()));
 			return () -> this.listener.givenUp(givenUp.key().text(), Instant.ofEpochMilli(givenUp.due()), null);
 		}
-		awaitWrite(owned);
+		this.writes.await(owned, !((Turn.Store) turn).forAnOrder());
 		return KeyDispatcher::nothing;
 	}
 
@@ -366,12 +421,10 @@ final class KeyDispatcher {
 		if (start.due() < owned.takenAt && start.number() == 1) {
 			this.listener.catchesUp(attempt);
 		}
-		this.job.runner().run(attempt, start.rules().timeout(), owned.work, permit, new KeyEnding(owned.sweep, start));
-	}
-
-	private void freeWorker() {
-		this.busy--;
-		callWorker();
+		if (start.until() > start.due() && start.number() == 1) {
+			this.listener.merged(attempt.key(), attempt.due(), Instant.ofEpochMilli(start.until()));
+		}
+		this.job.runner().run(attempt, start.rules().timeout(), owned.work, permit, new KeyEnding(owned, start));
 	}
 
 	long now() {
@@ -385,12 +438,12 @@ final class KeyDispatcher {
 
 	private final class KeyEnding implements JobRunner.Ending {
 
-		private final Sweep sweep;
+		private final OwnedSweep owned;
 
 		private final Turn.Start start;
 
-		KeyEnding(Sweep sweep, Turn.Start start) {
-			this.sweep = sweep;
+		KeyEnding(OwnedSweep owned, Turn.Start start) {
+			this.owned = owned;
 			this.start = start;
 		}
 
@@ -398,7 +451,7 @@ final class KeyDispatcher {
 		public void succeeded(Instant now) {
 			synchronized (KeyDispatcher.this) {
 				freeWorker();
-				this.sweep.succeeded(this.start, now.toEpochMilli());
+				this.owned.sweep.succeeded(this.start, now.toEpochMilli());
 				KeyDispatcher.this.book.note((history) -> history.ended(endedAt(now)).succeeded(now));
 			}
 		}
@@ -407,7 +460,7 @@ final class KeyDispatcher {
 		public @Nullable Instant failed(Fault fault) {
 			synchronized (KeyDispatcher.this) {
 				freeWorker();
-				Instant retryAt = this.sweep.failed(this.start, fault.at().toEpochMilli());
+				Instant retryAt = this.owned.sweep.failed(this.start, fault.at().toEpochMilli());
 				KeyDispatcher.this.book.note(
 						(history) -> ((retryAt == null) ? history.ended(endedAt(fault.at())) : history).failed(fault));
 				return retryAt;
@@ -418,8 +471,14 @@ final class KeyDispatcher {
 		public void cutShort() {
 			synchronized (KeyDispatcher.this) {
 				freeWorker();
-				this.sweep.cutShort(this.start);
+				this.owned.sweep.cutShort(this.start);
 			}
+		}
+
+		private void freeWorker() {
+			KeyDispatcher.this.busy--;
+			this.owned.attempts--;
+			callWorker();
 		}
 
 		private Progress.Run endedAt(Instant now) {

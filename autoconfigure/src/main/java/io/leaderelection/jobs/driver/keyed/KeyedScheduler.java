@@ -1,6 +1,7 @@
 package io.leaderelection.jobs.driver.keyed;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,8 +17,13 @@ import io.leaderelection.election.rules.ElectionSettings;
 import io.leaderelection.election.rules.LeaseRecord;
 import io.leaderelection.election.scope.NamedTask;
 import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.jobs.rules.Orders;
+import io.leaderelection.jobs.rules.RunOrder;
+import io.leaderelection.jobs.rules.keyed.Budget;
 import io.leaderelection.jobs.rules.keyed.KeyRange;
+import io.leaderelection.jobs.rules.keyed.KeyState;
 import io.leaderelection.jobs.rules.keyed.KeyedProgress;
+import io.leaderelection.jobs.rules.keyed.Receipt;
 import io.leaderelection.jobs.rules.keyed.SweepFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -34,11 +40,8 @@ public final class KeyedScheduler implements NoteSource {
 
 	public static final int MOST_JOBS = 16;
 
-	/** Jobs times shards. With {@link #MOST_OPEN}, this bounds what a Lease carries. */
+	/** Jobs times shards. So many spans fit in the {@link Budget}. */
 	public static final int MOST_SWEEPS = 2048;
-
-	/** For all jobs and replicas together. */
-	private static final int MOST_OPEN = 1600;
 
 	/** A job that this replica lacks may be back after a rollout or a rollback. */
 	private static final long KEPT_FOR = Duration.ofDays(30).toMillis();
@@ -48,17 +51,22 @@ public final class KeyedScheduler implements NoteSource {
 	/** Whose Lease this replica's sweeps rest on. */
 	private final Role owner;
 
+	private final int budget;
+
 	private final Function<Consumer<Throwable>, List<SweptJob>> source;
 
 	private volatile Map<String, KeyDispatcher> dispatchers = Map.of();
 
 	/**
 	 * Creates the scheduler for one start of the election.
+	 * @param budget how many bytes of a Lease all its jobs share
 	 * @param source makes the jobs, given whom to tell if a thread of theirs breaks
 	 */
-	public KeyedScheduler(Election election, boolean withShards, Function<Consumer<Throwable>, List<SweptJob>> source) {
+	public KeyedScheduler(Election election, boolean withShards, int budget,
+			Function<Consumer<Throwable>, List<SweptJob>> source) {
 		this.election = election;
 		this.owner = withShards ? Role.MEMBER : Role.LEADER;
+		this.budget = budget;
 		this.source = source;
 	}
 
@@ -66,8 +74,7 @@ public final class KeyedScheduler implements NoteSource {
 	public void started(ElectionSettings settings, Inbox inbox) {
 		List<SweptJob> jobs = this.source.apply(inbox::fail);
 		Map<String, KeyDispatcher> made = new LinkedHashMap<>();
-		jobs.forEach((job) -> made.put(job.name(),
-				new KeyDispatcher(job, MOST_OPEN / jobs.size(), this.election, inbox, settings.timings())));
+		jobs.forEach((job) -> made.put(job.name(), new KeyDispatcher(job, this.election, inbox, settings.timings())));
 		this.dispatchers = made;
 	}
 
@@ -100,15 +107,20 @@ public final class KeyedScheduler implements NoteSource {
 
 	@Override
 	public void addTo(NextWrite write) {
-		write.annex()
-			.entrySet()
-			.removeIf((job) -> !this.dispatchers.containsKey(job.getKey()) && isAbandoned(job.getValue()));
+		Map<String, KeyedProgress> jobs = new HashMap<>();
+		write.annex().forEach((job, text) -> {
+			if (!this.dispatchers.containsKey(job)) {
+				jobs.put(job, parse(text));
+			}
+		});
+		jobs.values().removeIf(this::isAbandoned);
 		this.dispatchers.forEach((job, dispatcher) -> {
 			KeyedProgress progress = (write.role() == Role.LEADER) ? dispatcher.seen() : parse(write.annex().get(job));
-			write.annex()
-				.put(job,
-						SweepFormat.text((write.role() == this.owner) ? dispatcher.addTo(progress, write) : progress));
+			jobs.put(job, (write.role() == this.owner) ? dispatcher.addTo(progress, write) : progress);
 		});
+		Map<String, String> texts = Budget.fit(jobs, this.budget);
+		write.annex().clear();
+		write.annex().putAll(texts);
 	}
 
 	@Override
@@ -123,9 +135,27 @@ public final class KeyedScheduler implements NoteSource {
 		this.dispatchers.forEach((job, dispatcher) -> dispatcher.see(progressIn(lease, job)));
 	}
 
-	private boolean isAbandoned(String text) {
+	/** A job's progress, with what this replica has yet to write. */
+	public KeyedProgress latest(String job) {
+		KeyDispatcher dispatcher = this.dispatchers.get(job);
+		return (dispatcher != null) ? dispatcher.latest() : KeyedProgress.NONE;
+	}
+
+	public KeyState stateOf(String job, String key) {
+		KeyDispatcher dispatcher = this.dispatchers.get(job);
+		return (dispatcher != null) ? dispatcher.stateOf(key) : KeyState.ELSEWHERE;
+	}
+
+	/** Whether a Lease shows that an order for one of these jobs has been taken. */
+	public boolean isTaken(RunOrder order, LeaseRecord lease) {
+		return this.dispatchers.keySet()
+			.stream()
+			.anyMatch((job) -> Orders.nameOf(job).equals(order.job()) && progressIn(lease, job).has(Receipt.of(order)));
+	}
+
+	private boolean isAbandoned(KeyedProgress progress) {
 		long now = this.dispatchers.values().iterator().next().now();
-		return parse(text).highestVersion() < now - KEPT_FOR;
+		return progress.highestVersion() < now - KEPT_FOR;
 	}
 
 	private static KeyedProgress parse(@Nullable String text) {

@@ -8,14 +8,20 @@ import io.leaderelection.jobs.rules.keyed.Sweep;
  */
 final class OwnedSweep {
 
-	final Sweep sweep;
-
 	final TermWork work;
 
 	final long takenAt;
 
+	Sweep sweep;
+
 	/** It waits until a version above this one has been stored. */
 	long waitsForVersionAbove;
+
+	/** The number of the last reading of the keys that has ended for it, however. */
+	long lastReading;
+
+	/** How many of its attempts are in progress. */
+	int attempts;
 
 	OwnedSweep(Sweep sweep, TermWork work, long takenAt) {
 		this.sweep = sweep;

@@ -7,6 +7,7 @@ import java.util.function.UnaryOperator;
 
 import io.leaderelection.election.scope.TermWork;
 import io.leaderelection.jobs.rules.Progress.History;
+import io.leaderelection.jobs.rules.keyed.Budget;
 import io.leaderelection.jobs.rules.keyed.KeyRange;
 import io.leaderelection.jobs.rules.keyed.KeyedProgress;
 import io.leaderelection.jobs.rules.keyed.Sweep;
@@ -72,7 +73,7 @@ final class SweepBook {
 		List<OwnedSweep> over = this.sweeps.stream().filter((owned) -> owned.work.hasStopped()).toList();
 		if (!over.isEmpty()) {
 			this.sweeps.removeAll(over);
-			this.left = this.left.merge(progressOf(over, false, now));
+			this.left = this.left.merge(progressOf(over, nextVersion(now), false));
 		}
 	}
 
@@ -89,16 +90,28 @@ final class SweepBook {
 	KeyedProgress toWrite(KeyedProgress inTheLease, long now) {
 		close(now);
 		this.left = this.left.lessWhatIsReplacedIn(this.seen);
-		return inTheLease.merge(this.left).lessWhatIsReplacedIn(this.seen).merge(progressOf(this.sweeps, true, now));
+		return inTheLease.merge(this.left)
+			.lessWhatIsReplacedIn(this.seen)
+			.merge(progressOf(this.sweeps, nextVersion(now), true));
 	}
 
-	private KeyedProgress progressOf(List<OwnedSweep> some, boolean owned, long now) {
+	/** With what this replica has yet to write. */
+	KeyedProgress latest() {
+		List<OwnedSweep> valid = this.sweeps.stream().filter((owned) -> owned.work.term().isValid()).toList();
+		return this.seen.merge(progressOf(valid, Long.MAX_VALUE, true).with(this.left.history()));
+	}
+
+	private long nextVersion(long now) {
 		// The clock orders the writes of those who cannot see each other's Leases.
 		this.version = Math.max(now, Math.max(this.version, this.seen.highestVersion()) + 1);
-		return new KeyedProgress(some.stream()
-			.flatMap((each) -> each.sweep.spans(this.version, owned, now).stream())
+		return this.version;
+	}
+
+	private static KeyedProgress progressOf(List<OwnedSweep> some, long version, boolean owned) {
+		return Budget.trim(new KeyedProgress(some.stream()
+			.flatMap((each) -> each.sweep.spans(version, owned).stream())
 			.sorted(Comparator.comparingLong((span) -> span.range().from()))
-			.toList(), History.NONE);
+			.toList(), History.NONE));
 	}
 
 	/** The latest that has been made for a write. */

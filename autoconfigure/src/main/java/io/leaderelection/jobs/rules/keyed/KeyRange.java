@@ -1,5 +1,9 @@
 package io.leaderelection.jobs.rules.keyed;
 
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.ToLongFunction;
+
 import io.leaderelection.shards.rules.KeyHash;
 
 /**
@@ -34,9 +38,41 @@ public record KeyRange(long from, long to) {
 		return position >= this.from && position < this.to;
 	}
 
-	/** Its part of all positions, from 0 to 1. */
-	public double share() {
-		return (double) (this.to - this.from) / ALL.to;
+	long size() {
+		return this.to - this.from;
+	}
+
+	boolean overlaps(KeyRange other) {
+		return this.from < other.to && this.to > other.from;
+	}
+
+	KeyRange within(KeyRange other) {
+		return new KeyRange(Math.max(this.from, other.from), Math.min(this.to, other.to));
+	}
+
+	/** Those of a list, which is by position, that lie in this range. */
+	<T> List<T> partOf(List<T> all, ToLongFunction<T> position) {
+		return all.subList(countBefore(this.from, all, position), countBefore(this.to, all, position));
+	}
+
+	private static <T> int countBefore(long edge, List<T> all, ToLongFunction<T> position) {
+		int least = 0;
+		int most = all.size();
+		while (least < most) {
+			int middle = (least + most) >>> 1;
+			if (position.applyAsLong(all.get(middle)) < edge) {
+				least = middle + 1;
+			}
+			else {
+				most = middle;
+			}
+		}
+		return least;
+	}
+
+	/** From 0 up to 1, with no pattern that evenly spaced times would show. */
+	public static double scatter(long time) {
+		return new SplittableRandom(time).nextDouble();
 	}
 
 }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 import io.leaderelection.jobs.rules.Fault;
 import io.leaderelection.jobs.rules.Progress;
@@ -33,7 +34,7 @@ public record KeyedProgress(List<Span> spans, History history) {
 	public KeyedProgress merge(KeyedProgress other) {
 		return new KeyedProgress(
 				combine(other,
-						(own, others) -> (own == null || (others != null && others.replaces(own))) ? others : own),
+						(own, others) -> (own == null || (others != null && others.tellsMoreThan(own))) ? others : own),
 				merge(this.history, other.history));
 	}
 
@@ -48,6 +49,10 @@ public record KeyedProgress(List<Span> spans, History history) {
 		return new KeyedProgress(this.spans, changed);
 	}
 
+	KeyedProgress map(UnaryOperator<Span> change) {
+		return new KeyedProgress(this.spans.stream().map(change).toList(), this.history);
+	}
+
 	/** Chooses between the two spans, or none, that each position has. */
 	private List<Span> combine(KeyedProgress other, BinaryOperator<@Nullable Span> choice) {
 		List<Span> chosen = new ArrayList<>();
@@ -55,9 +60,8 @@ public record KeyedProgress(List<Span> spans, History history) {
 		Deque<Span> others = new ArrayDeque<>(other.spans);
 		for (long from = 0; !own.isEmpty() || !others.isEmpty();) {
 			long to = Math.min(nextEdge(own, from), nextEdge(others, from));
-			Span span = choice.apply(take(own, from, to), take(others, from, to));
-			if (span != null) {
-				Span part = span.cutTo(new KeyRange(from, to));
+			Span part = choice.apply(take(own, from, to), take(others, from, to));
+			if (part != null) {
 				Optional<Span> joined = chosen.isEmpty() ? Optional.empty() : chosen.get(chosen.size() - 1).join(part);
 				joined.ifPresentOrElse((both) -> chosen.set(chosen.size() - 1, both), () -> chosen.add(part));
 			}
@@ -71,12 +75,13 @@ public record KeyedProgress(List<Span> spans, History history) {
 		return (range.from() > position) ? range.from() : range.to();
 	}
 
-	/** The span between two neighbouring edges, which is removed if it ends there. */
+	/** The part between two neighbouring edges. Its span is removed if it ends there. */
 	private static @Nullable Span take(Deque<Span> spans, long from, long to) {
 		if (spans.isEmpty() || !spans.getFirst().range().contains(from)) {
 			return null;
 		}
-		return (spans.getFirst().range().to() == to) ? spans.removeFirst() : spans.getFirst();
+		return ((spans.getFirst().range().to() == to) ? spans.removeFirst() : spans.getFirst())
+			.cutTo(new KeyRange(from, to));
 	}
 
 	private static History merge(History one, History other) {
@@ -93,19 +98,26 @@ public record KeyedProgress(List<Span> spans, History history) {
 	/** The spans of a range, cut to it. */
 	public List<Span> within(KeyRange range) {
 		return this.spans.stream()
-			.filter((span) -> span.range().from() < range.to() && span.range().to() > range.from())
-			.map((span) -> span.cutTo(
-					new KeyRange(Math.max(span.range().from(), range.from()), Math.min(span.range().to(), range.to()))))
+			.filter((span) -> span.range().overlaps(range))
+			.map((span) -> span.cutTo(span.range().within(range)))
 			.toList();
 	}
 
 	public boolean covers(KeyRange range) {
-		return within(range).stream().mapToLong((span) -> span.range().to() - span.range().from()).sum() == range.to()
-				- range.from();
+		return within(range).stream().mapToLong((span) -> span.range().size()).sum() == range.size();
 	}
 
 	public long highestVersion() {
 		return this.spans.stream().mapToLong(Span::version).max().orElse(0);
+	}
+
+	public boolean has(Receipt receipt) {
+		return this.spans.stream().anyMatch((span) -> span.receipts().contains(receipt));
+	}
+
+	/** Those whose latest attempt has failed. */
+	public int failedKeys() {
+		return this.spans.stream().mapToInt(Span::failedKeys).sum();
 	}
 
 	/** All keys together, shown as one job: its next run is the oldest that is owed. */

@@ -1,8 +1,9 @@
 package io.leaderelection.jobs.rules.keyed;
 
-import java.util.Comparator;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Objects;
@@ -13,58 +14,70 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The open runs of one range, and the queue of those that wait for a worker or a time.
+ * The open runs of one range, and the queues of those that wait for a worker or a time.
  */
 final class OpenRuns {
 
 	private final NavigableMap<Long, OpenRun> byPosition = new TreeMap<>();
 
-	private final NavigableSet<OpenRun> queue = new TreeSet<>(
-			Comparator.comparingLong(OpenRun::readyAt).thenComparingLong(OpenRun::position));
+	private final NavigableSet<OpenRun> pressing = new TreeSet<>(OpenRuns::soonestFirst);
+
+	private final NavigableSet<OpenRun> yielding = new TreeSet<>(OpenRuns::soonestFirst);
 
 	private final Set<Long> begun = new HashSet<>();
 
-	private int parked;
+	/** When each attempt was announced, until it has ended. */
+	private final Map<Long, Long> announced = new HashMap<>();
 
-	/** Those whose attempt was announced, until it has ended. */
-	private final Set<Long> announced = new HashSet<>();
+	private final Map<Long, Long> lastChances = new HashMap<>();
 
-	private int lastChances;
+	private long lastAnnouncedAt;
+
+	private int announcedInQueue;
+
+	private static int soonestFirst(OpenRun one, OpenRun other) {
+		int byTime = Long.compare(one.readyAt(), other.readyAt());
+		return (byTime != 0) ? byTime : Long.compare(one.position(), other.position());
+	}
 
 	/**
 	 * Adds a run, or replaces its key's.
 	 * @param runnable whether its key has rules to run it by
 	 */
 	void put(OpenRun run, boolean runnable) {
-		forget(this.byPosition.put(run.position(), run));
-		count(run, 1);
+		dequeue(this.byPosition.put(run.position(), run));
 		if (!run.tries().running()) {
-			this.announced.remove(run.position());
+			clearOfSuspicion(run);
 		}
-		if (runnable && !hasBegun(run)) {
-			this.queue.add(run);
+		if (runnable && run.isOwed() && !hasBegun(run)) {
+			queue(run.yields()).add(run);
+			this.announcedInQueue += run.tries().running() ? 1 : 0;
 		}
 	}
 
 	void remove(OpenRun run) {
-		forget(this.byPosition.remove(run.position()));
-		this.announced.remove(run.position());
+		dequeue(this.byPosition.remove(run.position()));
+		clearOfSuspicion(run);
 	}
 
-	private void forget(@Nullable OpenRun run) {
-		if (run != null) {
-			this.queue.remove(run);
-			count(run, -1);
+	private void dequeue(@Nullable OpenRun run) {
+		if (run != null && queue(run.yields()).remove(run) && run.tries().running()) {
+			this.announcedInQueue--;
 		}
 	}
 
-	private void count(OpenRun run, int change) {
-		this.parked += run.isParked() ? change : 0;
-		this.lastChances += (run.isOnItsLastChance() && run.tries().running()) ? change : 0;
+	private void clearOfSuspicion(OpenRun run) {
+		if (this.announced.remove(run.position()) != null) {
+			this.lastChances.remove(run.position());
+		}
 	}
 
-	void announce(OpenRun run) {
-		this.announced.add(run.position());
+	void announce(OpenRun run, long now) {
+		this.announced.put(run.position(), now);
+		this.lastAnnouncedAt = now;
+		if (run.isOnItsLastChance()) {
+			this.lastChances.put(run.position(), now);
+		}
 		put(run, true);
 	}
 
@@ -87,28 +100,33 @@ final class OpenRuns {
 		return this.byPosition.get(position);
 	}
 
-	List<OpenRun> all() {
-		return List.copyOf(this.byPosition.values());
+	/** By position. It changes with them. */
+	Collection<OpenRun> all() {
+		return this.byPosition.values();
 	}
 
 	/** By the time at which they may begin. */
-	NavigableSet<OpenRun> queue() {
-		return this.queue;
+	NavigableSet<OpenRun> queue(boolean ofThoseThatYield) {
+		return ofThoseThatYield ? this.yielding : this.pressing;
 	}
 
-	int parked() {
-		return this.parked;
+	/** The first time still to come at which one may begin. */
+	long nextReadyAt(long now) {
+		OpenRun present = OpenRun.of(Long.MAX_VALUE, OpenRun.Kind.SCHEDULED, now, now, 0);
+		return Math.min(readyAt(this.pressing.higher(present)), readyAt(this.yielding.higher(present)));
 	}
 
-	int unparked() {
-		return this.byPosition.size() - this.parked;
+	private static long readyAt(@Nullable OpenRun run) {
+		return (run != null) ? run.readyAt() : Sweep.NEVER;
 	}
 
-	Suspects suspects() {
+	Suspects suspects(long now) {
 		if (this.announced.isEmpty()) {
 			return Suspects.NONE;
 		}
-		return (this.lastChances > 0) ? Suspects.LAST_CHANCE : Suspects.SOME;
+		long recent = now - Suspects.CLEARED_AFTER;
+		return new Suspects(this.announcedInQueue, this.lastAnnouncedAt > recent,
+				this.lastChances.values().stream().anyMatch((at) -> at > recent));
 	}
 
 }
