@@ -32,6 +32,10 @@ groups:
         expr: sum by (lease, name) (increase(leader_election_work_failures_total[15m])) > 0
         labels: {severity: warning, namespace: '{{ reReplaceAll "/.*" "" $labels.lease }}'}
         annotations: {summary: "{{ $labels.lease }}: The job {{ $labels.name }} has failed"}
+      - alert: ScheduledJobSkipped
+        expr: sum by (lease, name) (increase(leader_election_work_skips_total{kind="scheduled"}[15m])) > 0
+        labels: {severity: warning, namespace: '{{ reReplaceAll "/.*" "" $labels.lease }}'}
+        annotations: {summary: "{{ $labels.lease }}: The job {{ $labels.name }} has left runs out"}
       - alert: ScheduledJobGivenUp
         # Three leaders in a row died in one run. The job goes on, so pause it if its next run would do the same.
         expr: min by (lease, name) (leader_election_schedule_given_up_age_seconds) < 3600

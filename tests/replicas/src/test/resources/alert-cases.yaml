@@ -62,6 +62,15 @@ tests:
       - {alertname: ScheduledJobFailed, eval_time: 7m, exp_alerts: [{exp_labels: {lease: n/a, name: report, namespace: n, severity: warning}, exp_annotations: {summary: "n/a: The job report has failed"}}]}
       - {alertname: ScheduledJobFailed, eval_time: 30m}
 
+  - name: a job skips a run, and a follower skips calls
+    interval: 1m
+    input_series:
+      - {series: 'leader_election_work_skips_total{lease="n/a", kind="scheduled", name="report"}', values: 0+0x5 1+0x25}
+      - {series: 'leader_election_work_skips_total{lease="n/a", kind="call", name="guarded"}', values: 0+1x30}
+    alert_rule_test:
+      - {alertname: ScheduledJobSkipped, eval_time: 7m, exp_alerts: [{exp_labels: {lease: n/a, name: report, namespace: n, severity: warning}, exp_annotations: {summary: "n/a: The job report has left runs out"}}]}
+      - {alertname: ScheduledJobSkipped, eval_time: 30m}
+
   - name: a new leader gives a run up before its first scrape
     interval: 1m
     input_series:
