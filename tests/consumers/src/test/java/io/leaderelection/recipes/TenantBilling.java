@@ -25,7 +25,7 @@ class TenantBilling implements KeyedJob {
 	public Map<String, Schedule> schedules() {
 		Map<String, Schedule> schedules = new HashMap<>();
 		for (Account account : this.accounts.active()) {
-			Schedule schedule = Schedule.cron(account.cron(), account.zone());
+			Schedule schedule = Schedule.cron(account.cron(), account.zone()).catchUpEach();
 			schedules.put(account.tenant(), schedule.retries(5, Duration.ofMinutes(1)));
 		}
 		return schedules;

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 
+import io.leaderelection.LeaderJobs;
 import io.leaderelection.autoconfigure.LeaderElectionAutoConfiguration;
 import io.leaderelection.test.TestCluster;
 import org.junit.jupiter.api.Test;
@@ -41,6 +42,33 @@ class TenantBillingTests {
 			cluster.advanceTo(DUBAI.plusSeconds(1));
 			await().untilAsserted(() -> assertThat(books.invoices).containsExactly(Map.entry("acme", TOKYO),
 					Map.entry("globex", DUBAI)));
+		}
+	}
+
+	@Test
+	void aPauseLosesNoInvoice() {
+		Books books = new Books() {
+
+			@Override
+			public List<Account> active() {
+				return List.of(new Account("acme", "0 * * * * *", ZoneId.of("Asia/Tokyo")));
+			}
+
+		};
+		books.down.set(false);
+		try (TestCluster cluster = TestCluster.of(Election.class, TenantBilling.class)
+			.withBean("accounts", books)
+			.withProperties("spring.main.web-application-type=none")
+			.startingAt(TOKYO.minusSeconds(30))
+			.start(1)) {
+			LeaderJobs jobs = cluster.leader().bean(LeaderJobs.class);
+			jobs.pause("billing").join();
+			cluster.advanceTo(TOKYO.plusSeconds(150));
+			assertThat(books.invoices).isEmpty();
+
+			jobs.resume("billing").join();
+			await().untilAsserted(() -> assertThat(books.invoices).extracting(Map.Entry::getValue)
+				.containsExactly(TOKYO, TOKYO.plusSeconds(60), TOKYO.plusSeconds(120)));
 		}
 	}
 
