@@ -44,6 +44,8 @@ public final class Benchmark {
 		parts.put("forwarding", Forwarding::measure);
 		parts.put("keyed-jobs", KeyedJobs::measure);
 		parts.put("controller", Controllers::measure);
+		parts.put("keyed-billing", KeyedBilling::measure);
+		parts.put("keyed-renewals", KeyedBilling::renewals);
 		// From here on, the cluster runs too.
 		parts.put("shard-crash", ShardMoves::crash);
 		parts.put("crash", Failovers::crash);
@@ -74,7 +76,7 @@ public final class Benchmark {
 		boolean complete = run(parts);
 		if (!isInsideTheNode()) {
 			System.out.print(Report.markdown() + ShardReport.markdown() + Rollouts.markdown() + Forwarding.markdown()
-					+ KeyedJobs.markdown() + Controllers.markdown() + Outage.markdown());
+					+ KeyedJobs.markdown() + KeyedBilling.markdown() + Controllers.markdown() + Outage.markdown());
 			if (Plot.hasRows()) {
 				System.out.println("\nThe plot is "
 						+ Files.writeString(Project.TARGET.resolve("benchmark/failover.svg"), Plot.svg()));

@@ -79,8 +79,13 @@ final class DbScheduler implements AutoCloseable {
 	}
 
 	/** Replaces all keys with so many that are due at one time. */
-	void schedule(int keys, Instant due) {
-		succeed(peer("truncate scheduled_tasks;" + insert("tenant-", keys, "'" + due + "'") + ";vacuum analyze"));
+	void schedule(int keys, Instant due, boolean aFifthFail) {
+		int failing = aFifthFail ? keys / 5 : 0;
+		// Shuffled, since it takes keys that are due together in the table's order.
+		succeed(peer("truncate scheduled_tasks;"
+				+ insert("tenant-", keys, "'" + due + "'").replace("'tenant-'",
+						"case when i <= %d then '%s' else 'tenant-' end".formatted(failing, RunLog.DECLINED))
+				+ " order by random();vacuum analyze"));
 	}
 
 	void addProbes(Instant from) {

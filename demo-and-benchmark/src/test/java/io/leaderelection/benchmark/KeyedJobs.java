@@ -54,7 +54,7 @@ final class KeyedJobs {
 		try (DbScheduler peer = new DbScheduler()) {
 			for (int keys : List.of(FEW, MANY)) {
 				Instant due = Instant.now().plusSeconds((keys == FEW) ? 10 : 20).truncatedTo(ChronoUnit.SECONDS);
-				peer.schedule(scaled(keys), due);
+				peer.schedule(scaled(keys), due, false);
 				assertThat(Instant.now()).as("the end of the inserts").isBefore(due);
 				Samples.save("keyed-burst-peer-" + keys, awaitBurst(peer.replicas, scaled(keys), due));
 			}
@@ -65,11 +65,11 @@ final class KeyedJobs {
 		}
 	}
 
-	private static int scaled(int keys) {
+	static int scaled(int keys) {
 		return Size.isSmallest() ? keys / 100 : keys;
 	}
 
-	private static Arena start(int keys, String cron, int probes) {
+	static Arena start(int keys, String cron, int probes, String... options) {
 		Arena arena = new Arena();
 		arena.allowShards();
 		arena.allow("", "events", "create");
@@ -77,6 +77,7 @@ final class KeyedJobs {
 			.withPackageOf(EmptyKeyedJob.class, RecordedShardEvents.class)
 			.withJvmOptions(Contender.QUIET)
 			.withJvmOptions("-Xmx1g", "-Dkeyed.keys=" + keys, "-Dkeyed.cron=" + cron, "-Dkeyed.probes=" + probes)
+			.withJvmOptions(options)
 			.with("--leader-election.shards=" + SHARDS);
 		IntStream.range(0, 3).forEach((i) -> arena.start(arena.nextName(), application, null));
 		arena.awaitEven(SHARDS);
@@ -106,7 +107,7 @@ final class KeyedJobs {
 	}
 
 	/** Returns the milliseconds from the due time until every key has run, once. */
-	private static long awaitBurst(List<? extends Child> replicas, int keys, Instant due) {
+	static long awaitBurst(List<? extends Child> replicas, int keys, Instant due) {
 		Supplier<List<long[]>> lines = () -> lines(replicas, RunLog.BURST)
 			.filter((line) -> line[0] == due.toEpochMilli())
 			.toList();

@@ -1,5 +1,6 @@
 package io.leaderelection.keyedrecorder;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.HashMap;
@@ -20,11 +21,19 @@ public class EmptyKeyedJob implements KeyedJob {
 	@Override
 	public Map<String, Schedule> schedules() {
 		Map<String, Schedule> schedules = new HashMap<>();
-		Schedule together = Schedule.cron(System.getProperty("keyed.cron"), ZoneOffset.UTC);
-		IntStream.range(0, Integer.getInteger("keyed.keys")).forEach((i) -> schedules.put("tenant-" + i, together));
+		Schedule together = Schedule.cron(System.getProperty("keyed.cron"), ZoneOffset.UTC)
+			.retries(1, Duration.ofSeconds(5));
+		String fifth = Boolean.getBoolean(RunLog.FAILING) ? RunLog.DECLINED : "tenant-";
+		IntStream.range(0, Integer.getInteger("keyed.keys"))
+			.forEach((i) -> schedules.put(((i % 5 == 0) ? fifth : "tenant-") + i, together));
 		IntStream.range(0, Integer.getInteger("keyed.probes"))
 			.forEach((i) -> schedules.put(RunLog.PROBE + i, Schedule.every(RunLog.PROBE_PERIOD)));
 		return schedules;
+	}
+
+	@Override
+	public Duration refreshEvery() {
+		return Duration.ofSeconds(Integer.getInteger("keyed.refresh", 60));
 	}
 
 	@Override

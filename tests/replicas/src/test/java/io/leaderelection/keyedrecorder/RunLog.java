@@ -25,6 +25,12 @@ public final class RunLog {
 	/** Begins the keys whose lateness is measured. */
 	public static final String PROBE = "probe-";
 
+	/** Begins the keys whose runs throw. */
+	public static final String DECLINED = "declined-";
+
+	/** The system property that makes a fifth of the starter's keys such. */
+	public static final String FAILING = "keyed.failing";
+
 	public static final int PROBES = 200;
 
 	public static final Duration PROBE_PERIOD = Duration.ofSeconds(10);
@@ -43,6 +49,9 @@ public final class RunLog {
 	}
 
 	public void ran(String key, Instant due) {
+		if (key.startsWith(DECLINED)) {
+			throw new IllegalStateException("Declined");
+		}
 		if (key.startsWith(PROBE)) {
 			long late = ChronoUnit.MICROS.between(due, Instant.now());
 			System.out.println(LATE + due.toEpochMilli() + " " + late);
