@@ -58,7 +58,7 @@ final class AnswerParser {
 
 	private void readContent(ByteBuffer input) {
 		int count = (int) Math.min(input.remaining(), this.remaining);
-		this.body.write(input.array(), input.position(), count);
+		this.body.write(input.array(), input.arrayOffset() + input.position(), count);
 		input.position(input.position() + count);
 		this.remaining -= count;
 		this.bytesOfHead = 0;
