@@ -196,7 +196,13 @@ abstract class RabbitContract extends ListenerContract {
 
 		@RabbitListener(id = "orders", queues = "${queue}")
 		void orders(String message) {
-			handle(message);
+			try {
+				handle(message);
+			}
+			finally {
+				// As many libraries do. The flag alone would end a retry.
+				Thread.interrupted();
+			}
 		}
 
 		@Bean
