@@ -77,7 +77,8 @@ final class CronFields {
 		long values = 0;
 		for (String item : StringUtils.tokenizeToStringArray(text, ",")) {
 			// Sunday is 0 as well as 7.
-			boolean number = item.chars().allMatch(Character::isDigit) && field != ChronoField.DAY_OF_WEEK;
+			boolean number = field != ChronoField.DAY_OF_WEEK && item.length() <= 2
+					&& Character.isDigit(item.charAt(0));
 			values |= number ? 1L << Integer.parseInt(item) : matches(template.replace("%s", item), field);
 		}
 		return values;
@@ -109,7 +110,8 @@ final class CronFields {
 	}
 
 	private static Predicate<LocalDate> anyOf(String list, Function<String, Predicate<LocalDate>> reader) {
-		return Stream.of(list.split(",")).map(reader).reduce(Predicate::or).orElseThrow();
+		return list.contains(",") ? Stream.of(list.split(",")).map(reader).reduce(Predicate::or).orElseThrow()
+				: reader.apply(list);
 	}
 
 	private static Predicate<LocalDate> dayOfMonth(String text) {

@@ -46,6 +46,7 @@ public final class Benchmark {
 		parts.put("controller", Controllers::measure);
 		parts.put("keyed-billing", KeyedBilling::measure);
 		parts.put("keyed-renewals", KeyedBilling::renewals);
+		parts.put("crons", CronLoading::measure);
 		// From here on, the cluster runs too.
 		parts.put("shard-crash", ShardMoves::crash);
 		parts.put("crash", Failovers::crash);
@@ -76,7 +77,8 @@ public final class Benchmark {
 		boolean complete = run(parts);
 		if (!isInsideTheNode()) {
 			System.out.print(Report.markdown() + ShardReport.markdown() + Rollouts.markdown() + Forwarding.markdown()
-					+ KeyedJobs.markdown() + KeyedBilling.markdown() + Controllers.markdown() + Outage.markdown());
+					+ KeyedJobs.markdown() + KeyedBilling.markdown() + Controllers.markdown() + CronLoading.markdown()
+					+ Outage.markdown());
 			if (Plot.hasRows()) {
 				System.out.println("\nThe plot is "
 						+ Files.writeString(Project.TARGET.resolve("benchmark/failover.svg"), Plot.svg()));
