@@ -1,9 +1,13 @@
 package io.leaderelection.compatibility;
 
+import java.util.List;
+
+import io.leaderelection.harness.Application;
 import io.leaderelection.harness.ArenaSuite;
 import io.leaderelection.harness.FaultProxy;
 import io.leaderelection.harness.Replica;
 import io.leaderelection.harness.Waits;
+import io.leaderelection.shardrecorder.RecordedShardWork;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,6 +22,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 @Tag("slow")
 class MixedVersionsIT extends ArenaSuite {
 
+	private static final int SHARDS = 4;
+
 	private int term = 1;
 
 	@Test
@@ -30,6 +36,32 @@ class MixedVersionsIT extends ArenaSuite {
 	@EnumSource(names = { "V0_1_0", "V0_2_0" })
 	void withAnEarlierRelease(Version version) {
 		handOverInBothDirections(version);
+	}
+
+	@Test
+	void aReplicaWithdrawsAndStandsBesideTheLastRelease() {
+		this.arena.allowShards();
+		Replica current = startWithShards(Build.current());
+		this.arena.ledger.awaitWork();
+		Replica old = startWithShards(Build.of(Version.LAST));
+		this.arena.awaitEven(SHARDS);
+
+		current.post("/actuator/leaderelection", "{\"candidate\": false}");
+		awaitHandover(old, "STEPPED_DOWN");
+		this.arena.shards.awaitEven(SHARDS, List.of(old.name()));
+		current.awaitProbes("200 200");
+
+		current.post("/actuator/leaderelection", "{\"candidate\": true}");
+		this.arena.awaitEven(SHARDS);
+		old.terminate();
+		awaitHandover(current, "SHUTDOWN");
+		this.arena.shards.awaitEven(SHARDS, List.of(current.name()));
+	}
+
+	private Replica startWithShards(Build build) {
+		return start(OldProgram.of(Version.LAST, build)
+			.withSource(RecordedShardWork.class)
+			.with("--leader-election.shards=" + SHARDS));
 	}
 
 	private void handOverInBothDirections(Version version) {
@@ -58,12 +90,14 @@ class MixedVersionsIT extends ArenaSuite {
 	}
 
 	private Replica start(Version version, Build build) {
-		return this.arena
-			.startAll(1,
-					OldProgram.of(version, build)
-						.with("--leader-election.on-lost=rejoin", "--recorder.drain-millis=500",
-								"--management.endpoints.web.exposure.include=leaderelection",
-								"--management.endpoint.leaderelection.access=unrestricted"))
+		return start(OldProgram.of(version, build));
+	}
+
+	private Replica start(Application program) {
+		return this.arena.startAll(1,
+				program.with("--leader-election.on-lost=rejoin", "--recorder.drain-millis=500",
+						"--management.endpoints.web.exposure.include=health,leaderelection",
+						"--management.endpoint.leaderelection.access=unrestricted"))
 			.get(0);
 	}
 
