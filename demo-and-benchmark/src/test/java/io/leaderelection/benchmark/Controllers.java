@@ -30,7 +30,7 @@ final class Controllers {
 
 	private static final int OBJECTS = Size.isSmallest() ? 200 : 5000;
 
-	private static final int EVENTS = Size.isSmallest() ? 20 : 150;
+	private static final int EVENTS = Size.isSmallest() ? 20 : 100;
 
 	private static final int REPLICAS = 3;
 
@@ -134,10 +134,10 @@ final class Controllers {
 		return OBJECTS * 1e9 / (this.lastReconcileAt - began);
 	}
 
-	/** In microseconds, from before the write. */
+	/** In microseconds, from the informer's event. */
 	private double event() {
-		long began = write(someObject());
-		return (awaitChange((each) -> true).startedAt() - began) / 1e3;
+		write(someObject());
+		return awaitChange((each) -> true).waited() / 1e3;
 	}
 
 	/** In milliseconds. The replica that stops is the one that has the object. */
@@ -205,7 +205,7 @@ final class Controllers {
 				/ Samples.median("controller-" + measure + "-operator");
 	}
 
-	private record Reconcile(String replica, String object, int value, int settings, long startedAt, long endedAt) {
+	private record Reconcile(String replica, String object, int value, int settings, long waited, long endedAt) {
 	}
 
 }

@@ -52,6 +52,7 @@ public class QueueController {
 
 			@Override
 			public void onUpdate(ConfigMap before, ConfigMap object) {
+				Reconciles.noteEvent();
 				action.accept(object);
 			}
 

@@ -8,7 +8,10 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
  */
 public final class Reconciles {
 
-	/** Begins a line with the name, its value, the settings' value and the start time. */
+	/**
+	 * Begins a line with the name, its value, the settings' value, and the nanoseconds
+	 * from the latest event to the start.
+	 */
 	public static final String MARK = "RECONCILED ";
 
 	public static final String READY = "The controller is ready";
@@ -23,13 +26,20 @@ public final class Reconciles {
 
 	private static final long WAIT_MILLIS = 20;
 
+	private static volatile long eventAt;
+
 	private Reconciles() {
 	}
 
+	static void noteEvent() {
+		eventAt = System.nanoTime();
+	}
+
 	static void reconcile(long startedAt, ConfigMap object, ConfigMap settings) throws InterruptedException {
+		long waited = startedAt - eventAt;
 		Thread.sleep(WAIT_MILLIS);
 		System.out.println(MARK + object.getMetadata().getName() + " " + object.getData().get(VALUE) + " "
-				+ settings.getData().get(VALUE) + " " + startedAt);
+				+ settings.getData().get(VALUE) + " " + waited);
 	}
 
 }
