@@ -29,10 +29,13 @@ public final class OperatorPeer implements Reconciler<ConfigMap> {
 		Operator operator = new Operator((settings) -> settings.withConcurrentReconciliationThreads(Reconciles.THREADS)
 			.withLeaderElectionConfiguration(
 					LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration("operator").build()));
-		operator.register(new OperatorPeer(), (controller) -> controller.watchingOnlyCurrentNamespace().withLabelSelector(Reconciles.OBJECTS).withOnUpdateFilter((object, before) -> {
-			Reconciles.noteEvent();
-			return true;
-		}));
+		operator.register(new OperatorPeer(),
+				(controller) -> controller.watchingOnlyCurrentNamespace()
+					.withLabelSelector(Reconciles.OBJECTS)
+					.withOnUpdateFilter((object, before) -> {
+						Reconciles.noteEvent();
+						return true;
+					}));
 		operator.start();
 		System.out.println(Reconciles.READY);
 		Thread.sleep(Long.MAX_VALUE);
