@@ -20,8 +20,7 @@ class ReleasedImageIT extends ReleaseSuite {
 		assertThat(old).allMatch((pod) -> pod.restarts() == 0).noneMatch((pod) -> pod.hasVersion("1"));
 		assertThat(this.release.logs()).doesNotContain("WARN");
 
-		this.release.helm("--wait", PAIR, "leaderElection.pod.candidateLabel=role=active",
-				"podLabels.role=active");
+		this.release.helm("--wait", PAIR, "leaderElection.pod.candidateLabel=role=active", "podLabels.role=active");
 		this.release.awaitPods(2, (pod) -> pod.isReady() && pod.hasVersion("1"));
 		awaitOnlyTheLeaderIn("app-leader");
 	}
