@@ -85,6 +85,8 @@ final class Controllers {
 		List<Double> handovers = new ArrayList<>();
 		for (int run = 0; run < Size.runs(3); run++) {
 			start(REPLICAS - this.arena.running().size(), application);
+			// A process's first event loads many classes.
+			event();
 			awaitIdle();
 			rates.add(reconcileAll());
 			if (run == 0) {
