@@ -328,6 +328,35 @@ class KeyedJobTests {
 	}
 
 	@Test
+	void afterTwoLossesAPassOverManyKeysMakesFewWrites() {
+		IntStream.range(0, 5000)
+			.forEach((i) -> this.billing.keys.put("tenant-" + i, OFTEN.retries(0, Duration.ofMillis(50))));
+		this.billing.refreshEvery = Duration.ofDays(365);
+		this.billing.concurrency = 1;
+		AtomicInteger runs = new AtomicInteger();
+		this.billing.body = (key, term) -> {
+			boolean isLost = runs.incrementAndGet() <= 2;
+			while (isLost && term.shouldContinue()) {
+				LockSupport.parkNanos(1_000_000);
+			}
+		};
+		off().run((context) -> {
+			for (int losses = 1; losses <= 2; losses++) {
+				int begun = losses;
+				await().until(() -> runs.get() == begun);
+				context.getBean(TestLeadership.class).lose();
+				context.getBean(TestLeadership.class).grant();
+			}
+			long began = System.nanoTime();
+			long before = context.getBean(Election.class).lease().version();
+			await().until(() -> runs.get() > 5000);
+			long writes = context.getBean(Election.class).lease().version() - before;
+			// Five a second, beside the renewals.
+			assertThat(writes).isBetween(5L, 5 + (System.nanoTime() - began) / 150_000_000);
+		});
+	}
+
+	@Test
 	void limitsStopStartup() {
 		this.billing.concurrency = 0;
 		off().run((context) -> assertThat(context).getFailure()

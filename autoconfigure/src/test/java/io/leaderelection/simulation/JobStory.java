@@ -37,6 +37,44 @@ public enum JobStory {
 		}
 	},
 
+	/** A key is added, and is due before the next answer. */
+	KEY_ADDED(0) {
+		@Override
+		void tell(JobSimulation cluster) {
+			pass(cluster, 1);
+			cluster.keys.addKeyAt(1800);
+		}
+	},
+
+	/** The same, and its owner leaves after that time and before that answer. */
+	KEY_ADDED_BEFORE_A_HANDOVER(0) {
+		@Override
+		void tell(JobSimulation cluster) {
+			KEY_ADDED.tell(cluster);
+			pass(cluster, 3);
+			cluster.living().get(0).shutDown();
+		}
+	},
+
+	/** A key is ordered to run before any answer has had it. */
+	NEW_KEY_ORDERED(0) {
+		@Override
+		void tell(JobSimulation cluster) {
+			KEY_ADDED.tell(cluster);
+			cluster.keys.addAndOrderKey();
+		}
+	},
+
+	/** A key is removed just before it is due, which is at a reading. */
+	KEY_REMOVED(0) {
+		@Override
+		void tell(JobSimulation cluster) {
+			Runnable removal = cluster.keys.addKeyAt(0);
+			pass(cluster, 13);
+			removal.run();
+		}
+	},
+
 	/** Shards are turned off while no replica runs, so no member Lease is read again. */
 	SHARDS_TURNED_OFF(3) {
 		@Override

@@ -140,6 +140,18 @@ final class KeyAudit {
 		return this.world.chance(0.5) ? KeyRules.every(period) : (position, time) -> (time / period + 1) * period;
 	}
 
+	/**
+	 * Adds a tenant that is due so long after each reading, and says how to remove it.
+	 */
+	Runnable addKeyAt(long offset) {
+		String key = "tenant" + this.tenants.size();
+		KeyRules rules = new KeyRules((position, time) -> ((time - offset) / REFRESH + 1) * REFRESH + offset,
+				Retries.NONE, null, null, false);
+		this.undisturbed = true;
+		this.tenants.put(key, new Tenant(key, rules, this.simulation.latestMillis()));
+		return () -> remove(this.tenants.get(key));
+	}
+
 	/** Adds a tenant that runs only by the order which follows at once. */
 	void addAndOrderKey() {
 		String key = "ordered" + this.tenants.size();
@@ -159,7 +171,10 @@ final class KeyAudit {
 	}
 
 	void removeKey() {
-		Tenant tenant = this.world.pick(List.copyOf(this.tenants.values()));
+		remove(this.world.pick(List.copyOf(this.tenants.values())));
+	}
+
+	private void remove(Tenant tenant) {
 		if (tenant.isOrdinary() && !tenant.removed) {
 			tenant.removed = true;
 			tenant.removedAt = this.simulation.latestMillis();
