@@ -40,7 +40,8 @@ final class RestoredServletRequest extends HttpServletRequestWrapper {
 
 			@Override
 			public void sendRedirect(String location) throws IOException {
-				super.sendRedirect(location.startsWith("//") ? getScheme() + ":" + location : location);
+				boolean misled = !getScheme().equals(getRequest().getScheme());
+				super.sendRedirect((misled && location.startsWith("//")) ? getScheme() + ":" + location : location);
 			}
 
 		};

@@ -31,6 +31,7 @@ import javax.net.ssl.SSLContext;
 
 import io.leaderelection.TestLeadership;
 import io.leaderelection.forwarding.Owners.Owner;
+import io.leaderelection.forwarding.http.Headers;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
@@ -264,6 +265,16 @@ abstract class ForwardingContract {
 		assertThat(this.owner.runs()).isEmpty();
 		assertThat(this.front.count("other-key")).isEqualTo(before + 1);
 		assertThat(send(to(this.owner, target).POST(BodyPublishers.noBody())).body()).isEqualTo("ran");
+	}
+
+	@Test
+	void aClientGainsNothingByASeal() throws Exception {
+		Origin claimed = new Origin("HTTP/1.1", "https", true, "admin", 443, "", "10.0.0.1", "10.0.0.1", 1);
+		String seal = new Secret("guess").seal(new Envelope("1", 1 << 20, "", claimed, new Headers()).fields());
+		for (Server server : List.of(this.owner, this.front)) {
+			assertThat(send(to(server, "/status/200").header(Marks.SEAL, seal)).statusCode()).isEqualTo(400);
+		}
+		assertThat(this.owner.runs()).isEmpty();
 	}
 
 	@Test
