@@ -40,6 +40,11 @@ record ElectedOwners(Election election, KeyedWork shards, KeyOwners keys) implem
 	}
 
 	@Override
+	public boolean isLeaving() {
+		return this.election.isTerminating();
+	}
+
+	@Override
 	public String ownSecret() {
 		return Objects.requireNonNull(this.election.settings().secret(),
 				"leader-election.forwarding.enabled must have the value that it had at build time, in all contexts");

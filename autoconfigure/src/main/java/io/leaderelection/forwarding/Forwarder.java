@@ -52,6 +52,8 @@ public final class Forwarder implements SmartLifecycle, AutoCloseable {
 
 	private final Reception reception;
 
+	private final Owners owners;
+
 	private volatile boolean running;
 
 	/**
@@ -67,6 +69,7 @@ public final class Forwarder implements SmartLifecycle, AutoCloseable {
 		this.monitor = monitor;
 		this.courier = new Courier(properties, owners, this.threads, tls);
 		this.reception = new Reception(owners);
+		this.owners = owners;
 	}
 
 	/** The 503 of a request that no handler has run. */
@@ -91,6 +94,14 @@ public final class Forwarder implements SmartLifecycle, AutoCloseable {
 	/** Takes the length that the request announces, or -1. */
 	Recording newRecording(long length) {
 		return new Recording(this.bytes, this.maxBody, length);
+	}
+
+	/**
+	 * Whether answers are to close their connections. A server that stops drops the next
+	 * request on each that is still open, and no client can tell whether that one ran.
+	 */
+	boolean sendsClientsAway() {
+		return this.owners.isLeaving();
 	}
 
 	Reception reception() {

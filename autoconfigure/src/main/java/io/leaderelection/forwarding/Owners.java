@@ -18,6 +18,11 @@ interface Owners {
 	/** What this replica has published. */
 	String ownSecret();
 
+	/** Whether this replica's web server is soon to stop. */
+	default boolean isLeaving() {
+		return false;
+	}
+
 	/**
 	 * One process that holds work.
 	 *

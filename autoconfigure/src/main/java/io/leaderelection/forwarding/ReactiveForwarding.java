@@ -61,6 +61,9 @@ final class ReactiveForwarding implements HttpHandlerDecoratorFactory, WebFilter
 			if (receipt instanceof Reply reply) {
 				return relay.relay(reply.answer());
 			}
+			if (seal == null && this.forwarder.sendsClientsAway()) {
+				response.beforeCommit(() -> Mono.fromRunnable(() -> response.getHeaders().set("Connection", "close")));
+			}
 			Visit visit = new Visit(request, relay, (Arrival) receipt);
 			return handler.handle(visit.request, relay)
 				.doFinally((signal) -> visit.end())

@@ -39,6 +39,9 @@ final class ServletReception implements Filter {
 			throws IOException, ServletException {
 		HttpServletRequest received = (HttpServletRequest) request;
 		String seal = received.getHeader(Marks.SEAL);
+		if (seal == null && this.forwarder.get().sendsClientsAway() && request.getProtocol().startsWith("HTTP/1")) {
+			((HttpServletResponse) response).setHeader("Connection", "close");
+		}
 		if (seal != null && request.getDispatcherType() == DispatcherType.REQUEST) {
 			receive(this.forwarder.get().reception().receive(seal), received, (HttpServletResponse) response, chain);
 		}

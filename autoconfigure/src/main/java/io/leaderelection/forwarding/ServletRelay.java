@@ -91,7 +91,11 @@ final class ServletRelay implements AsyncListener {
 	}
 
 	private void begin(Answer answer) throws IOException {
+		boolean closes = "close".equals(this.response.getHeader("Connection"));
 		this.response.reset();
+		if (closes) {
+			this.response.setHeader("Connection", "close");
+		}
 		this.response.setStatus(answer.status());
 		answer.headers().forEach((name, value) -> {
 			// HTTP/2 forbids that header.

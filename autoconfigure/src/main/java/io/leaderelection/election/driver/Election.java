@@ -244,6 +244,12 @@ public final class Election {
 		return (current != null) ? current.lease() : null;
 	}
 
+	/** Whether this replica has seen that its pod is being deleted. */
+	public boolean isTerminating() {
+		ElectionDriver current = this.driver;
+		return current != null && current.isTerminating();
+	}
+
 	public Map<String, String> orders() {
 		LeaseRecord lease = lease();
 		return (lease != null) ? lease.orders() : Map.of();

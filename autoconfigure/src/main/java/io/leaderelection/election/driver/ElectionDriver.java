@@ -68,6 +68,8 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 
 	private volatile long lastStepAt;
 
+	private volatile boolean terminating;
+
 	private volatile boolean left;
 
 	/** The term that writes belong to: from its grant until this replica stands again. */
@@ -230,6 +232,9 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 
 	@Override
 	public void tell(Input.Finding finding) {
+		if (finding instanceof Input.Terminating) {
+			this.terminating = true;
+		}
 		post(finding);
 		TermWork work = this.leader.work();
 		if (work == null || !finding.equals(new Input.WriteNow(work.term()))) {
@@ -310,6 +315,10 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 
 	@Nullable LeaseRecord lease() {
 		return this.lease;
+	}
+
+	boolean isTerminating() {
+		return this.terminating;
 	}
 
 	boolean isBroken() {
