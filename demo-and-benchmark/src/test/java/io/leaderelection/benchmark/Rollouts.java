@@ -10,11 +10,13 @@ import io.leaderelection.harness.ShardedRelease;
 import io.leaderelection.harness.Traffic;
 import io.leaderelection.harness.Traffic.Write;
 import io.leaderelection.recorder.RecordedWrites;
-import io.leaderelection.shardrecorder.RecordedOrders;
+import io.leaderelection.shardrecorder.MvcFeeds;
+import io.leaderelection.shardrecorder.RecordedCarts;
 import io.leaderelection.shardrecorder.RecordedShardEvents;
 
 /**
- * The part that writes through rolling updates, from a client that never retries.
+ * The part that writes through rolling updates, from a client that never retries, with
+ * streams open.
  */
 final class Rollouts {
 
@@ -33,7 +35,7 @@ final class Rollouts {
 	static void measure() {
 		try (Release release = new Release()) {
 			ShardedRelease sharded = new ShardedRelease(release, SHARDS, RecordedShardEvents.class,
-					RecordedWrites.class, RecordedOrders.class);
+					RecordedWrites.class, RecordedCarts.class, MvcFeeds.class);
 			sharded.helm(PRE_STOP);
 			sharded.awaitEven(release.awaitPods(3, PodView::isReady));
 			List<Double> moves = new ArrayList<>();
@@ -67,6 +69,7 @@ final class Rollouts {
 		Samples.save("rollout-writes", outcome.writes().size());
 		Samples.save("rollout-failed", outcome.failed().size());
 		Samples.save("rollout-repeated", outcome.repeated().size());
+		Samples.save("rollout-lost", outcome.lost().size());
 		Samples.save("rollout-cold", outcome.cold().size());
 		Samples.save("rollout-request", timed.stream().map(Write::millis).toList());
 	}
@@ -75,6 +78,7 @@ final class Rollouts {
 		Table table = Table.ofTargets("Rolling updates, with " + Table.median("rollout-writes") + " writes");
 		table.target("Failed writes", "%,.0f", Samples.worst("rollout-failed"), 0);
 		table.target("Repeated writes", "%,.0f", Samples.worst("rollout-repeated"), 0);
+		table.target("Lost writes", "%,.0f", Samples.worst("rollout-lost"), 0);
 		table.target("Terms with a write served cold", "%,.0f", Samples.worst("rollout-cold"), 0);
 		table.target("Moves for each shard, in the worst update", "%.2f", Samples.worst("rollout-moves"), 1.1);
 		table.target("The slowest request, ms", "%,.0f", Samples.worst("rollout-request"), 500);

@@ -1,18 +1,19 @@
 package io.leaderelection.harness;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.HttpURLConnection;
-import java.net.Proxy;
 import java.net.URI;
-import java.nio.charset.StandardCharsets;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Posts keyed and leader-only writes, each once and on a new connection. A write's line
- * has its name, its status or 0, when it began, its microseconds, and the answer.
+ * Posts keyed and leader-only writes, each once, beside {@link Watchers}. One thread
+ * opens a connection for each write, and the others keep theirs. A write's line has its
+ * name, its status or 0, when it began, its microseconds, and the answer.
  */
 final class OneShotClient {
 
@@ -22,25 +23,25 @@ final class OneShotClient {
 
 	private static final int TENANTS = 1000;
 
-	private static final int TIMEOUT_MILLIS = 30_000;
-
 	private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(40);
 
 	private OneShotClient() {
 	}
 
 	public static void main(String[] args) {
-		System.setProperty("http.keepAlive", "false");
+		System.setProperty("jdk.httpclient.allowRestrictedHeaders", "connection");
+		new Watchers(args[0]);
 		for (int thread = 0; thread < THREADS; thread++) {
 			boolean keyed = thread > 0;
 			String prefix = (keyed ? KEYED : "leader") + thread + "-";
+			String connection = (thread == 1) ? "close" : "keep-alive";
+			HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 			new Thread(() -> {
 				for (long number = 0;; number++) {
 					String name = prefix + number;
+					String path = keyed ? "/carts/t" + ThreadLocalRandom.current().nextInt(TENANTS) + "/" : "/writes/";
 					long began = System.nanoTime();
-					String[] outcome = post(
-							args[0] + (keyed ? "/tenants/t" + ThreadLocalRandom.current().nextInt(TENANTS) + "/orders?"
-									: "/writes/") + name);
+					String[] outcome = post(http, args[0] + path + name, connection);
 					System.out.println(name + " " + outcome[0] + " " + began + " " + (System.nanoTime() - began) / 1000
 							+ " " + outcome[1].replace('\n', ' '));
 					LockSupport.parkNanos(PAUSE);
@@ -49,23 +50,17 @@ final class OneShotClient {
 		}
 	}
 
-	private static String[] post(String url) {
+	/** The JDK never sends a POST again. */
+	private static String[] post(HttpClient http, String url, String connection) {
 		try {
-			HttpURLConnection connection = (HttpURLConnection) URI.create(url).toURL().openConnection(Proxy.NO_PROXY);
-			connection.setConnectTimeout(TIMEOUT_MILLIS);
-			connection.setReadTimeout(TIMEOUT_MILLIS);
-			connection.setRequestProperty("Accept", "application/json");
-			// The JDK never sends a streamed request again.
-			connection.setFixedLengthStreamingMode(0);
-			connection.setDoOutput(true);
-			connection.getOutputStream().close();
-			int status = connection.getResponseCode();
-			try (InputStream body = (status < 400) ? connection.getInputStream() : connection.getErrorStream()) {
-				return new String[] { Integer.toString(status),
-						(body != null) ? new String(body.readAllBytes(), StandardCharsets.UTF_8) : "" };
-			}
+			HttpResponse<String> answer = http.send(HttpRequest.newBuilder(URI.create(url))
+				.headers("Accept", "application/json", "Connection", connection)
+				.timeout(Duration.ofSeconds(30))
+				.POST(HttpRequest.BodyPublishers.noBody())
+				.build(), HttpResponse.BodyHandlers.ofString());
+			return new String[] { Integer.toString(answer.statusCode()), answer.body() };
 		}
-		catch (IOException ex) {
+		catch (IOException | InterruptedException ex) {
 			return new String[] { "0", ex.toString() };
 		}
 	}

@@ -11,13 +11,14 @@ import java.util.stream.LongStream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.leaderelection.recorder.RecordedWrites;
-import io.leaderelection.shardrecorder.RecordedOrders;
+import io.leaderelection.shardrecorder.MvcFeeds;
+import io.leaderelection.shardrecorder.RecordedCarts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * The writes of a {@link OneShotClient} through the ordinary Service of a release that
- * has {@link RecordedWrites} and {@link RecordedOrders}.
+ * has {@link RecordedWrites}, {@link RecordedCarts} and {@link MvcFeeds}.
  */
 public final class Traffic implements AutoCloseable {
 
@@ -42,6 +43,7 @@ public final class Traffic implements AutoCloseable {
 					}
 				});
 		awaitWrites(50);
+		Release.await("the streams").until(() -> Watchers.areServedIn(release.logs()));
 	}
 
 	public void awaitWrites(int count) {
@@ -68,21 +70,33 @@ public final class Traffic implements AutoCloseable {
 		List<Write> all = List.copyOf(this.writes);
 		List<Write> served = all.stream().filter((write) -> write.status() == 200).toList();
 		Map<String, Long> runs = Release.await("the pods' record of each write")
-			.until(this::countRuns, (known) -> served.stream().map(Write::name).allMatch(known::containsKey));
+			.until(() -> count(RecordedWrites.MARK),
+					(known) -> served.stream().map(Write::name).allMatch(known::containsKey));
 		return new Outcome(all, all.stream().filter((write) -> write.status() != 200).toList(),
-				runs.keySet().stream().filter((name) -> runs.get(name) > 1).toList(), findCold(served, end));
+				runs.keySet().stream().filter((name) -> runs.get(name) > 1).toList(), findCold(served, end),
+				findLost(served));
 	}
 
-	private Map<String, Long> countRuns() {
+	/** A pod that has gone has unloaded all its states. */
+	private List<Write> findLost(List<Write> served) {
+		List<String> pods = this.release.pods().stream().map(PodView::name).toList();
+		Map<String, Long> saves = count(RecordedCarts.SAVED);
+		return served.stream()
+			.filter((write) -> write.isKeyed() && !pods.contains(write.receipt().required("pod").asText()))
+			.filter((write) -> saves.getOrDefault(write.name(), 0L) != 1)
+			.toList();
+	}
+
+	private Map<String, Long> count(String mark) {
 		return this.release.logs()
 			.lines()
-			.filter((line) -> line.contains(RecordedWrites.MARK))
+			.filter((line) -> line.contains(mark))
 			.map((line) -> line.substring(line.lastIndexOf(' ') + 1))
 			.collect(Collectors.groupingBy(Function.identity(), Collectors.counting()));
 	}
 
 	/**
-	 * One state serves a whole term of a shard, so that term's orders count up from 1.
+	 * One state serves a whole term of a shard, so that term's writes count up from 1.
 	 * Only a write that is still under way can leave a gap, and it began after the end.
 	 */
 	private static List<String> findCold(List<Write> served, long end) {
@@ -127,9 +141,11 @@ public final class Traffic implements AutoCloseable {
 	 * What has come of the writes.
 	 *
 	 * @param repeated the names of those that a handler ran more than once
-	 * @param cold the terms whose orders were not all served by that term's one state
+	 * @param cold the terms whose writes were not all served by that term's one state
+	 * @param lost those that were acknowledged, and not saved exactly once
 	 */
-	public record Outcome(List<Write> writes, List<Write> failed, List<String> repeated, List<String> cold) {
+	public record Outcome(List<Write> writes, List<Write> failed, List<String> repeated, List<String> cold,
+			List<Write> lost) {
 	}
 
 }
