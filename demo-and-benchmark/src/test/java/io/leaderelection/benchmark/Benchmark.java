@@ -42,6 +42,7 @@ public final class Benchmark {
 		parts.put("shard-load", ShardLoad::measure);
 		parts.put("shard-camel", CamelShards::measure);
 		parts.put("forwarding", Forwarding::measure);
+		parts.put("graceful-move", GracefulMoves::measure);
 		parts.put("keyed-jobs", KeyedJobs::measure);
 		parts.put("controller", Controllers::measure);
 		parts.put("keyed-billing", KeyedBilling::measure);
@@ -78,7 +79,7 @@ public final class Benchmark {
 		if (!isInsideTheNode()) {
 			System.out.print(Report.markdown() + ShardReport.markdown() + Rollouts.markdown() + Forwarding.markdown()
 					+ KeyedJobs.markdown() + KeyedBilling.markdown() + Controllers.markdown() + CronLoading.markdown()
-					+ Outage.markdown());
+					+ GracefulMoves.markdown() + Outage.markdown());
 			if (Plot.hasRows()) {
 				System.out.println("\nThe plot is "
 						+ Files.writeString(Project.TARGET.resolve("benchmark/failover.svg"), Plot.svg()));
