@@ -3,6 +3,7 @@ package io.leaderelection.queue.rules;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,6 +43,9 @@ public final class Agenda {
 
 	private final RecentKeys recent = new RecentKeys();
 
+	/** The order in which the keys of {@link Lane#RECENT} were added. */
+	private final Map<String, Long> recency = new HashMap<>();
+
 	private int overtakes;
 
 	/**
@@ -74,7 +78,17 @@ public final class Agenda {
 	 * @param listed those of them that exist
 	 */
 	public void takeOver(Collection<String> listed, long now) {
-		this.recent.take(this.mayRun).forEach((key) -> enter(Lane.RECENT, key, now));
+		Map<String, Long> taken = this.recent.take(this.mayRun);
+		taken.keySet().forEach((key) -> enter(Lane.RECENT, key, now));
+		// The newest are the least likely done, whichever shard brought them.
+		Map<String, Long> waiting = new HashMap<>(lane(Lane.RECENT));
+		this.recency.putAll(taken);
+		this.recency.keySet().retainAll(waiting.keySet());
+		lane(Lane.RECENT).clear();
+		this.recency.entrySet()
+			.stream()
+			.sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+			.forEach((each) -> lane(Lane.RECENT).put(each.getKey(), waiting.getOrDefault(each.getKey(), now)));
 		listed.forEach((key) -> enter(Lane.BACKLOG, key, now));
 	}
 
@@ -106,6 +120,7 @@ public final class Agenda {
 	public @Nullable String start() {
 		for (Turn turn = next(); turn != null; turn = next()) {
 			lane(turn.lane()).remove(turn.key());
+			this.recency.remove(turn.key());
 			if (this.mayRun.test(turn.key())) {
 				this.running.put(turn.key(), turn);
 				return turn.key();

@@ -1,10 +1,7 @@
 package io.leaderelection.queue.rules;
 
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -21,15 +18,17 @@ final class RecentKeys {
 
 	static final long KEPT_FOR = 15 * 60 * Timings.SECOND;
 
-	/** Oldest first, each with the {@link #served} time of its last add. */
-	private final Map<String, Long> addedAt = new LinkedHashMap<>();
+	/** Each key's last add, oldest first. */
+	private final Map<String, Add> addedAt = new LinkedHashMap<>();
+
+	private long adds;
 
 	/** A clock that runs only while every key has an owner. */
 	private long served;
 
 	void remember(String key) {
 		this.addedAt.remove(key);
-		this.addedAt.put(key, this.served);
+		this.addedAt.put(key, new Add(this.adds++, this.served));
 		if (this.addedAt.size() > MOST) {
 			this.addedAt.remove(this.addedAt.keySet().iterator().next());
 		}
@@ -41,22 +40,29 @@ final class RecentKeys {
 	 */
 	void age(long nanos, long leaseDuration) {
 		this.served += nanos;
-		Iterator<Long> oldestFirst = this.addedAt.values().iterator();
-		while (oldestFirst.hasNext() && this.served - oldestFirst.next() > KEPT_FOR + leaseDuration) {
+		Iterator<Add> oldestFirst = this.addedAt.values().iterator();
+		while (oldestFirst.hasNext() && this.served - oldestFirst.next().served() > KEPT_FOR + leaseDuration) {
 			oldestFirst.remove();
 		}
 	}
 
-	/** Removes keys, and gives the newest first: those are the least likely done. */
-	List<String> take(Predicate<String> wanted) {
-		List<String> taken = new ArrayList<>(keys().filter(wanted).toList());
-		taken.forEach(this.addedAt::remove);
-		Collections.reverse(taken);
+	/** Removes keys, and gives each with a number that grows from add to add. */
+	Map<String, Long> take(Predicate<String> wanted) {
+		Map<String, Long> taken = new LinkedHashMap<>();
+		this.addedAt.forEach((key, add) -> {
+			if (wanted.test(key)) {
+				taken.put(key, add.number());
+			}
+		});
+		taken.keySet().forEach(this.addedAt::remove);
 		return taken;
 	}
 
 	Stream<String> keys() {
 		return this.addedAt.keySet().stream();
+	}
+
+	private record Add(long number, long served) {
 	}
 
 }

@@ -58,6 +58,18 @@ class AgendaTests {
 	}
 
 	@Test
+	void theLatestAddGoesFirstWhicheverShardCameFirst() {
+		List<String> owned = new ArrayList<>();
+		Agenda sharded = new Agenda(3, owned::contains, (key) -> false);
+		Stream.of("a", "b", "c").forEach((key) -> sharded.add(key, 0));
+		for (String key : List.of("b", "c", "a")) {
+			owned.add(key);
+			sharded.takeOver(List.of(), 0);
+		}
+		assertThat(Stream.generate(sharded::start).limit(3)).containsExactly("c", "b", "a");
+	}
+
+	@Test
 	void endlessEventsDoNotStarveTheBacklog() {
 		takeOver("quiet");
 		IntStream.range(0, 100).forEach((i) -> this.agenda.add("event" + i, 1));
