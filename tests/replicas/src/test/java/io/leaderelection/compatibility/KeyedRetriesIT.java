@@ -38,8 +38,7 @@ class KeyedRetriesIT extends ArenaSuite {
 	@Test
 	void realWorkGoesOnBesideRetriesAHandoverAndOrders() {
 		this.arena.allowShards();
-		Application application = billing(current(), 3000, 5, this.due.plusSeconds(20), 20)
-			.withSource(RecordedShardEvents.class)
+		Application application = billing(current(RecordedShardEvents.class), 3000, 5, this.due.plusSeconds(20), 20)
 			.withJvmOptions("-Dbilled.works=true")
 			.with("--leader-election.shards=8");
 		Replica leaving = start(application);
@@ -74,7 +73,7 @@ class KeyedRetriesIT extends ArenaSuite {
 
 	@Test
 	void theLastReleaseAndThisOneLoseNoneOfEachOthersRetries() {
-		Application released = OldProgram.of(Version.LAST, Build.of(Version.LAST));
+		Application released = OldProgram.of(Version.LAST, Build.of(Version.LAST)).withPackageOf(BilledKeyedJob.class);
 		Instant never = this.due.plusSeconds(3600);
 		Replica first = start(billing(released, 4000, 1, never, 3600));
 		// It starts no key while so many await a retry.
@@ -91,16 +90,18 @@ class KeyedRetriesIT extends ArenaSuite {
 		awaitKeys(4000, (attempt) -> attempt.billed() && attempt.due() == this.due.toEpochMilli());
 	}
 
-	private static Application current() {
-		return Application.sample().with(Arena.QUICK);
+	private static Application current(Class<?>... recorders) {
+		return Application.sample()
+			.with(Arena.QUICK)
+			.withPackageOf(
+					Stream.concat(Stream.of(BilledKeyedJob.class), Stream.of(recorders)).toArray(Class<?>[]::new));
 	}
 
 	private Application billing(Application application, int keys, int declinedOneIn, Instant declinedUntil,
 			int retrySeconds) {
-		return application.withPackageOf(BilledKeyedJob.class)
-			.withJvmOptions("-Dbilled.keys=" + keys, "-Dbilled.declined=" + declinedOneIn,
-					"-Dbilled.until=" + declinedUntil.toEpochMilli(), "-Dbilled.retry=" + retrySeconds, "-Dbilled.cron="
-							+ DateTimeFormatter.ofPattern("s m H d M *").format(this.due.atZone(ZoneOffset.UTC)));
+		return application.withJvmOptions("-Dbilled.keys=" + keys, "-Dbilled.declined=" + declinedOneIn,
+				"-Dbilled.until=" + declinedUntil.toEpochMilli(), "-Dbilled.retry=" + retrySeconds,
+				"-Dbilled.cron=" + DateTimeFormatter.ofPattern("s m H d M *").format(this.due.atZone(ZoneOffset.UTC)));
 	}
 
 	private Replica start(Application application) {
