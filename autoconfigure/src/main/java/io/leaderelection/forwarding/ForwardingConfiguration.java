@@ -37,7 +37,7 @@ class ForwardingConfiguration {
 	/** What an open request takes of the heap, in the server and here, and some more. */
 	private static final int SERVLET_REQUEST_BYTES = 160 << 10;
 
-	private static final int REACTIVE_REQUEST_BYTES = 48 << 10;
+	private static final int REACTIVE_REQUEST_BYTES = 96 << 10;
 
 	@Bean
 	Feature leaderElectionForwardingCheck() {

@@ -1,6 +1,7 @@
 package io.leaderelection.forwarding;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -23,6 +24,9 @@ import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
  * out.
  */
 class ReactiveRelay extends ServerHttpResponseDecorator {
+
+	/** Netty takes 128 buffers ahead of a slow client, whatever their size. */
+	private static final int SLICE_BYTES = 512;
 
 	private volatile boolean relaying;
 
@@ -52,20 +56,26 @@ class ReactiveRelay extends ServerHttpResponseDecorator {
 		setStatusCode(HttpStatusCode.valueOf(answer.status()));
 		answer.headers().forEach(getHeaders()::add);
 		Answer.Rest rest = answer.rest();
-		Mono<DataBuffer> first = (answer.first().length > 0) ? Mono.just(bufferFactory().wrap(answer.first()))
-				: Mono.empty();
+
 		if (rest == null) {
-			return (answer.first().length > 0) ? writeWith(first) : setComplete();
+			return (answer.first().length > 0) ? writeWith(Mono.just(bufferFactory().wrap(answer.first())))
+					: setComplete();
 		}
-		// Netty asks for many parts ahead, but subscribes to one only when the last is
-		// written. So a part fetches its piece no sooner.
+		// Parts are asked for ahead too, so each fetches its piece only when it is read.
 		AtomicBoolean ended = new AtomicBoolean();
-		Mono<DataBuffer> next = Mono.defer(() -> ended.get() ? Mono.empty() : nextPiece(rest))
+		Flux<DataBuffer> next = Mono.defer(() -> ended.get() ? Mono.empty() : nextPiece(rest))
 			.doOnNext((piece) -> ended.set(piece.length == 0))
-			.filter((piece) -> piece.length > 0)
-			.map(bufferFactory()::wrap);
-		return writeAndFlushWith(Flux.just(first).concatWith(Mono.just(next).repeat(() -> !ended.get())))
+			.flatMapMany(this::slices);
+		return writeAndFlushWith(
+				Flux.just(slices(answer.first())).concatWith(Mono.just(next).repeat(() -> !ended.get())))
 			.doFinally((signal) -> rest.abandon());
+	}
+
+	private Flux<DataBuffer> slices(byte[] piece) {
+		return Flux.range(0, (piece.length + SLICE_BYTES - 1) / SLICE_BYTES)
+			.map((index) -> index * SLICE_BYTES)
+			.map((start) -> bufferFactory()
+				.wrap(ByteBuffer.wrap(piece, start, Math.min(SLICE_BYTES, piece.length - start)).slice()));
 	}
 
 	// The failure has no cause. Spring would take a reset for the client's leaving, and
