@@ -22,6 +22,9 @@ final class PackedSpan {
 	/** A range to redo is rounded out to so many parts of its span. */
 	private static final int PARTS = 127;
 
+	/** Stored by their place here. */
+	private static final List<Kind> KINDS = List.of(Kind.SCHEDULED, Kind.EXTRA, Kind.PLACE, Kind.FAILED);
+
 	private static final int RUNNING = 4;
 
 	private static final int ORDERED = 8;
@@ -62,7 +65,7 @@ final class PackedSpan {
 	private static void write(ByteArrayOutputStream out, OpenRun run, long base) {
 		AttemptCounts tries = run.tries();
 		write(out,
-				run.kind().ordinal() + (tries.running() ? RUNNING : 0) + (run.ordered() ? ORDERED : 0)
+				KINDS.indexOf(run.kind()) + (tries.running() ? RUNNING : 0) + (run.ordered() ? ORDERED : 0)
 						+ (run.again() ? AGAIN : 0) + ((run.then() != null) ? FOLLOWED : 0),
 				offset(run.covered(), base), offset(run.due(), run.covered()),
 				offset((tries.retryAt() != null) ? run.nextAttempt() : 0, base), offset(run.redoUntil(), base),
@@ -133,7 +136,7 @@ final class PackedSpan {
 		long redoUntil = time(in, base);
 		AttemptCounts tries = new AttemptCounts(count(in), count(in), count(in), (flags & RUNNING) != 0,
 				(retryAt > 0) ? Instant.ofEpochMilli(retryAt) : null);
-		return new OpenRun(position, Kind.values()[flags % RUNNING], due, covered, tries, (flags & ORDERED) != 0,
+		return new OpenRun(position, KINDS.get(flags % RUNNING), due, covered, tries, (flags & ORDERED) != 0,
 				(flags & AGAIN) != 0, redoUntil, ((flags & FOLLOWED) != 0) ? run(in, position, base) : null);
 	}
 
