@@ -2,6 +2,31 @@
 Takes a dict that describes the application, checks it against the values, and gives the JSON that every other include takes.
 The election's settings are at its top, with durations in milliseconds, and the description is under "app".
 "given" has those that the values set. For the others, the top has what the pod is shaped for.
+
+The dict must have:
+  root                Your chart's "."
+  name                The Lease's default name, and the start of every object's name
+  serviceAccount      The account that the pods run as
+  selector            The labels that select the pods, as YAML text or a map
+
+It may have:
+  labels              Labels for the library's objects, in the same form
+  maxReplicas         The most replicas that may run. If unknown, several are assumed.
+                      Default: autoscaling.maxReplicas if autoscaling.enabled, else replicaCount
+  ports               The leader Service's ports. Default: service.port, to the container's port "http"
+  managementPort      Actuator's port. Default: 8081
+  probePort           That port's name, if your container declares it
+  healthPath, scheme  Where the probes go. Default: /actuator/health, HTTP
+  probes              Timings, under startup, liveness and readiness. Default: as in leader-elected-app
+  preStopSeconds      How long a deleted pod keeps serving. Default: 5
+                      With a hook of your own, give its length and leave out leader-election.preStop.
+  gracePeriodSeconds  Your own grace period. One that is too short for the drain is refused.
+  strategy            Your own strategy. One that could never replace the leader is refused.
+  ownProperties       The names of your own variables. Those that would override the library's are refused.
+  disruptionBudget    Whether your chart has one, which needs ready followers. Default: false
+  otherRoles          Whether the account has rights beyond the library's Role. Default: false
+  roleName            The Role's name. Default: NAME-leader-election
+  extraRules          More rules for the Role
 */}}
 {{- define "leader-election.settings" -}}
 {{- range list "root" "name" "serviceAccount" "selector" -}}

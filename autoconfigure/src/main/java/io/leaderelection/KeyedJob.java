@@ -12,7 +12,8 @@ import java.util.Map;
  * A key never overlaps itself. Its due times that pass while it cannot run become one
  * run, for the oldest, unless its schedule says {@link Schedule#catchUpEach}. A crash
  * repeats the runs that have ended since the last renewal, so make a run safe to repeat.
- * A handover repeats none while up to 5,000 keys await a retry.
+ * A handover repeats none while the Lease can list the keys that await a retry, which is
+ * usually 5,000.
  */
 public interface KeyedJob {
 

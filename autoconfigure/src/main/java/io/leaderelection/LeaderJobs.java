@@ -36,7 +36,7 @@ public interface LeaderJobs {
 	/**
 	 * Runs a job once on the leader, even if it is paused, as soon as no run of it is in
 	 * progress. If a run is owed or awaits a retry, that is the one. Orders that have not
-	 * been begun become one.
+	 * been begun become one. It also ends the job's wait for this replica's runners.
 	 * @throws IllegalArgumentException for a keyed job
 	 */
 	CompletableFuture<Void> runNow(String job);

@@ -16,7 +16,8 @@ import java.lang.annotation.Target;
  * A call that no other replica makes throws {@link NotLeaderException} instead: one
  * inside a request, a delivered message or other leader work, unless it is a
  * {@link #broadcast}. So does a Kotlin function whose result cannot be null, and a repeat
- * by retry advice.
+ * by retry advice. Publishing an event throws at once if its listener would be refused
+ * after the commit.
  * <p>
  * With {@code leader-election.forwarding.enabled}, a controller's request is passed to
  * the replica that may serve it.
@@ -71,7 +72,8 @@ public @interface LeaderOnly {
 	 * A SpEL expression for each call's key, such as {@code #tenant} or
 	 * {@code #order.tenant}, in place of {@link #value}. The key is the result's
 	 * {@code toString()}, which must be the same on every replica. A call whose key is
-	 * {@code null} throws {@link IllegalArgumentException}, and does not run.
+	 * {@code null}, a set, a map or an object without a {@code toString()} throws
+	 * {@link IllegalArgumentException}, and does not run.
 	 */
 	String key() default "";
 

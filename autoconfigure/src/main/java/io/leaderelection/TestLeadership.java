@@ -8,6 +8,9 @@ package io.leaderelection;
  * the listeners have run and ended leader work has stopped, and does nothing if the
  * replica already has the role. Each throws {@link IllegalStateException} if the election
  * is on or the change does not complete.
+ * <p>
+ * Spring reuses a test's context. So without {@code @AutoConfigureLeadership}, call
+ * {@link #grant()} after each test.
  */
 public interface TestLeadership {
 
