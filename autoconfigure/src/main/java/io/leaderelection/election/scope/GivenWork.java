@@ -10,6 +10,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.UnaryOperator;
 
 import io.leaderelection.Term;
 import org.jspecify.annotations.Nullable;
@@ -48,10 +49,21 @@ public final class GivenWork {
 		return (code) -> give(Objects.requireNonNull(code, "The task must not be null"), threads);
 	}
 
+	/** For a term whose work has stopped. */
+	static UnaryOperator<Executor> rejecting(Term term) {
+		return (threads) -> (code) -> {
+			throw rejection(term);
+		};
+	}
+
+	private static RejectedExecutionException rejection(Term term) {
+		return new RejectedExecutionException("The work of " + term + " has been stopped");
+	}
+
 	private void give(Runnable code, Executor threads) {
 		Task task = new Task(code);
 		if (isCutShort() || !task.enqueue()) {
-			throw new RejectedExecutionException("The work of " + this.work.term() + " has been stopped");
+			throw rejection(this.work.term());
 		}
 		try {
 			threads.execute(new Ticket(task));

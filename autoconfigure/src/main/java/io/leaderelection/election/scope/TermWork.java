@@ -344,6 +344,8 @@ public final class TermWork {
 	void ended(WorkPermit permit) {
 		int left = this.permits.remove(permit) ? count(this.running.decrementAndGet()) : -1;
 		if (left == 0) {
+			// A term that someone keeps must not keep its work and its state.
+			this.term.setExecutors(GivenWork.rejecting(this.term));
 			this.onStopped.run();
 		}
 		else if (left == 1 && this.state != null) {
