@@ -108,7 +108,8 @@ final class NightlyAudit {
 	/** Returns how many reruns were ordered. */
 	int close(long owedUntil) {
 		require(this.ends.keySet().containsAll(this.reruns.keySet()), "a rerun is lost");
-		for (Instant due = this.firstStored; due.toEpochMilli() < owedUntil; due = after(due)) {
+		require(this.firstStored != null, "the job's progress is never stored");
+		for (Instant due = this.firstStored; due != null && due.toEpochMilli() < owedUntil; due = after(due)) {
 			require(this.ends.containsKey(due), "a night is lost");
 		}
 		LeaseRecord lease = this.simulation.server.lease(JobServer.ELECTION);

@@ -122,7 +122,8 @@ final class KeyReader {
 			// A slow source must have rests, in which nothing waits for it.
 			long next = (((now - asked < this.period / 2) ? asked : now) / this.period + 1) * this.period;
 			this.nextRegular = next;
-			this.dispatcher.readingEnded(sweeps, number);
+			// An order is not refused on an answer that is not believed.
+			this.dispatcher.readingEnded(doubtsEmptiness(asked) ? List.of() : sweeps, number);
 			plan(plan, served ? next : Math.min(next, now + Duration.ofNanos(this.timings.headStart()).toMillis()));
 		}
 		waiting.forEach(WorkPermit::close);
@@ -142,7 +143,7 @@ final class KeyReader {
 			return false;
 		}
 		this.emptySince = any.get() ? Sweep.NEVER : Math.min(this.emptySince, asked);
-		boolean doubted = !any.get() && asked - this.emptySince < DOUBTS_EMPTINESS_FOR.toMillis();
+		boolean doubted = doubtsEmptiness(asked);
 		boolean served = true;
 		for (OwnedSweep owned : sweeps) {
 			served &= this.dispatcher.setKeys(owned, keys, asked, doubted);
@@ -152,6 +153,10 @@ final class KeyReader {
 		}
 		this.toldOfDoubt = !served;
 		return served;
+	}
+
+	private boolean doubtsEmptiness(long asked) {
+		return this.emptySince != Sweep.NEVER && asked - this.emptySince < DOUBTS_EMPTINESS_FOR.toMillis();
 	}
 
 	private @Nullable List<Key> ask(List<OwnedSweep> sweeps, LongPredicate wanted) {
