@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 import io.leaderelection.JobStatus;
@@ -25,10 +26,10 @@ import io.leaderelection.jobs.rules.Orders;
 import io.leaderelection.jobs.rules.Progress;
 import io.leaderelection.jobs.rules.RunOrder;
 import io.leaderelection.jobs.rules.keyed.KeyOrder;
-import io.leaderelection.jobs.rules.keyed.KeyState;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.util.Assert;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Shows one context's jobs as the Lease has them, and writes orders to it.
@@ -41,7 +42,8 @@ final class ElectionJobs implements LeaderJobs {
 
 	private final OrderWriter writer;
 
-	private final RefreshOrders refreshes;
+	/** Lazy, so that no class of keyed jobs is loaded without one. */
+	private final SingletonSupplier<Function<String, CompletableFuture<Void>>> refreshes;
 
 	private final Startup startup;
 
@@ -50,7 +52,7 @@ final class ElectionJobs implements LeaderJobs {
 		this.election = election;
 		this.beans = beans;
 		this.writer = new OrderWriter(election, off);
-		this.refreshes = new RefreshOrders(this.writer);
+		this.refreshes = SingletonSupplier.of(() -> new RefreshOrders(this.writer)::give);
 	}
 
 	@Override
@@ -73,7 +75,7 @@ final class ElectionJobs implements LeaderJobs {
 						.filter(Progress.NEVER::isAfter)
 						.orElse(null),
 					attempts, fault.map(Fault::text).orElse(null), fault.map(Fault::at).orElse(null),
-					this.beans.failedKeys(this.election, job).orElse(0));
+					this.beans.failedKeys(job).orElse(0));
 		}).toList();
 	}
 
@@ -126,11 +128,13 @@ final class ElectionJobs implements LeaderJobs {
 
 	@Override
 	public CompletableFuture<Void> refresh(String job) {
-		return this.refreshes.give(keyed(job));
+		return this.refreshes.obtain().apply(keyed(job));
 	}
 
-	KeyState stateOf(String job, String key) {
-		return this.beans.stateOf(keyed(job), key);
+	/** Refuses a job that has no keys. */
+	Optional<KeyedView> viewOf(String job) {
+		keyed(job);
+		return this.beans.keyedView();
 	}
 
 	private CompletableFuture<Void> give(String job, @Nullable String key, @Nullable Instant due) {

@@ -29,7 +29,7 @@ class JobsConfiguration {
 	@Bean
 	JobsFeature leaderElectionJobsFeature(Election election, ScheduledBeans scheduled) {
 		return new JobsFeature(new ScheduleReport(scheduled::jobNames, (job) -> scheduled.progress(election, job),
-				(job) -> scheduled.failedKeys(election, job), election.platform()::wallTime));
+				scheduled::failedKeys, election.platform()::wallTime));
 	}
 
 	@Bean

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 import io.leaderelection.JobStatus;
@@ -58,7 +59,8 @@ public class ScheduleEndpoint {
 	private Map<String, @Nullable Object> describe(String job, String key) {
 		try {
 			// An application's own LeaderJobs knows no keys.
-			KeyState state = (this.jobs instanceof ElectionJobs own) ? own.stateOf(job, key) : KeyState.ELSEWHERE;
+			Optional<KeyedView> view = (this.jobs instanceof ElectionJobs own) ? own.viewOf(job) : Optional.empty();
+			KeyState state = view.isPresent() ? view.get().stateOf(job, key) : KeyState.ELSEWHERE;
 			Map<String, @Nullable Object> fields = new LinkedHashMap<>();
 			fields.put("state", state.phase().name());
 			fields.put("due", Objects.toString(state.due(), null));

@@ -21,11 +21,8 @@ import io.leaderelection.election.scan.AnnotatedMethods;
 import io.leaderelection.election.scan.StartupCheck;
 import io.leaderelection.election.support.MisconfigurationException;
 import io.leaderelection.jobs.driver.FixedScheduler;
-import io.leaderelection.jobs.driver.keyed.KeyedScheduler;
 import io.leaderelection.jobs.rules.JobNotes;
 import io.leaderelection.jobs.rules.Progress;
-import io.leaderelection.jobs.rules.keyed.KeyState;
-import io.leaderelection.jobs.rules.keyed.KeyedProgress;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.scope.ScopedProxyUtils;
@@ -59,7 +56,7 @@ public final class ScheduledBeans implements BeanPostProcessor, StartupCheck {
 	/** Absent until the election starts. */
 	private volatile @Nullable FixedScheduler scheduler;
 
-	private volatile @Nullable KeyedScheduler sweeper;
+	private volatile @Nullable KeyedView keyedView;
 
 	private final Supplier<Map<String, Supplier<KeyedJob>>> findKeyed;
 
@@ -184,8 +181,7 @@ public final class ScheduledBeans implements BeanPostProcessor, StartupCheck {
 		if (!this.keyed.containsKey(job)) {
 			return JobNotes.read(notes(election), job);
 		}
-		KeyedProgress progress = keyedProgress(election, job);
-		return progress.spans().isEmpty() ? Optional.empty() : Optional.of(progress.summary());
+		return keyedView().flatMap((view) -> view.summary(job));
 	}
 
 	Map<String, String> notes(Election election) {
@@ -193,24 +189,18 @@ public final class ScheduledBeans implements BeanPostProcessor, StartupCheck {
 		return (current != null) ? current.latestNotes() : election.notes();
 	}
 
-	private KeyedProgress keyedProgress(Election election, String job) {
-		KeyedScheduler current = this.sweeper;
-		KeyedProgress stored = KeyedScheduler.progressIn(election.lease(), job);
-		return (current != null) ? stored.merge(current.latest(job)) : stored;
-	}
-
-	OptionalInt failedKeys(Election election, String job) {
-		return this.keyed.containsKey(job) ? OptionalInt.of(keyedProgress(election, job).failedKeys())
+	OptionalInt failedKeys(String job) {
+		return this.keyed.containsKey(job) ? OptionalInt.of(keyedView().map((view) -> view.failedKeys(job)).orElse(0))
 				: OptionalInt.empty();
 	}
 
-	KeyState stateOf(String job, String key) {
-		KeyedScheduler current = this.sweeper;
-		return (current != null) ? current.stateOf(job, key) : KeyState.ELSEWHERE;
+	/** Absent until the election starts. */
+	Optional<KeyedView> keyedView() {
+		return Optional.ofNullable(this.keyedView);
 	}
 
-	void sweptBy(KeyedScheduler latest) {
-		this.sweeper = latest;
+	void sweptBy(KeyedView latest) {
+		this.keyedView = latest;
 	}
 
 	void scheduledBy(FixedScheduler latest) {

@@ -340,7 +340,7 @@ class KeyedJobTests {
 				LockSupport.parkNanos(1_000_000);
 			}
 		};
-		off().run((context) -> {
+		off("leader-election.retry-period=2s").run((context) -> {
 			for (int losses = 1; losses <= 2; losses++) {
 				int begun = losses;
 				await().until(() -> runs.get() == begun);

@@ -213,8 +213,8 @@ class ShardSettingTests {
 			Thread.currentThread().setContextClassLoader(usual);
 		}
 		assertThat(loaded).contains(KubernetesBackend.class.getName())
-			.filteredOn((name) -> name.startsWith("io.leaderelection.")
-					&& (name.contains(".shard.") || name.contains(".keyed.")))
+			.filteredOn((name) -> name.startsWith("io.leaderelection.") && (name.contains(".shards.rules.")
+					|| name.contains(".shards.driver.") || name.contains(".keyed.")))
 			.isEmpty();
 	}
 
