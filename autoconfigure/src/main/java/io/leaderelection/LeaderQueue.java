@@ -31,8 +31,9 @@ public final class LeaderQueue {
 	/**
 	 * Creates a queue with 4 workers on each replica.
 	 * @param keys gives every key that exists. It is called on a thread of its own, when
-	 * this replica gains keys or hands them over. If it throws, as it should until a
-	 * cache has synced, the gained keys wait and it is asked again.
+	 * this replica gains keys, hands them over or stops, or a new replica gains some. If
+	 * it throws, as it should until a cache has synced, the gained keys wait and it is
+	 * asked again.
 	 */
 	public static LeaderQueue of(Supplier<? extends Collection<String>> keys, Handler handler) {
 		return new LeaderQueue(new QueueLink<>(Objects.requireNonNull(keys, "The supplier of keys must not be null"),
@@ -57,8 +58,9 @@ public final class LeaderQueue {
 	 * Asks for a key to be handled. Any thread may call it, and it waits for no handler.
 	 * Adds of a waiting key become one, and those during its run give one more run.
 	 * <p>
-	 * Nothing is sent to the owner, which must make the same call. Any other replica only
-	 * remembers the key, in case it takes over.
+	 * The owner must make the same call. Any other replica remembers the key, in case it
+	 * takes over. If the key no longer exists, it may also leave it in the Lease for a
+	 * while, for an owner that started too late to see it.
 	 */
 	public void add(String key) {
 		add(key, Duration.ZERO);

@@ -1,18 +1,25 @@
 package io.leaderelection.queue;
 
 import java.lang.reflect.Field;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 
 import io.leaderelection.LeaderQueue;
 import io.leaderelection.election.concurrent.WallTimer;
 import io.leaderelection.election.context.DistinctBeans;
 import io.leaderelection.election.context.ElectionStart;
 import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.rules.Failure;
+import io.leaderelection.election.rules.LeaseRecord;
+import io.leaderelection.election.rules.LeaseStore;
+import io.leaderelection.election.rules.Reply;
 import io.leaderelection.election.scope.NamedTask;
 import io.leaderelection.election.scope.TermWork;
 import io.leaderelection.election.scope.WorkMonitor;
+import io.leaderelection.queue.driver.BoardStore;
 import io.leaderelection.queue.driver.Ownership;
 import io.leaderelection.queue.driver.QueueDriver;
 import io.leaderelection.shards.ShardHost;
@@ -29,6 +36,9 @@ final class Queues {
 
 	private final List<Connected> connected = new CopyOnWriteArrayList<>();
 
+	/** That of the latest start. A last post is made after the election has stopped. */
+	private volatile @Nullable LeaseStore store;
+
 	void addTo(ElectionStart start, @Nullable ShardHost shards) {
 		Election election = start.election();
 		for (ApplicationContext context : start.contexts()) {
@@ -44,6 +54,7 @@ final class Queues {
 			return;
 		}
 		drivers.forEach(start::addObserver);
+		start.withBackend((backend) -> this.store = backend.leases());
 		NamedTask opening = new NamedTask("queues",
 				(term) -> drivers.forEach((driver) -> driver.gained(Objects.requireNonNull(TermWork.ofThisThread()))));
 		if (shards != null) {
@@ -60,9 +71,26 @@ final class Queues {
 		WallTimer timer = election.platform().wallTimer("delays-" + name, (failure) -> {
 		});
 		QueueDriver driver = new QueueDriver(name, link.workers(),
-				new BeanCode(name, link, context.getBean(WorkMonitor.class)), election, ownership, timer);
+				new BeanCode(name, link, context.getBean(WorkMonitor.class)), election, ownership, timer,
+				boardStore(name, election));
 		link.connect(driver::add);
 		this.connected.add(new Connected(bean, context, driver, timer));
+	}
+
+	private BoardStore boardStore(String name, Election election) {
+		Executor thread = election.platform().pool("board-" + name, 1);
+		return (change, answered) -> {
+			Duration timeout = Duration.ofNanos(election.settings().timings().requestTimeout());
+			thread.execute(() -> {
+				Reply reply = new Failure(Failure.Kind.FAILED, "The store threw");
+				try {
+					reply = Objects.requireNonNull(this.store).order(LeaseRecord.QUEUES, change, timeout);
+				}
+				finally {
+					answered.accept(reply);
+				}
+			});
+		};
 	}
 
 	/** By reflection, since whatever another package can call, an application can too. */

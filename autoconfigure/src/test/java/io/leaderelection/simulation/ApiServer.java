@@ -9,7 +9,6 @@ import java.util.function.Consumer;
 
 import io.leaderelection.election.rules.Failure;
 import io.leaderelection.election.rules.LeaseRecord;
-import io.leaderelection.election.rules.LeaseRecords;
 import io.leaderelection.election.rules.LeaseStore;
 import io.leaderelection.election.rules.Observation;
 import io.leaderelection.election.rules.Reply;
@@ -101,8 +100,8 @@ final class ApiServer {
 	void restore(Stored old, boolean asCopy) {
 		this.version++;
 		this.restored = old;
-		this.stored = asCopy
-				? new Stored(++this.uids, this.version, old.spec(), old.signature(), old.notes(), old.tenancy()) : old;
+		this.stored = asCopy ? new Stored(++this.uids, this.version, old.spec(), old.signature(), old.notes(),
+				old.tenancy(), old.orders()) : old;
 		this.world.note("someone", "restored", this.stored);
 		announce();
 	}
@@ -122,8 +121,19 @@ final class ApiServer {
 			this.tenancy++;
 		}
 		this.stored = new Stored((this.stored != null) ? this.stored.uid() : ++this.uids, ++this.version, spec,
-				signature, notes, this.tenancy);
+				signature, notes, this.tenancy, (this.stored != null) ? this.stored.orders() : Map.of());
 		this.world.note(author, "wrote", this.stored);
+		return announce();
+	}
+
+	/** Changes an order if the Lease is still {@code base}, which is no renewal. */
+	Reply order(Replica writer, Stored base, String key, String value) {
+		if (!base.equals(this.stored)) {
+			return new Failure(Failure.Kind.CONFLICT, "409");
+		}
+		this.stored = new Stored(base.uid(), ++this.version, base.spec(), base.signature(), base.notes(),
+				base.tenancy(), Map.of(key, value));
+		this.world.note(writer, "ordered", value);
 		return announce();
 	}
 
@@ -181,15 +191,20 @@ final class ApiServer {
 	 *
 	 * @param tenancy counts how often the Lease has got a new holder or a new duration
 	 */
-	record Stored(long uid, long version, Spec spec, Signature signature, Map<String, String> notes, long tenancy) {
+	record Stored(long uid, long version, Spec spec, Signature signature, Map<String, String> notes, long tenancy,
+			Map<String, String> orders) {
+
+		Stored(long uid, long version, Spec spec, Signature signature, Map<String, String> notes, long tenancy) {
+			this(uid, version, spec, signature, notes, tenancy, Map.of());
+		}
 
 		static Stored of(LeaseRecord lease) {
 			return (lease != null) ? (Stored) lease.source() : null;
 		}
 
 		LeaseRecord asRecord() {
-			return LeaseRecords.of(this.spec.holder(), this.spec.duration(), this.signature, this.notes, this.version,
-					new Fingerprint(this.uid, this.spec, this.signature), this);
+			return new LeaseRecord(this.spec.holder(), this.spec.duration(), this.signature, this.notes, this.orders,
+					Map.of(), this.version, new Fingerprint(this.uid, this.spec, this.signature), this);
 		}
 
 		@Override

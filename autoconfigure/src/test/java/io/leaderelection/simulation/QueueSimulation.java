@@ -10,15 +10,17 @@ import java.util.Set;
 import java.util.TreeMap;
 
 import io.leaderelection.Term;
+import io.leaderelection.queue.rules.Board;
 
 /**
  * Objects that change and are deleted, under a queue on every replica. No key may run on
  * two replicas, and each key's last change must be reconciled, although one key always
  * fails.
  * <p>
- * One deletion is excused: the last owner started too late to see it. In a gentle seed,
- * with only step-downs and rolling updates, it must also have come while no owner worked,
- * or have been more than a handover had time for.
+ * One deletion is excused: it never reached the Lease, and each replica that saw it in
+ * time has died. In a gentle seed, with only step-downs and rolling updates, a replica
+ * that stops must tell the others, unless a renewal is late. One that has reached the
+ * Lease is excused only if an informer was a lease duration behind with it.
  */
 final class QueueSimulation {
 
@@ -38,12 +40,20 @@ final class QueueSimulation {
 
 	private final Set<Change> reconciled = new HashSet<>();
 
-	/** The changes that an owner has seen in an open term. */
-	private final Set<Change> reachedAnOwner = new HashSet<>();
+	/** Who has seen each deletion, within a lease duration of it. */
+	private final Map<Change, List<QueueReplica>> witnesses = new HashMap<>();
+
+	private final Set<Change> posted = new HashSet<>();
+
+	private final Set<Change> laggedOn = new HashSet<>();
 
 	private final List<Run> runs = new ArrayList<>();
 
 	private final Tally tally = new Tally();
+
+	private Set<String> onBoard = Set.of();
+
+	private long lastTryAt;
 
 	private long versions;
 
@@ -79,10 +89,12 @@ final class QueueSimulation {
 		}
 		this.world.runUntil(this.world.calmAt + 20 * World.SECOND);
 		long deadline = this.world.calmAt + 200 * World.SECOND;
-		while (this.world.now() < deadline && this.world.violation() == null && firstLost().isPresent()) {
+		while (this.world.now() < deadline && this.world.violation() == null
+				&& (firstLost().isPresent() || !isAtRest())) {
 			this.world.runUntil(this.world.now() + World.SECOND);
 		}
 		firstLost().ifPresent((change) -> require(false, change + " was never reconciled"));
+		require(isAtRest(), "the board does not come to rest: " + this.onBoard);
 		return this.world.violation();
 	}
 
@@ -94,12 +106,48 @@ final class QueueSimulation {
 	}
 
 	private boolean isExcused(Change change) {
-		return change.deletes() && !(this.gentle && this.reachedAnOwner.contains(change))
-				&& ownerOf(change.key()).filter((owner) -> !owner.hasSeen(change)).isPresent();
+		if (replicas().stream().anyMatch((replica) -> replica.hasSeenAndOwns(change))) {
+			return false;
+		}
+		if (this.posted.contains(change)) {
+			return this.laggedOn.contains(change);
+		}
+		return change.deletes() && this.witnesses.getOrDefault(change, List.of())
+			.stream()
+			.noneMatch((witness) -> witness.process.alive || (this.gentle && !witness.stoppedBesideALateRenewal));
 	}
 
-	private Optional<QueueReplica> ownerOf(String key) {
-		return replicas().stream().filter((replica) -> replica.owns(key)).findFirst();
+	void saw(QueueReplica replica, Change change) {
+		if (change.deletes() && !replica.hasStopped()
+				&& this.world.now() - change.at() < Simulation.DEFAULTS.leaseDuration()) {
+			this.witnesses.computeIfAbsent(change, (same) -> new ArrayList<>()).add(replica);
+		}
+	}
+
+	/** Gives {@code null} while the object exists. */
+	Change deletionOf(String key) {
+		Change latest = this.objects.get(key);
+		return latest.deletes() ? latest : null;
+	}
+
+	void lagsOn(Change change) {
+		this.laggedOn.add(change);
+	}
+
+	void tried() {
+		this.lastTryAt = this.world.now();
+		this.tally.add("tries to change the board", 1);
+	}
+
+	void posted(String board) {
+		require(board.length() <= Board.BYTES, "the board is too large");
+		this.onBoard = new Board(board).keysOf("objects").keySet();
+		this.onBoard.stream().map(this.objects::get).filter(Change::deletes).forEach(this.posted::add);
+	}
+
+	/** Nothing but the key that always fails stays in the Lease, and requests end. */
+	private boolean isAtRest() {
+		return Set.of(POISON).containsAll(this.onBoard) && this.world.now() - this.lastTryAt > 20 * World.SECOND;
 	}
 
 	private List<QueueReplica> replicas() {
@@ -120,11 +168,6 @@ final class QueueSimulation {
 			}
 		}
 		replicas().forEach((replica) -> replica.process.onThread(replica::followElection));
-		this.objects.values()
-			.stream()
-			.filter((change) -> this.gentle && change.deletes() && !this.reconciled.contains(change))
-			.filter((change) -> ownerOf(change.key()).filter((owner) -> owner.hasSeen(change)).isPresent())
-			.forEach(this.reachedAnOwner::add);
 		this.world.after(GLANCE, this::glance);
 	}
 
@@ -137,7 +180,7 @@ final class QueueSimulation {
 			List<Change> living = this.objects.values().stream().filter((change) -> !change.deletes()).toList();
 			boolean creates = living.size() < 40;
 			String key = creates ? "key" + this.versions : this.world.pick(living).key();
-			Change change = new Change(key, this.versions++, !creates && this.world.chance(0.15));
+			Change change = new Change(key, this.versions++, !creates && this.world.chance(0.15), this.world.now());
 			this.objects.put(key, change);
 			this.world.note("the API server", "stores", change);
 			this.tally.add("deletions", change.deletes() ? 1 : 0);
@@ -193,12 +236,6 @@ final class QueueSimulation {
 		return this.runs.remove(run);
 	}
 
-	/** A handover has used up its part of the drain timeout. */
-	void ranOutOfTime(QueueReplica replica) {
-		this.tally.add("last runs that were out of time", 1);
-		this.reachedAnOwner.removeIf((change) -> replica.workOf(change.key()) != null && !replica.owns(change.key()));
-	}
-
 	void reconciled(Change change) {
 		this.world.note("a handler", "has reconciled", change);
 		this.reconciled.add(change);
@@ -212,15 +249,20 @@ final class QueueSimulation {
 
 	Tally tally() {
 		this.tally.add("seeds", 1);
-		this.tally.add("deletions excused",
-				this.objects.values()
-					.stream()
-					.filter((change) -> !change.key().equals(POISON) && !this.reconciled.contains(change))
-					.count());
+		this.objects.values()
+			.stream()
+			.filter((change) -> !change.key().equals(POISON) && !this.reconciled.contains(change))
+			.forEach((change) -> {
+				this.tally.add("deletions excused", 1);
+				this.tally.add(this.posted.contains(change) ? "excused for an informer's lag"
+						: this.witnesses.containsKey(change) ? "excused as all who saw it died"
+								: "excused as nobody saw it in time",
+						1);
+			});
 		return this.tally;
 	}
 
-	record Change(String key, long version, boolean deletes) {
+	record Change(String key, long version, boolean deletes, long at) {
 	}
 
 	record Run(QueueReplica replica, String key, Term term, long number) {

@@ -20,7 +20,7 @@ class QueueSimulationTests {
 			.reduce(Tally::plus)
 			.orElseThrow();
 		System.out.println(tally);
-		assertThat(tally.sum("deletions")).isGreaterThan(3 * Math.max(1, tally.sum("deletions excused")));
+		assertThat(tally.sum("deletions")).isGreaterThan(5 * Math.max(1, tally.sum("deletions excused")));
 	}
 
 	private static Tally check(long seed) {

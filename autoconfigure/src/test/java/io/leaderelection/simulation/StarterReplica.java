@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 import io.leaderelection.LeadershipGrantedEvent;
@@ -56,6 +57,9 @@ final class StarterReplica extends Replica implements ElectionObserver {
 	private final Instant aliveAt;
 
 	private final boolean misdated;
+
+	/** What the process still does between the end of its election and its exit. */
+	Consumer<Runnable> beforeExit = Runnable::run;
 
 	private Inbox inbox;
 
@@ -310,8 +314,12 @@ final class StarterReplica extends Replica implements ElectionObserver {
 			this.referee.require(
 					this.sabotaged || !(isWorking() || (this.shards != null && this.shards.workload.isRunning())),
 					"the election stops while its work runs");
-			this.simulation.kill(this);
+			exit();
 		}
+	}
+
+	private void exit() {
+		this.beforeExit.accept(() -> this.simulation.kill(this));
 	}
 
 	SimulatedWatch<?> watch() {
@@ -349,7 +357,7 @@ final class StarterReplica extends Replica implements ElectionObserver {
 	@Override
 	void shutDown() {
 		onThread(() -> this.election.beginStop().ifPresent((shutdown) -> {
-			shutdown.whenOver(() -> this.simulation.kill(this));
+			shutdown.whenOver(this::exit);
 			if ((this.simulation.profile == Profile.UNTAMPERED || this.simulation.profile == Profile.TAMPERED)
 					&& this.world.chance(0.3)) {
 				this.world.after(this.world.faultLength(), () -> this.simulation.kill(this));

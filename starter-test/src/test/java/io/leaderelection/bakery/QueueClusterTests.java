@@ -13,10 +13,14 @@ import java.util.stream.IntStream;
 import io.leaderelection.LeaderQueue;
 import io.leaderelection.Leadership;
 import io.leaderelection.election.actuate.LeaderElectionEndpoint;
+import io.leaderelection.election.context.ElectionHost;
+import io.leaderelection.election.rules.LeaseRecord;
 import io.leaderelection.test.TestCluster;
 import io.leaderelection.test.TestReplica;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
@@ -48,7 +52,7 @@ class QueueClusterTests {
 		this.orders.open.add("rye");
 		try (TestCluster cluster = cluster().start(2)) {
 			TestReplica first = cluster.leader();
-			assertThat(this.orders.handled).containsExactlyInAnyOrder(first + " rye", first + " early");
+			assertThat(this.orders.handled).containsOnly(first + " rye", first + " early");
 			cluster.advance(Duration.ofMinutes(4));
 
 			this.orders.handled.clear();
@@ -106,9 +110,53 @@ class QueueClusterTests {
 			this.orders.broken.clear();
 			old.stop();
 			cluster.awaitSettled();
-			assertThat(this.orders.handled).containsExactlyInAnyOrder(old + " deleted", young + " kept",
-					young + " early");
+			assertThat(this.orders.handled).startsWith(old + " deleted")
+				.contains(young + " kept")
+				.doesNotContain(old + " kept");
 		}
+	}
+
+	@ParameterizedTest
+	@ValueSource(ints = { 0, 4 })
+	void aDeletionThatNoOldReplicaCanFinishOutlastsARollingUpdate(int shards) {
+		try (TestCluster cluster = cluster("leader-election.shards=" + shards).start(1)) {
+			TestReplica old = cluster.leader();
+			this.orders.broken.add("shop/deleted é");
+			everywhere(cluster, "shop/deleted é", Duration.ZERO);
+			cluster.advance(Duration.ofMinutes(1));
+			// Only the Lease can carry it to a replica that starts after the old one's
+			// end.
+			old.stop();
+			this.orders.broken.clear();
+			TestReplica young = cluster.add();
+			cluster.advance(Duration.ofMinutes(1));
+			assertThat(this.orders.handled).containsOnlyOnce(young + " shop/deleted é");
+			assertThat(board(young)).doesNotContain("tickets");
+		}
+	}
+
+	@Test
+	void aFollowerPassesADeletionToTheNewReplicaThatSucceedsACrashedLeader() {
+		try (TestCluster cluster = cluster().start(1)) {
+			TestReplica old = cluster.leader();
+			cluster.add("leader-election.candidate=false");
+			cluster.advance(Duration.ofMinutes(1));
+			this.orders.broken.add("deleted");
+			everywhere(cluster, "deleted", Duration.ZERO);
+			cluster.advance(Duration.ofMinutes(1));
+			assertThat(board(old)).doesNotContain("tickets");
+
+			old.crash();
+			this.orders.broken.clear();
+			TestReplica young = cluster.add();
+			cluster.advance(Duration.ofMinutes(1));
+			assertThat(this.orders.handled).containsOnlyOnce(young + " deleted");
+			assertThat(board(young)).doesNotContain("tickets");
+		}
+	}
+
+	private static String board(TestReplica replica) {
+		return replica.bean(ElectionHost.class).election().orders().getOrDefault(LeaseRecord.QUEUES, "");
 	}
 
 	@Test

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The stored form of orders: one annotation each, so that {@code kubectl annotate} can
  * give one without touching another. The order {@code pause/report} is
- * {@code pause.leaderelection.io/report}. Every later release must read this.
+ * {@code pause.leaderelection.io/report}. The queues' is outside that domain, so that
+ * 0.3.0 does not warn of it. Every later release must read this.
  */
 final class OrdersFormat {
 
@@ -26,7 +27,7 @@ final class OrdersFormat {
 			.put("apiVersion", "coordination.k8s.io/v1")
 			.put("kind", "Lease");
 		ObjectNode annotations = lease.withObjectProperty("metadata").withObjectProperty("annotations");
-		String annotation = key.replace("/", DOMAIN);
+		String annotation = key.equals(LeaseRecord.QUEUES) ? key : key.replace("/", DOMAIN);
 		if (value != null) {
 			annotations.put(annotation, value);
 		}
@@ -39,7 +40,7 @@ final class OrdersFormat {
 	static Map<String, String> decode(JsonNode annotations) {
 		Map<String, String> orders = new HashMap<>();
 		for (Map.Entry<String, JsonNode> annotation : annotations.properties()) {
-			if (annotation.getKey().contains(DOMAIN)) {
+			if (annotation.getKey().contains(DOMAIN) || annotation.getKey().equals(LeaseRecord.QUEUES)) {
 				orders.put(annotation.getKey().replace(DOMAIN, "/"), annotation.getValue().asText());
 			}
 		}

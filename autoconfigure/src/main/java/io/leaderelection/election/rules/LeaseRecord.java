@@ -23,6 +23,9 @@ public record LeaseRecord(String holder, int durationSeconds, @Nullable Signatur
 	/** With no holder, this duration is how client-go and fabric8 mark a release. */
 	public static final int RELEASED_DURATION_SECONDS = 1;
 
+	/** The one key among the orders that is the queues', and no job's. */
+	public static final String QUEUES = "leaderelection.io/queues";
+
 	public boolean isHeld() {
 		return !this.holder.isEmpty();
 	}

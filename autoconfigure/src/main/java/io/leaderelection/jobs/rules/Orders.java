@@ -12,6 +12,8 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
+import io.leaderelection.election.rules.LeaseRecord;
+
 /**
  * What operators have asked of the jobs. Anyone who may write the Lease gives an order,
  * and a leader only removes a {@link RunOrder} that is over.
@@ -84,6 +86,7 @@ public record Orders(Map<String, String> byKey) {
 	/** The keys of orders that mean nothing to these jobs. */
 	public Set<String> unknownTo(Collection<String> jobs) {
 		Set<String> unknown = new TreeSet<>(this.byKey.keySet());
+		unknown.remove(LeaseRecord.QUEUES);
 		jobs.forEach((job) -> unknown.removeAll(Set.of(pauseKey(job), runKey(job), refreshKey(job))));
 		Set<String> names = jobs.stream().map(Orders::nameOf).collect(Collectors.toSet());
 		runs().stream().filter((order) -> names.contains(order.job())).map(RunOrder::name).forEach(unknown::remove);

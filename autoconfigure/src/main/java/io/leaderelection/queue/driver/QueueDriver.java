@@ -13,9 +13,11 @@ import java.util.stream.LongStream;
 
 import io.leaderelection.Term;
 import io.leaderelection.election.concurrent.Platform;
+import io.leaderelection.election.concurrent.Threads;
 import io.leaderelection.election.concurrent.WallTimer;
 import io.leaderelection.election.driver.Election;
 import io.leaderelection.election.driver.ElectionObserver;
+import io.leaderelection.election.rules.ElectionSettings;
 import io.leaderelection.election.rules.ElectionStatus;
 import io.leaderelection.election.rules.Timings;
 import io.leaderelection.election.rules.Urgency;
@@ -36,6 +38,8 @@ public final class QueueDriver implements ElectionObserver {
 	private static final int MOST_SHOWN = 20;
 
 	private static final long ASK_AGAIN_AFTER = Timings.SECOND / 2;
+
+	private static final Duration LAST_POST = Duration.ofSeconds(2);
 
 	private final String name;
 
@@ -63,10 +67,15 @@ public final class QueueDriver implements ElectionObserver {
 
 	private final QueueLog log;
 
+	private final Relay relay;
+
 	/** The workers that run a key, or are about to look for one. */
 	private int busy;
 
 	private boolean listingDue;
+
+	/** Whether the next listing is to be followed by a post. */
+	private boolean postDue;
 
 	private @Nullable String keysError;
 
@@ -75,7 +84,7 @@ public final class QueueDriver implements ElectionObserver {
 	private OptionalLong renewedAt = OptionalLong.empty();
 
 	public QueueDriver(String name, int workers, QueueCode code, Election election, Ownership ownership,
-			WallTimer timer) {
+			WallTimer timer, BoardStore board) {
 		this.name = name;
 		this.workers = workers;
 		this.code = code;
@@ -88,6 +97,7 @@ public final class QueueDriver implements ElectionObserver {
 		this.delayedAdds = new Alarms(timer, this::add);
 		this.retries = new Alarms(timer, this::retry);
 		this.log = new QueueLog(name, this.platform::now);
+		this.relay = new Relay(name, election, board, this);
 	}
 
 	public void add(String key, Duration delay) {
@@ -153,12 +163,14 @@ public final class QueueDriver implements ElectionObserver {
 		if (this.tenures.remove(tenure.work) == null) {
 			return;
 		}
-		if (tenure.phase == Phase.FINISHING && !tenure.lastKeys.isEmpty()) {
-			int left = tenure.lastKeys.size();
-			this.lister.execute(() -> this.log.leftUnfinished(left));
-		}
 		tenure.phase = Phase.OVER;
 		tenure.permit.close();
+		askToPost();
+	}
+
+	private void askToPost() {
+		this.postDue = true;
+		askForKeys();
 	}
 
 	/** Many shards that move together share one answer. */
@@ -171,13 +183,20 @@ public final class QueueDriver implements ElectionObserver {
 	private void list() {
 		List<Tenure> gained;
 		List<Tenure> parting;
+		boolean toPost;
 		synchronized (this) {
 			this.listingDue = false;
 			this.agenda.letGo();
 			parting = findLastKeys();
 			gained = inPhase(Phase.UNLISTED);
+			// Before the listing, which would still show a key that is deleted meanwhile.
+			if (this.postDue) {
+				this.relay.consider(this.agenda.newlyLeft());
+			}
+			this.postDue = false;
+			toPost = this.relay.isConsidering();
 		}
-		if (gained.isEmpty() && parting.isEmpty()) {
+		if (gained.isEmpty() && parting.isEmpty() && !toPost) {
 			return;
 		}
 		List<String> keys;
@@ -185,7 +204,11 @@ public final class QueueDriver implements ElectionObserver {
 			keys = List.copyOf(this.code.keys());
 		}
 		catch (Throwable ex) {
-			this.log.failedTo("list its keys", ex);
+			// On another replica than the owner, a cache that has yet to sync is no
+			// trouble.
+			if (!gained.isEmpty() || !parting.isEmpty()) {
+				this.log.failedTo("list its keys", ex);
+			}
 			notListed(parting, ex);
 			return;
 		}
@@ -207,7 +230,13 @@ public final class QueueDriver implements ElectionObserver {
 	private synchronized void notListed(List<Tenure> parting, Throwable failure) {
 		parting.forEach(this::leave);
 		this.keysError = LogText.of(failure.toString());
-		this.platform.after(ASK_AGAIN_AFTER, this::askForKeys);
+		if (this.relay.isStopped()) {
+			this.relay.postAllBut(List.of());
+			this.relay.write();
+		}
+		else {
+			this.platform.after(ASK_AGAIN_AFTER, this::askForKeys);
+		}
 	}
 
 	private synchronized void listed(Set<Tenure> gained, List<Tenure> parting, List<String> keys) {
@@ -232,7 +261,11 @@ public final class QueueDriver implements ElectionObserver {
 			}
 		}
 		this.agenda.takeOver(backlog, this.platform.now());
-		callWorker();
+		this.relay.postAllBut(keys);
+		if (!gained.isEmpty()) {
+			this.relay.ask();
+		}
+		leaseChanged();
 	}
 
 	private List<Tenure> inPhase(Phase phase) {
@@ -320,6 +353,55 @@ public final class QueueDriver implements ElectionObserver {
 			this.agenda.age(Math.min(sinceLast, timings().renewDeadline()), timings().leaseDuration());
 		}
 		this.renewedAt = status.renewedAt();
+		if (!this.election.isRunning()) {
+			// Early, while the beans behind the keys still work.
+			askToPost();
+		}
+		leaseChanged();
+	}
+
+	@Override
+	public synchronized void leaseChanged() {
+		if (this.relay.isAsked()) {
+			askToPost();
+		}
+		this.relay.deliver(this.agenda, (key) -> {
+			Tenure tenure = tenureOf(key);
+			return (tenure != null && tenure.phase == Phase.OPEN && tenure.mayRun(key)) ? tenure : null;
+		});
+		this.relay.write();
+		callWorker();
+	}
+
+	@Override
+	public synchronized void started(ElectionSettings settings, Inbox inbox) {
+		this.relay.setStopped(false);
+	}
+
+	@Override
+	public void stopped() {
+		beginLastPost();
+		Threads.await(this::hasPosted, LAST_POST);
+		long unposted = unposted();
+		if (unposted > 0) {
+			this.log.leftUnfinished(unposted);
+		}
+	}
+
+	/** The part of {@link #stopped} that does not wait. */
+	public synchronized void beginLastPost() {
+		this.relay.setStopped(true);
+		this.relay.write();
+		askToPost();
+	}
+
+	/** Whether no post is under way. */
+	public synchronized boolean hasPosted() {
+		return !this.postDue && !this.relay.isBusy();
+	}
+
+	private synchronized long unposted() {
+		return this.relay.unposted();
 	}
 
 	public synchronized QueueStatus status() {

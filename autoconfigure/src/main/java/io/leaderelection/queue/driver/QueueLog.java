@@ -48,9 +48,11 @@ final class QueueLog {
 				(others > 0) ? ". It has had " + others + " other failures since its last such line" : "", failure);
 	}
 
-	void leftUnfinished(int keys) {
-		logger.warn("The queue {} has handed over before it could finish {} keys that no longer exist. "
-				+ "Only a replica that saw them added will handle them", this.queue, keys);
+	void leftUnfinished(long keys) {
+		logger.warn(
+				"The queue {} stops with {} unfinished keys that no longer exist, and could not leave them in the Lease. "
+						+ "Only a replica that saw them added will handle them",
+				this.queue, keys);
 	}
 
 }

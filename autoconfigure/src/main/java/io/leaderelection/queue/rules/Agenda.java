@@ -62,6 +62,10 @@ public final class Agenda {
 	}
 
 	public void add(String key, long now) {
+		add(key, now, false);
+	}
+
+	private void add(String key, long now, boolean hasRunHere) {
 		if (this.running.containsKey(key)) {
 			this.addedWhileRunning.add(key);
 		}
@@ -69,7 +73,7 @@ public final class Agenda {
 			enter(Lane.EVENTS, key, now);
 		}
 		else {
-			leaveToOwner(key);
+			leaveToOwner(key, hasRunHere || awaitsRun(key));
 		}
 	}
 
@@ -126,7 +130,7 @@ public final class Agenda {
 				return turn.key();
 			}
 			if (turn.lane() != Lane.BACKLOG || this.failing.containsKey(turn.key())) {
-				leaveToOwner(turn.key());
+				leaveToOwner(turn.key(), true);
 			}
 		}
 		return null;
@@ -173,7 +177,7 @@ public final class Agenda {
 	private void end(String key, boolean again, long now) {
 		this.running.remove(key);
 		if (this.addedWhileRunning.remove(key) || again) {
-			add(key, now);
+			add(key, now, true);
 		}
 	}
 
@@ -184,18 +188,34 @@ public final class Agenda {
 			.flatMap((keys) -> keys.keySet().stream())
 			.filter(this.mayRun.negate().and((key) -> !this.running.containsKey(key)))
 			.toList()
-			.forEach(this::leaveToOwner);
+			.forEach((key) -> leaveToOwner(key, true));
 	}
 
-	private void leaveToOwner(String key) {
+	private void leaveToOwner(String key, boolean unfinished) {
 		this.lanes.values().forEach((lane) -> lane.remove(key));
 		this.failing.remove(key);
-		this.recent.remember(key);
+		this.recent.remember(key, unfinished);
 	}
 
 	/** After {@link #letGo}, this has every key whose last add has had no full run. */
 	public Stream<String> unfinished() {
 		return Stream.concat(this.recent.keys(), this.running.keySet().stream());
+	}
+
+	/**
+	 * After {@link #letGo}, gives the keys that have been left to other owners since the
+	 * last call, and whether each is known to be unfinished. The latest come first.
+	 */
+	public Map<String, Boolean> newlyLeft() {
+		Map<String, Boolean> left = this.recent.news();
+		this.running.keySet().stream().filter(this.mayRun.negate()).forEach((key) -> left.put(key, true));
+		return left;
+	}
+
+	/** Whether a key waits, runs or awaits a retry here. */
+	public boolean awaitsRun(String key) {
+		return this.running.containsKey(key) || this.failing.containsKey(key)
+				|| this.lanes.values().stream().anyMatch((lane) -> lane.containsKey(key));
 	}
 
 	/** See {@link RecentKeys#age}. */

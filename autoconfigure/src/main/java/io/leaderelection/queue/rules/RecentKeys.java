@@ -1,5 +1,6 @@
 package io.leaderelection.queue.rules;
 
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -26,9 +27,17 @@ final class RecentKeys {
 	/** A clock that runs only while every key has an owner. */
 	private long served;
 
-	void remember(String key) {
-		this.addedAt.remove(key);
-		this.addedAt.put(key, new Add(this.adds++, this.served));
+	/** The adds before this one have been given by {@link #news}. */
+	private long firstNew;
+
+	/**
+	 * Notes an add.
+	 * @param unfinished whether this replica was to run it, and has not
+	 */
+	void remember(String key, boolean unfinished) {
+		Add former = this.addedAt.remove(key);
+		boolean stillUnfinished = former != null && former.unfinished() && former.number() >= this.firstNew;
+		this.addedAt.put(key, new Add(this.adds++, this.served, unfinished || stillUnfinished));
 		if (this.addedAt.size() > MOST) {
 			this.addedAt.remove(this.addedAt.keySet().iterator().next());
 		}
@@ -58,11 +67,25 @@ final class RecentKeys {
 		return taken;
 	}
 
+	/**
+	 * The keys added since the last call, latest first, and whether each is unfinished.
+	 */
+	Map<String, Boolean> news() {
+		Map<String, Boolean> news = new LinkedHashMap<>();
+		this.addedAt.entrySet()
+			.stream()
+			.filter((each) -> each.getValue().number() >= this.firstNew)
+			.sorted(Comparator.comparingLong((each) -> -each.getValue().number()))
+			.forEach((each) -> news.put(each.getKey(), each.getValue().unfinished()));
+		this.firstNew = this.adds;
+		return news;
+	}
+
 	Stream<String> keys() {
 		return this.addedAt.keySet().stream();
 	}
 
-	private record Add(long number, long served) {
+	private record Add(long number, long served, boolean unfinished) {
 	}
 
 }
