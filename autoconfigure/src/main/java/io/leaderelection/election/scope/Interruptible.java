@@ -20,7 +20,7 @@ final class Interruptible {
 	private final @Nullable TermWork work;
 
 	/** Only the thread itself uses it. */
-	private @Nullable Interruptible outer = INNERMOST.get();
+	private @Nullable Interruptible outer = innermost();
 
 	/** What the application is given as the term. Only the thread itself uses it. */
 	@Nullable Term shownTerm;
@@ -29,7 +29,7 @@ final class Interruptible {
 
 	private boolean interrupted;
 
-	private boolean released;
+	private volatile boolean released;
 
 	/**
 	 * Begins on this thread.
@@ -43,9 +43,19 @@ final class Interruptible {
 
 	/** The innermost of this thread's whose work is wanted. */
 	static @Nullable Interruptible find(Predicate<TermWork> wanted) {
-		Interruptible each = INNERMOST.get();
-		while (each != null && !(each.work != null && wanted.test(each.work))) {
+		Interruptible each = innermost();
+		while (each != null && !(each.work != null && !each.released && wanted.test(each.work))) {
 			each = each.outer;
+		}
+		return each;
+	}
+
+	/** Drops those that another thread has released, which cannot reach this list. */
+	private static @Nullable Interruptible innermost() {
+		Interruptible each = INNERMOST.get();
+		while (each != null && each.released) {
+			each = each.outer;
+			INNERMOST.set(each);
 		}
 		return each;
 	}
@@ -64,10 +74,10 @@ final class Interruptible {
 		clearInterrupt();
 	}
 
-	/** Called by the thread itself. */
+	/** Called by the thread itself, or by one on which its coroutine has gone on. */
 	synchronized void release() {
 		this.released = true;
-		if (this.interrupted) {
+		if (this.interrupted && this.thread.equals(Thread.currentThread())) {
 			clearInterrupt();
 		}
 		for (Interruptible inner = INNERMOST.get(); inner != null; inner = inner.outer) {

@@ -66,6 +66,14 @@ class TermWorkTests {
 	}
 
 	@Test
+	void aThreadLeavesTheWorkWhenAnotherClosesItsPermit() {
+		CompletableFuture.runAsync(this.work.adoptThisThread("a coroutine")::close).join();
+		this.now = 10;
+		assertThat(TermWork.ofThisThread()).isNull();
+		assertThat(TermWork.interruptThisThreadIfLost()).isFalse();
+	}
+
+	@Test
 	void aDrainAdmitsOnlyWhatRunningWorkStartsOnItsOwnThread() {
 		try (WorkPermit outer = this.work.admit("outer", Urgency.LOSS)) {
 			this.term.beginDrain();

@@ -53,7 +53,7 @@ class SuspendingHandlerTests {
 	fun aDrainEndsAFlowOfEvents(stack: String) {
 		Replica(Handlers::class.java, Reactive::class.java).use { replica ->
 			val get = if (stack == "MVC") mvc(replica) else webFlux(replica)
-			assertThat(get("/events")).startsWith("200 data:first")
+			assertThat(get("/events")).containsPattern("^200 data: ?first")
 			Replica.await().until { replica.leadership().isLeader }
 		}
 	}
