@@ -31,7 +31,7 @@ public class Secured {
 			.requestMatchers(EndpointRequest.to("health")).permitAll()
 			.anyRequest().authenticated());
 		// Only if you POST to the endpoint
-		http.csrf((csrf) -> csrf.ignoringRequestMatchers(EndpointRequest.to("leaderelection")));
+		http.csrf((csrf) -> csrf.ignoringRequestMatchers(EndpointRequest.to("leaderelection", "leaderjobs")));
 		// @formatter:on
 		return http.httpBasic(Customizer.withDefaults()).build();
 	}
