@@ -90,7 +90,7 @@ public final class ShardState<T> {
 	}
 
 	/**
-	 * Disposes of a shard's state, once for each load that has returned.
+	 * Disposes of a shard's state, for each load that has returned.
 	 *
 	 * @param <T> the state of one shard
 	 */
@@ -101,7 +101,11 @@ public final class ShardState<T> {
 		 * Write only while the loader's term {@linkplain Term#isValid() is valid}, which
 		 * it no longer is after a loss. The shard does not move until this has returned.
 		 * The drain timeout neither ends that term nor interrupts this, but liveness is
-		 * down from then on. What it throws is logged.
+		 * down from then on.
+		 * <p>
+		 * After an exception it is called again, while the term is valid and for up to
+		 * half of the drain timeout. So make it safe to repeat. If it never returns
+		 * normally, that is logged and the shard moves.
 		 */
 		void unload(T state) throws Exception;
 

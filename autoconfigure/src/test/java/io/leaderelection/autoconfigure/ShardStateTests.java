@@ -134,8 +134,12 @@ class ShardStateTests {
 		ShardState<Cache> state = ShardState.of(Cache::new, (cache) -> note(cache.shard(),
 				call(started.get(), Sharded.key(cache.shard()), () -> "flushed by a guarded call")));
 		with(state).withBean("second", ShardState.class, () -> ShardState.of(Cache::new, (cache) -> {
+			boolean first = !this.history.contains("unloaded");
 			unload(cache);
-			throw new IllegalStateException("The database is down");
+			if (first) {
+				throw new IllegalStateException("The database is down");
+			}
+			throw new NoClassDefFoundError("An error, which is not tried again");
 		})).run((context) -> {
 			started.set(context);
 			CompletableFuture<Cache> late = CompletableFuture.supplyAsync(() -> call(context, KEY, () -> {
@@ -148,7 +152,7 @@ class ShardStateTests {
 			Contexts.await().until(() -> this.history.contains("revoked"));
 			this.stubborn.finish();
 			Contexts.await().until(() -> !late.join().term().isValid());
-			assertThat(this.history).startsWith("granted", "revoked", "call ends", "unloaded",
+			assertThat(this.history).startsWith("granted", "revoked", "call ends", "unloaded", "unloaded",
 					"flushed by a guarded call");
 		});
 	}

@@ -1,12 +1,19 @@
 package io.leaderelection.election.scope;
 
+import java.time.Duration;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongPredicate;
 
 import io.leaderelection.LeaderTask;
+import io.leaderelection.election.concurrent.Threads;
+import io.leaderelection.election.rules.BackOff;
+import io.leaderelection.election.rules.Timings;
+import io.leaderelection.election.support.LogText;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -71,23 +78,47 @@ final class LoadedStates {
 
 	/** Each is a call of its own, so that one which ends the JVM holds up no other. */
 	private void unloadAll() {
-		List.copyOf(this.latestFirst).forEach((loaded) -> this.serialThread.execute(() -> unload(loaded)));
+		LongPredicate hasTime = this.supervisor.timeToUnload();
+		List.copyOf(this.latestFirst).forEach((loaded) -> this.serialThread.execute(() -> unload(loaded, hasTime)));
 		this.serialThread.execute(this.held::close);
 	}
 
-	private <T> void unload(Loaded<T> loaded) {
+	private <T> void unload(Loaded<T> loaded, LongPredicate hasTime) {
 		String name = "the unloading of " + loaded.state().name();
 		try (WorkPermit ignored = Objects.requireNonNull(this.work.adoptThisThread(name))) {
 			// A loss interrupts what may be writing, but not what cleans up after it.
 			if (!this.work.isValid()) {
 				this.work.shieldThisThread();
 			}
-			loaded.state().code().unload(loaded.value());
+			keepTrying(loaded, hasTime);
 		}
 		catch (Throwable ex) {
-			logger.error("The state {}{} failed to unload", loaded.state().name(), this.scope.ofShard(), ex);
+			logger.error("The state {}{} failed to unload, so what it had not saved is lost", loaded.state().name(),
+					this.scope.ofShard(), ex);
 		}
 		this.latestFirst.removeFirst();
+	}
+
+	/** The state may hold the only copy of what clients were told is stored. */
+	private <T> void keepTrying(Loaded<T> loaded, LongPredicate hasTime) throws Exception {
+		BackOff waits = new BackOff(Timings.SECOND / 10, Timings.SECOND);
+		while (true) {
+			try {
+				loaded.state().code().unload(loaded.value());
+				return;
+			}
+			catch (Exception ex) {
+				long wait = waits.next(0);
+				if (!this.work.isValid() || !hasTime.test(wait)) {
+					throw ex;
+				}
+				logger.warn("The state {}{} failed to unload, which is tried again in {} ms: {}", loaded.state().name(),
+						this.scope.ofShard(), TimeUnit.NANOSECONDS.toMillis(wait), LogText.of(ex.toString()));
+				if (Threads.await(() -> !this.work.isValid(), Duration.ofNanos(wait))) {
+					throw ex;
+				}
+			}
+		}
 	}
 
 	private record Loaded<T>(NamedState<T> state, T value) {

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 
 import io.leaderelection.election.concurrent.Platform;
 import io.leaderelection.election.rules.BackOff;
@@ -157,6 +158,15 @@ public final class TaskSupervisor {
 		this.failures.put(task, failure);
 		this.platform.after(failure.until() - now,
 				() -> this.failures.compute(task, (key, latest) -> failure.equals(latest) ? null : latest));
+	}
+
+	/**
+	 * Tells from now on whether an unloader may be called again after a wait. Half of the
+	 * drain timeout is left, so that a broken one does not take liveness down.
+	 */
+	LongPredicate timeToUnload() {
+		long end = this.platform.now() + this.timings.drainTimeout() / 2;
+		return (wait) -> this.platform.now() + wait < end;
 	}
 
 	/** The tasks that have failed here, and have not run well since. */

@@ -1,5 +1,6 @@
 package io.leaderelection.election.scope;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -27,6 +28,8 @@ class LoadedStatesTests {
 
 	private final List<String> unloads = new ArrayList<>();
 
+	private long now;
+
 	private Runnable onReadingTheClock = () -> {
 	};
 
@@ -43,6 +46,7 @@ class LoadedStatesTests {
 			call.<Runnable>getArgument(1).run();
 			return null;
 		}).given(platform).after(eq(0L), any());
+		willAnswer((call) -> this.now).given(platform).now();
 		long second = Timings.SECOND;
 		return new Scope(0, mock(), (event) -> List.of(), new EventQueue(() -> this.eventThread::add),
 				new TermWork.Stoppers(Runnable::run, (cancel) -> {
@@ -105,6 +109,54 @@ class LoadedStatesTests {
 		this.scope.revoke(Reason.STEPPED_DOWN);
 		runEvents();
 		assertThat(this.unloads).containsExactly("valid", "invalid, interrupted");
+	}
+
+	private void handOver() {
+		this.term.beginDrain();
+		this.scope.revoke(Reason.STEPPED_DOWN);
+		runEvents();
+	}
+
+	@Test
+	void anUnloaderThatThrowsIsCalledAgainBeforeTheShardMoves() {
+		TermWork work = grant((kept) -> {
+			note(kept);
+			assertThat(this.scope.isWorking()).isTrue();
+			if (this.unloads.size() < 3) {
+				throw new IOException("The database is away");
+			}
+			this.unloads.add("saved");
+		});
+		handOver();
+		assertThat(this.unloads).containsExactly("valid", "valid", "valid", "saved");
+		assertThat(work.hasStopped()).isTrue();
+	}
+
+	@Test
+	void anUnloaderThatKeepsThrowingHoldsItsShardForHalfTheDrainTimeout() {
+		TermWork work = grant((kept) -> {
+			note(kept);
+			this.now += 2 * Timings.SECOND;
+			throw new IOException("The database is gone");
+		});
+		this.now = 60 * Timings.SECOND;
+		handOver();
+		assertThat(this.unloads).hasSize(3);
+		assertThat(work.hasStopped()).isTrue();
+	}
+
+	@Test
+	void anUnloaderIsNotCalledAgainAfterALoss() {
+		TermWork work = grant((kept) -> {
+			note(kept);
+			this.now += Timings.SECOND;
+			// It is still valid when the unloader throws, and ends in the wait.
+			this.onReadingTheClock = () -> this.onReadingTheClock = this.term::end;
+			throw new IOException("The database is away");
+		});
+		handOver();
+		assertThat(this.unloads).containsExactly("valid");
+		assertThat(work.hasStopped()).isTrue();
 	}
 
 	@Test
