@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 import io.leaderelection.JobStatus;
@@ -104,7 +105,7 @@ public class ScheduleEndpoint {
 
 	private CompletableFuture<Void> give(String job, String action, @Nullable String key, @Nullable String due) {
 		try {
-			Assert.isTrue((key == null && due == null) || action.equals("run"),
+			Assert.isTrue((key == null && due == null) || !Set.of("pause", "resume", "refresh").contains(action),
 					"Only the action run takes a key or a due time");
 			return switch (action) {
 				case "pause" -> this.jobs.pause(job);
