@@ -92,7 +92,7 @@ class ForeignRecordIT extends ArenaSuite {
 						Duration.ofMillis(500), Duration.ofSeconds(1)),
 				ElectionSettings.AfterLoss.REJOIN, Set.of(), null);
 		Election election = new Election(settings, new JvmPlatform());
-		ElectionReport report = new ElectionReport(election, true, false, null);
+		ElectionReport report = new ElectionReport(election, true, false, List.of());
 		election.start(() -> new ElectionSetup(settings, new KubernetesLeaseStore(api, lease, settings.timings()),
 				List.of(), (event) -> List.of(), List.of(new ElectionLog(settings, election::now, ""))));
 		try {

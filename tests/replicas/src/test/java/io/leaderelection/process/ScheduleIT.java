@@ -143,8 +143,8 @@ class ScheduleIT extends ArenaSuite {
 	}
 
 	private void theAlertRulesNameRealMeters(Replica replica) throws Exception {
-		// This application has no shards, whose meters ShardHealthTests names.
-		assertThat(Pattern.compile("(leader_election_(?!shards)\\w+?)(_total|_seconds)?\\b")
+		// This application has no shards and no queue, whose own tests name their meters.
+		assertThat(Pattern.compile("(leader_election_(?!shards|queue)\\w+?)(_total|_seconds)?\\b")
 			.matcher(Files.readString(Project.ROOT.resolve("manifests/alerts.yaml")))
 			.results()).isNotEmpty().allSatisfy((name) -> {
 				JsonNode meter = replica.get("/actuator/metrics/" + name.group(1).replace('_', '.'));
