@@ -26,7 +26,8 @@ final class KeyedBilling {
 
 	private static final int KEYS = 100_000;
 
-	private static final int MOST = 2_000_000;
+	/** With the probe, as many as a job can have. */
+	private static final int MOST = 2_000_000 - 1;
 
 	private static final int PERIOD_SECONDS = 10;
 
