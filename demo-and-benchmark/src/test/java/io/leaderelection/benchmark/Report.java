@@ -62,7 +62,7 @@ final class Report {
 		table.target("`isLeader()` / `System.nanoTime()`", "%.2f", median("isLeader-nanos") / median("nanoTime-nanos"),
 				2);
 		table.target("`isLeader()`, bytes allocated", "%.2f", median("isLeader-bytes"), 0.01);
-		table.target("Startup, with / without", "%.2f", median("startup-with") / median("startup-without"), 1.10);
+		table.target("Startup, with / without", "%.2f", median("startup-with") / median("startup-without"), 1.06);
 		table.target("Threads added", "%.0f", added("threads"), 8);
 		table.target("Live heap added, MB", "%.1f", added("heap"), 25);
 		return table;
