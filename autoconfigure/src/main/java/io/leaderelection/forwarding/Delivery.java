@@ -10,7 +10,7 @@ import io.leaderelection.forwarding.ForwardingMonitor.Outcome;
 import io.leaderelection.forwarding.ForwardingMonitor.Passage;
 import io.leaderelection.forwarding.Owners.Owner;
 import io.leaderelection.forwarding.http.Answer;
-import io.leaderelection.forwarding.http.Exchange;
+import io.leaderelection.forwarding.http.PendingAnswer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +49,7 @@ final class Delivery {
 
 	private @Nullable Owner owner;
 
-	private @Nullable Attempt attempt;
+	private @Nullable Offer attempt;
 
 	private long attemptedAt;
 
@@ -85,8 +85,7 @@ final class Delivery {
 			return;
 		}
 		Owner next = current.get();
-		Attempt fresh = new Attempt(this.courier.peer(next), this.request, this.key,
-				this.pauseMillis > FIRST_PAUSE_MILLIS);
+		Offer fresh = new Offer(this.courier.peer(next), this.request, this.key, this.pauseMillis > FIRST_PAUSE_MILLIS);
 		this.owner = next;
 		this.attempt = fresh;
 		this.attemptedAt = System.nanoTime();
@@ -94,8 +93,8 @@ final class Delivery {
 		fresh.run().thenAccept((result) -> take(result, next));
 	}
 
-	private void take(Attempt.Result result, Owner from) {
-		if (result instanceof Attempt.Answered answered) {
+	private void take(Offer.Result result, Owner from) {
+		if (result instanceof Offer.Answered answered) {
 			this.begun = this.request.forClient(answered.answer(), from.address());
 			answered.exchange().ended().thenAccept(this.ended::complete);
 			settle(Outcome.FORWARDED, this.begun);
@@ -105,7 +104,7 @@ final class Delivery {
 		if (this.settled) {
 			return;
 		}
-		if (result instanceof Attempt.NotAdmitted refusal) {
+		if (result instanceof Offer.NotAdmitted refusal) {
 			IOException failure = refusal.failure();
 			// Nobody listens where an owner has just stopped, which is no news.
 			if (failure != null && !(ForwardingMonitor.causeOf(failure) instanceof ConnectException)) {
@@ -113,11 +112,11 @@ final class Delivery {
 			}
 			hold();
 		}
-		else if (result instanceof Attempt.Broken broken) {
+		else if (result instanceof Offer.Broken broken) {
 			this.passage.broke(from.address(), broken.failure());
 			fail(Outcome.BROKEN, Forwarder.lost());
 		}
-		else if (result instanceof Attempt.OtherKey) {
+		else if (result instanceof Offer.OtherKey) {
 			this.passage.disagreed(from.address());
 			fail(Outcome.OTHER_KEY, Forwarder.refusal());
 		}
@@ -143,14 +142,14 @@ final class Delivery {
 	 * time-out. But none outlasts its term by much more than the drain timeout.
 	 */
 	void check() {
-		Attempt current = this.attempt;
+		Offer current = this.attempt;
 		if (this.answer.isCancelled()) {
 			end(Outcome.CLIENT_LEFT, "The client has left");
 		}
 		else if (current != null) {
 			boolean owns = this.courier.ownerOf(this.key).equals(Optional.ofNullable(this.owner));
 			this.ownedAt = owns ? System.nanoTime() : this.ownedAt;
-			Exchange sent = current.sent();
+			PendingAnswer sent = current.sent();
 			if (sent == null && (!owns || isPastWaiting())) {
 				current.giveUp(new ConnectException("It did not answer in time"));
 			}
@@ -171,7 +170,7 @@ final class Delivery {
 	 * server need not wait for it.
 	 */
 	void endIfEndless(long stoppingSince) {
-		Exchange sent = (this.attempt != null) ? this.attempt.sent() : null;
+		PendingAnswer sent = (this.attempt != null) ? this.attempt.sent() : null;
 		if (sent == null || !this.request.method().equals("GET")) {
 			return;
 		}
@@ -186,7 +185,7 @@ final class Delivery {
 	}
 
 	void end(Outcome outcome, String reason) {
-		Attempt current = this.attempt;
+		Offer current = this.attempt;
 		fail(outcome, Forwarder.refusal());
 		if (current != null) {
 			current.giveUp(new IOException(reason));

@@ -13,17 +13,17 @@ import io.leaderelection.forwarding.http.Headers;
  * @param key as {@link Marks#nameOf} gives it
  * @param headers those of the client's that travel inside the seal
  */
-record Envelope(String link, long serial, String key, Origin origin, Headers headers) {
+record Envelope(String link, long serial, String key, ClientView origin, Headers headers) {
 
 	private static final int ORIGIN_AT = 4;
 
 	static Envelope of(List<String> fields) {
 		Headers headers = new Headers();
-		for (int i = ORIGIN_AT + Origin.FIELDS; i < fields.size(); i += 2) {
+		for (int i = ORIGIN_AT + ClientView.FIELDS; i < fields.size(); i += 2) {
 			headers.add(fields.get(i), fields.get(i + 1));
 		}
 		return new Envelope(fields.get(1), Long.parseLong(fields.get(2)), fields.get(3),
-				Origin.of(fields.subList(ORIGIN_AT, fields.size())), headers);
+				ClientView.of(fields.subList(ORIGIN_AT, fields.size())), headers);
 	}
 
 	List<String> fields() {

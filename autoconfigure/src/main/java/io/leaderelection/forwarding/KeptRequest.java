@@ -15,7 +15,7 @@ import io.leaderelection.forwarding.http.Message;
  * @param origin before any filter for forwarded headers
  * @param applied the origin after those
  */
-record KeptRequest(String method, String target, String door, Headers headers, Origin origin, Origin applied,
+record KeptRequest(String method, String target, String door, Headers headers, ClientView origin, ClientView applied,
 		Recording body) {
 
 	/** Clients offer other upgrades unasked, such as h2c and TLS, and do without them. */

@@ -13,8 +13,8 @@ import java.util.concurrent.Executor;
 import javax.net.ssl.SSLContext;
 
 import io.leaderelection.forwarding.Owners.Owner;
-import io.leaderelection.forwarding.http.Connection;
 import io.leaderelection.forwarding.http.EventLoop;
+import io.leaderelection.forwarding.http.PeerConnection;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +66,8 @@ final class Peer {
 
 	/** Looks the host up, away from the loop, and completes on it. */
 	CompletableFuture<InetSocketAddress> resolve() {
-		int port = (this.address.getPort() >= 0) ? this.address.getPort() : Origin.usualPort(this.address.getScheme());
+		int port = (this.address.getPort() >= 0) ? this.address.getPort()
+				: ClientView.usualPort(this.address.getScheme());
 		String host = this.address.getHost();
 		if (host.matches("[\\d.]+|\\[.*")) {
 			return CompletableFuture.completedFuture(new InetSocketAddress(host, port));
@@ -75,9 +76,9 @@ final class Peer {
 			.thenApplyAsync((socket) -> socket, this.loop);
 	}
 
-	Connection connect(InetSocketAddress socket) throws IOException {
+	PeerConnection connect(InetSocketAddress socket) throws IOException {
 		this.usedAt = System.nanoTime();
-		return Connection.open(this.loop, this.address, socket, this.tls);
+		return PeerConnection.open(this.loop, this.address, socket, this.tls);
 	}
 
 	@Nullable Link takeIdle() {
@@ -111,7 +112,7 @@ final class Peer {
 	/** A connection to the proven owner, with the number that the owner gave it. */
 	static final class Link {
 
-		final Connection connection;
+		final PeerConnection connection;
 
 		final String number;
 
@@ -119,7 +120,7 @@ final class Peer {
 
 		private long usedAt = System.nanoTime();
 
-		Link(Connection connection, String number) {
+		Link(PeerConnection connection, String number) {
 			this.connection = connection;
 			this.number = number;
 		}

@@ -57,12 +57,12 @@ final class RecordedReactiveRequest extends ServerHttpRequestDecorator {
 				+ ((uri.getRawFragment() != null) ? "#" + uri.getRawFragment() : "");
 	}
 
-	static Origin originOf(ServerHttpRequest request, String basePath) {
+	static ClientView originOf(ServerHttpRequest request, String basePath) {
 		URI uri = request.getURI();
 		String context = request.getPath().contextPath().value();
 		InetSocketAddress client = request.getRemoteAddress();
 		// A URI has no host if the name has an underscore.
-		return new Origin("HTTP/1.1", uri.getScheme(), "https".equals(uri.getScheme()),
+		return new ClientView("HTTP/1.1", uri.getScheme(), "https".equals(uri.getScheme()),
 				(uri.getHost() != null) ? uri.getHost() : uri.getRawAuthority(), uri.getPort(),
 				context.substring(0, Math.max(0, context.length() - basePath.length())),
 				(client == null || client.isUnresolved()) ? "" : client.getAddress().getHostAddress(),

@@ -58,8 +58,8 @@ final class RecordedServletRequest extends HttpServletRequestWrapper {
 		return headers;
 	}
 
-	static Origin originOf(HttpServletRequest request) {
-		return new Origin(request.getProtocol(), request.getScheme(), request.isSecure(), request.getServerName(),
+	static ClientView originOf(HttpServletRequest request) {
+		return new ClientView(request.getProtocol(), request.getScheme(), request.isSecure(), request.getServerName(),
 				request.getServerPort(), "", Objects.toString(request.getRemoteAddr(), ""),
 				Objects.toString(request.getRemoteHost(), ""), request.getRemotePort());
 	}

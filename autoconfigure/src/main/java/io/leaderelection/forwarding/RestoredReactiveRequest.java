@@ -28,7 +28,7 @@ final class RestoredReactiveRequest extends ServerHttpRequestDecorator {
 	 * Creates it.
 	 * @param target as it was received, without what a server has put before it
 	 */
-	RestoredReactiveRequest(ServerHttpRequest received, String basePath, String target, Origin origin,
+	RestoredReactiveRequest(ServerHttpRequest received, String basePath, String target, ClientView origin,
 			Headers headers) {
 		super(received);
 		this.uri = URI.create(origin.scheme() + "://" + origin.host()
@@ -41,7 +41,7 @@ final class RestoredReactiveRequest extends ServerHttpRequestDecorator {
 	}
 
 	// An address is a literal, so no name server is asked.
-	private static @Nullable InetSocketAddress clientOf(Origin origin) {
+	private static @Nullable InetSocketAddress clientOf(ClientView origin) {
 		if (!origin.client().isEmpty()) {
 			return new InetSocketAddress(origin.client(), origin.clientPort());
 		}

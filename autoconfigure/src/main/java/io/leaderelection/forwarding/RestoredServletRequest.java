@@ -23,11 +23,12 @@ final class RestoredServletRequest extends HttpServletRequestWrapper {
 
 	private final HttpServletResponse response;
 
-	private final Origin origin;
+	private final ClientView origin;
 
 	private final Headers headers;
 
-	RestoredServletRequest(HttpServletRequest received, HttpServletResponse response, Origin origin, Headers headers) {
+	RestoredServletRequest(HttpServletRequest received, HttpServletResponse response, ClientView origin,
+			Headers headers) {
 		super(received);
 		this.response = response;
 		this.origin = origin;

@@ -24,7 +24,7 @@ record Unsealed(Message message, String mark) {
 	// unchecked. It cannot say whether a request has arrived, so no connection is reused.
 	static Unsealed of(KeptRequest request, URI owner) {
 		String mark = UUID.randomUUID().toString();
-		Origin origin = request.applied();
+		ClientView origin = request.applied();
 		Headers more = request.headers()
 			.only("X-Forwarded-Prefix"::equalsIgnoreCase)
 			.add("X-Forwarded-Proto", origin.scheme())

@@ -44,8 +44,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ForwarderTests {
 
-	private static final Origin ORIGIN = new Origin("HTTP/1.1", "http", false, "shop", -1, "", "10.0.0.1", "10.0.0.1",
-			1);
+	private static final ClientView ORIGIN = new ClientView("HTTP/1.1", "http", false, "shop", -1, "", "10.0.0.1",
+			"10.0.0.1", 1);
 
 	private static final String DONE = "HTTP/1.1 204 \r\n\r\n";
 

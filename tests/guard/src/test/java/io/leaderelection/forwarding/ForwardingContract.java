@@ -269,7 +269,7 @@ abstract class ForwardingContract {
 
 	@Test
 	void aClientGainsNothingByASeal() throws Exception {
-		Origin claimed = new Origin("HTTP/1.1", "https", true, "admin", 443, "", "10.0.0.1", "10.0.0.1", 1);
+		ClientView claimed = new ClientView("HTTP/1.1", "https", true, "admin", 443, "", "10.0.0.1", "10.0.0.1", 1);
 		String seal = new Secret("guess").seal(new Envelope("1", 1 << 20, "", claimed, new Headers()).fields());
 		for (Server server : List.of(this.owner, this.front)) {
 			assertThat(send(to(server, "/status/200").header(Marks.SEAL, seal)).statusCode()).isEqualTo(400);

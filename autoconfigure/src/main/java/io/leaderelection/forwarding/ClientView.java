@@ -10,13 +10,13 @@ import java.util.List;
  * @param client the client's address, or empty if only a name is known
  * @param clientName the client's host name, or else its address again
  */
-record Origin(String protocol, String scheme, boolean secure, String host, int port, String prefix, String client,
+record ClientView(String protocol, String scheme, boolean secure, String host, int port, String prefix, String client,
 		String clientName, int clientPort) {
 
 	static final int FIELDS = 9;
 
-	static Origin of(List<String> fields) {
-		return new Origin(fields.get(0), fields.get(1), Boolean.parseBoolean(fields.get(2)), fields.get(3),
+	static ClientView of(List<String> fields) {
+		return new ClientView(fields.get(0), fields.get(1), Boolean.parseBoolean(fields.get(2)), fields.get(3),
 				Integer.parseInt(fields.get(4)), fields.get(5), fields.get(6), fields.get(7),
 				Integer.parseInt(fields.get(8)));
 	}

@@ -23,9 +23,9 @@ import org.slf4j.LoggerFactory;
  * One connection, which carries one request at a time and never repeats it. Only the
  * loop's thread may use it.
  */
-public final class Connection {
+public final class PeerConnection {
 
-	private static final Logger logger = LoggerFactory.getLogger(Connection.class);
+	private static final Logger logger = LoggerFactory.getLogger(PeerConnection.class);
 
 	/** Left to itself, the kernel would keep megabytes for each slow client. */
 	private static final int RECEIVE_BUFFER = 128 << 10;
@@ -38,7 +38,7 @@ public final class Connection {
 
 	private Queue<ByteBuffer> unsent = new ArrayDeque<>();
 
-	private @Nullable Exchange exchange;
+	private @Nullable PendingAnswer exchange;
 
 	private boolean connected;
 
@@ -46,7 +46,7 @@ public final class Connection {
 
 	private boolean pumping;
 
-	private Connection(EventLoop loop, Pipe pipe) throws IOException {
+	private PeerConnection(EventLoop loop, Pipe pipe) throws IOException {
 		this.loop = loop;
 		this.pipe = pipe;
 		this.key = loop.register(pipe.channel, this::pump);
@@ -56,7 +56,7 @@ public final class Connection {
 	 * Begins to connect. Requests can be given to it at once.
 	 * @param tls absent for plain HTTP
 	 */
-	public static Connection open(EventLoop loop, URI address, InetSocketAddress socket, @Nullable SSLContext tls)
+	public static PeerConnection open(EventLoop loop, URI address, InetSocketAddress socket, @Nullable SSLContext tls)
 			throws IOException {
 		if (socket.isUnresolved()) {
 			throw new UnknownHostException(socket.getHostString());
@@ -67,7 +67,7 @@ public final class Connection {
 			channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
 			channel.setOption(StandardSocketOptions.SO_RCVBUF, RECEIVE_BUFFER);
 			channel.connect(socket);
-			Connection connection = new Connection(loop,
+			PeerConnection connection = new PeerConnection(loop,
 					(tls != null) ? new TlsPipe(channel, tls, address) : new Pipe(channel));
 			connection.connected = channel.isConnected();
 			connection.key.interestOps(connection.connected ? SelectionKey.OP_READ : SelectionKey.OP_CONNECT);
@@ -83,9 +83,9 @@ public final class Connection {
 	 * Sends a request. The last exchange must have ended.
 	 * @throws IllegalArgumentException if HTTP/1.1 cannot express it
 	 */
-	public Exchange send(Message request) {
+	public PendingAnswer send(Message request) {
 		this.unsent = request.encode();
-		Exchange next = new Exchange(this.loop, this, request.method().equals("HEAD"));
+		PendingAnswer next = new PendingAnswer(this.loop, this, request.method().equals("HEAD"));
 		this.exchange = next;
 		step(false);
 		return next;
@@ -162,7 +162,7 @@ public final class Connection {
 	private boolean readOnce() throws IOException {
 		ByteBuffer input = this.loop.input();
 		int count = this.pipe.read(input);
-		Exchange current = this.exchange;
+		PendingAnswer current = this.exchange;
 		if (count == 0) {
 			return false;
 		}
@@ -201,7 +201,7 @@ public final class Connection {
 			logger.debug("A connection to another replica did not close cleanly", ex);
 		}
 		this.unsent.clear();
-		Exchange current = this.exchange;
+		PendingAnswer current = this.exchange;
 		this.exchange = null;
 		if (current != null) {
 			current.fail(reason);

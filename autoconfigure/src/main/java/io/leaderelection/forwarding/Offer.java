@@ -11,10 +11,10 @@ import java.util.function.Consumer;
 
 import io.leaderelection.forwarding.Peer.Link;
 import io.leaderelection.forwarding.http.Answer;
-import io.leaderelection.forwarding.http.Connection;
-import io.leaderelection.forwarding.http.Exchange;
 import io.leaderelection.forwarding.http.Headers;
 import io.leaderelection.forwarding.http.Message;
+import io.leaderelection.forwarding.http.PeerConnection;
+import io.leaderelection.forwarding.http.PendingAnswer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * the loop's thread may use it.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Each step ends in the result.
-final class Attempt {
+final class Offer {
 
 	/** After this long, an idle connection is tried with a question first. */
 	private static final Duration STALE = Duration.ofSeconds(1);
@@ -42,21 +42,21 @@ final class Attempt {
 	private final CompletableFuture<Result> result = new CompletableFuture<>();
 
 	/** Those that this attempt is using, and must close if it is given up. */
-	private final List<Connection> connections = new ArrayList<>(2);
+	private final List<PeerConnection> connections = new ArrayList<>(2);
 
 	private boolean asks;
 
 	private int freshStarts;
 
 	/** Present from the sending until there is proof that it was not admitted. */
-	private @Nullable Exchange sent;
+	private @Nullable PendingAnswer sent;
 
 	/**
 	 * Creates it.
 	 * @param asks whether to ask first, so that the owner's filters do not see the
 	 * request in vain
 	 */
-	Attempt(Peer peer, KeptRequest request, @Nullable String key, boolean asks) {
+	Offer(Peer peer, KeptRequest request, @Nullable String key, boolean asks) {
 		this.peer = peer;
 		this.request = request;
 		this.key = key;
@@ -75,9 +75,9 @@ final class Attempt {
 	}
 
 	/** The exchange in which a handler may be running. */
-	@Nullable Exchange sent() {
+	@Nullable PendingAnswer sent() {
 		// A request for a replica without a secret is queued before it has connected.
-		return (this.peer.hasSecret() || this.connections.stream().anyMatch(Connection::hasConnected)) ? this.sent
+		return (this.peer.hasSecret() || this.connections.stream().anyMatch(PeerConnection::hasConnected)) ? this.sent
 				: null;
 	}
 
@@ -99,10 +99,10 @@ final class Attempt {
 		use(idle);
 	}
 
-	private void connect(Consumer<Connection> next) {
+	private void connect(Consumer<PeerConnection> next) {
 		guarded(() -> after(this.peer.resolve(), (socket) -> {
 			try {
-				Connection connection = this.peer.connect(socket);
+				PeerConnection connection = this.peer.connect(socket);
 				this.connections.add(connection);
 				next.accept(connection);
 			}
@@ -117,7 +117,7 @@ final class Attempt {
 	 * its proof. It has held the address since it published it, so the proof also covers
 	 * a connection that was made earlier.
 	 */
-	private void greet(Connection asked, Connection earlier) {
+	private void greet(PeerConnection asked, PeerConnection earlier) {
 		String nonce = UUID.randomUUID().toString();
 		after(say(asked, List.of(Marks.HELLO, nonce)), (fields) -> {
 			if (fields.size() != 3 || !fields.subList(0, 2).equals(List.of(Marks.WELCOME, nonce))) {
@@ -130,7 +130,7 @@ final class Attempt {
 				startAfresh(new IOException("The connection was closed before it was used"));
 			}
 			else {
-				this.connections.stream().filter((other) -> !other.equals(earlier)).forEach(Connection::close);
+				this.connections.stream().filter((other) -> !other.equals(earlier)).forEach(PeerConnection::close);
 				use(new Link(earlier, fields.get(2)));
 			}
 		}, this::giveUp);
@@ -164,7 +164,7 @@ final class Attempt {
 	private void send(Link link) {
 		Secret secret = this.peer.secret();
 		Envelope envelope = this.request.envelope(link.number, link.nextSerial(), Marks.nameOf(this.key));
-		Exchange exchange = link.connection.send(this.request.message(this.peer.address().getRawAuthority(),
+		PendingAnswer exchange = link.connection.send(this.request.message(this.peer.address().getRawAuthority(),
 				new Headers().add(Marks.SEAL, secret.seal(envelope.fields()))));
 		this.sent = exchange;
 		after(exchange.begun(), (answer) -> {
@@ -202,9 +202,9 @@ final class Attempt {
 		}, (unreachable) -> giveUp(failure)));
 	}
 
-	private void sendUnsealed(Connection connection) {
+	private void sendUnsealed(PeerConnection connection) {
 		Unsealed unsealed = Unsealed.of(this.request, this.peer.address());
-		Exchange exchange = connection.send(unsealed.message());
+		PendingAnswer exchange = connection.send(unsealed.message());
 		this.sent = exchange;
 		after(exchange.begun(), (answer) -> {
 			if (unsealed.isRefusedBy(answer)) {
@@ -219,7 +219,7 @@ final class Attempt {
 
 	private void refused(Result verdict) {
 		this.sent = null;
-		this.connections.forEach(Connection::close);
+		this.connections.forEach(PeerConnection::close);
 		this.result.complete(verdict);
 	}
 
@@ -228,7 +228,7 @@ final class Attempt {
 			giveUp(failure);
 		}
 		else {
-			this.connections.forEach(Connection::close);
+			this.connections.forEach(PeerConnection::close);
 			connect((fresh) -> greet(fresh, fresh));
 		}
 	}
@@ -239,7 +239,7 @@ final class Attempt {
 	}
 
 	/** Sends a message alone, and gives the fields of the sealed reply, or none. */
-	private CompletableFuture<List<String>> say(Connection connection, List<String> fields) {
+	private CompletableFuture<List<String>> say(PeerConnection connection, List<String> fields) {
 		Secret secret = this.peer.secret();
 		Headers headers = new Headers().add("Host", this.peer.address().getRawAuthority())
 			.add(Marks.SEAL, secret.seal(fields));
@@ -277,7 +277,7 @@ final class Attempt {
 
 	}
 
-	record Answered(Answer answer, Exchange exchange) implements Result {
+	record Answered(Answer answer, PendingAnswer exchange) implements Result {
 	}
 
 	/**

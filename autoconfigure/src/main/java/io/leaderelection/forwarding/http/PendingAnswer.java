@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
  * The answer to one request, from its sending until its last byte. Only the methods of
  * {@link Answer.Rest} may be called from outside the loop.
  */
-public final class Exchange implements Answer.Rest {
+public final class PendingAnswer implements Answer.Rest {
 
 	/** Most bodies end just behind their head, and can then be passed on in one write. */
 	private static final Duration GATHERING = Duration.ofMillis(10);
 
 	private final EventLoop loop;
 
-	private final Connection connection;
+	private final PeerConnection connection;
 
 	private final AnswerParser parser;
 
@@ -31,7 +31,7 @@ public final class Exchange implements Answer.Rest {
 
 	private @Nullable IOException failure;
 
-	Exchange(EventLoop loop, Connection connection, boolean headOnly) {
+	PendingAnswer(EventLoop loop, PeerConnection connection, boolean headOnly) {
 		this.loop = loop;
 		this.connection = connection;
 		this.parser = new AnswerParser(headOnly);
