@@ -86,6 +86,8 @@ class QueueClusterTests {
 	@Test
 	void withShardsEachKeyRunsOnItsOwner() {
 		try (TestCluster cluster = cluster("leader-election.shards=6").start(2)) {
+			// Until the keys of the start have been passed on.
+			cluster.advance(Duration.ofMinutes(1));
 			this.orders.handled.clear();
 			List<String> keys = IntStream.range(0, 30).mapToObj((i) -> "order" + i).toList();
 			keys.forEach((key) -> everywhere(cluster, key, Duration.ZERO));
@@ -110,7 +112,9 @@ class QueueClusterTests {
 			this.orders.broken.clear();
 			old.stop();
 			cluster.awaitSettled();
-			assertThat(this.orders.handled).startsWith(old + " deleted")
+			// The newcomer passes its own first key on, at any moment.
+			assertThat(this.orders.handled).filteredOn((run) -> !run.endsWith(" early"))
+				.startsWith(old + " deleted")
 				.contains(young + " kept")
 				.doesNotContain(old + " kept");
 		}
