@@ -30,7 +30,7 @@ class DemoIT {
 	}
 
 	@Test
-	@Tag("slow")
+	@Tag("long")
 	void drawsTheSpreadOfShardsOnTheMock() {
 		try (Child demo = start("--shards")) {
 			assertThat(demo.awaitExit()).as(demo::output).isZero();

@@ -9,7 +9,7 @@ import org.springframework.context.ApplicationContext;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-@Tag("slow")
+@Tag("long")
 class DirectRabbitTests extends RabbitContract {
 
 	@Test

@@ -15,7 +15,7 @@ import org.springframework.context.ApplicationContext;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatException;
 
-@Tag("slow")
+@Tag("long")
 class RabbitBindingTests extends StreamContract {
 
 	@BeforeAll

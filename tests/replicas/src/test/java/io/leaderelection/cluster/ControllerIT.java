@@ -14,6 +14,7 @@ import io.leaderelection.harness.Project;
 import io.leaderelection.harness.Release;
 import io.leaderelection.recorder.RecordedWork;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,6 +22,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * The sample as a controller, from a namespace that has no certificate yet.
  */
+@Tag("long")
 class ControllerIT extends ReleaseSuite {
 
 	private static final String SECRET = "secret/sample-certificate";

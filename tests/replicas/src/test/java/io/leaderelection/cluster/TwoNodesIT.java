@@ -4,11 +4,13 @@ import io.leaderelection.harness.Node;
 import io.leaderelection.harness.PodView;
 import io.leaderelection.harness.Release;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+@Tag("long")
 class TwoNodesIT extends ReleaseSuite {
 
 	@BeforeEach

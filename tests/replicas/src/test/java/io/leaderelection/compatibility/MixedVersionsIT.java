@@ -39,6 +39,7 @@ class MixedVersionsIT extends ArenaSuite {
 	}
 
 	@Test
+	@Tag("long")
 	void aReplicaWithdrawsAndStandsBesideTheLastRelease() {
 		this.arena.allowShards();
 		Replica current = startWithShards(Build.current());

@@ -30,7 +30,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * A promotion and its rollback, by relabelling pods. The two versions differ in their
  * count of shards. The arena fails the test if any tasks or shards overlap.
  */
-@Tag("slow")
+@Tag("long")
 class BlueGreenIT extends ArenaSuite {
 
 	private static final int BLUE_SHARDS = 6;

@@ -6,10 +6,12 @@ import io.leaderelection.harness.Arena;
 import io.leaderelection.harness.ArenaSuite;
 import io.leaderelection.harness.Replica;
 import io.leaderelection.peers.Fabric8Peer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("long")
 class FastFailoverFallbackIT extends ArenaSuite {
 
 	private static final String FAST = "--leader-election.fast-failover=true";

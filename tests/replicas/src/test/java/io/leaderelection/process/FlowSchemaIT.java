@@ -25,6 +25,7 @@ import io.leaderelection.harness.Project;
 import io.leaderelection.harness.Waits;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -34,6 +35,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
  * Two elections, one with the FlowSchema, while a third account's requests take all the
  * seats that the API server has for workloads. They wait for a webhook that hangs.
  */
+@Tag("long")
 class FlowSchemaIT extends ArenaSuite {
 
 	private static final int FLOOD = 40;

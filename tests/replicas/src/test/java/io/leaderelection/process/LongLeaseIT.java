@@ -12,6 +12,7 @@ import io.leaderelection.harness.FaultProxy;
 import io.leaderelection.harness.Replica;
 import io.leaderelection.harness.Waits;
 import io.leaderelection.shardrecorder.RecordedShardWork;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +20,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * The benchmark's part {@code outage} does this for 100 s on the real cluster.
  */
+@Tag("long")
 class LongLeaseIT extends ArenaSuite {
 
 	@Test

@@ -14,6 +14,7 @@ import io.leaderelection.harness.FaultProxy.Mode;
 import io.leaderelection.harness.Ledger;
 import io.leaderelection.harness.Replica;
 import io.leaderelection.harness.Waits;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -46,6 +47,7 @@ class NetworkFaultIT extends ArenaSuite {
 	}
 
 	@Test
+	@Tag("long")
 	void slowTimingsSurviveARenewalOnAConnectionThatDiedSilently() {
 		Replica leader = this.arena
 			.startAll(1,
@@ -95,6 +97,7 @@ class NetworkFaultIT extends ArenaSuite {
 	}
 
 	@Test
+	@Tag("long")
 	void aFollowerWhoseWatchFellSilentReopensItAndTakesOver() {
 		this.arena.startSample(2);
 		Replica leader = this.arena.leader();

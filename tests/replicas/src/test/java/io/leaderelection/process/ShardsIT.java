@@ -27,6 +27,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -160,6 +161,7 @@ class ShardsIT {
 
 	@ParameterizedTest
 	@MethodSource("harmToTheTable")
+	@Tag("long")
 	void theTableRecovers(Consumer<Resource<Lease>> harm) {
 		Resource<Lease> table = lease(Arena.LEASE + "-shards");
 		long harmed = System.nanoTime();
@@ -183,6 +185,7 @@ class ShardsIT {
 
 	@ParameterizedTest
 	@MethodSource("harmToAMember")
+	@Tag("long")
 	void aMemberRecovers(Consumer<Resource<Lease>> harm) {
 		Replica owner = follower();
 		harm.accept(lease(memberLeases(owner).get(0).getMetadata().getName()));

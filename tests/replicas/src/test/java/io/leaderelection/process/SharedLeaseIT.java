@@ -20,6 +20,7 @@ import io.leaderelection.harness.Waits;
 import io.leaderelection.peers.ClientJavaPeer;
 import io.leaderelection.peers.Fabric8Peer;
 import io.leaderelection.peers.KubeScheduler;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -116,6 +117,7 @@ class SharedLeaseIT extends ArenaSuite {
 
 	@ParameterizedTest
 	@ValueSource(strings = { "client-go", "fabric8" })
+	@Tag("long")
 	void aForeignElectorSharesTheLeaseInBothDirections(String peer) {
 		this.arena.allowOtherElectors();
 		Replica ours = this.arena
@@ -142,6 +144,7 @@ class SharedLeaseIT extends ArenaSuite {
 
 	// This is why the guarantees assume that its duration is no shorter than ours.
 	@Test
+	@Tag("long")
 	void clientJavaGoesByItsOwnDurationAndNotTheRecords() {
 		this.arena.allowOtherElectors();
 		ZonedDateTime now = ZonedDateTime.now(ZoneOffset.UTC);
