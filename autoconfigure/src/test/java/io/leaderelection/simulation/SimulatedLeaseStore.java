@@ -65,8 +65,7 @@ final class SimulatedLeaseStore implements LeaseStore {
 	}
 
 	private Signature sign(Signature signature) {
-		return new Signature(signature.identity(), signature.serial(), signature.container(), signature.address(),
-				this.replica.hasShards());
+		return this.replica.hasShards() ? signature.withShards(signature.container()) : signature;
 	}
 
 	@Override

@@ -69,7 +69,7 @@ final class StoreLink {
 	private static Request signedWithShards(Request request) {
 		Signature plain = request.signature();
 		return new Request(request.kind(), request.base(),
-				new Signature(plain.identity(), plain.serial(), plain.container(), plain.address(), true),
+				plain.withShards(plain.container()),
 				request.sentAt(), request.deadline(), request.notes(), request.annex());
 	}
 

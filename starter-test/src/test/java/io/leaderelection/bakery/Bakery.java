@@ -79,8 +79,9 @@ class Bakery {
 	@RestController
 	static class Counter {
 
+		// A replica adds that header only for a leader that has no secret.
 		@LeaderOnly
-		@PostMapping("/orders")
+		@PostMapping(path = "/orders", headers = "!X-Forwarded-For")
 		String order() {
 			return "taken";
 		}

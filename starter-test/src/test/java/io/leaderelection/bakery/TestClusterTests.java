@@ -166,12 +166,27 @@ class TestClusterTests {
 		try (TestCluster cluster = bakery("spring.main.web-application-type=servlet", "management.server.port=1")
 			.start(2)) {
 			for (TestReplica replica : cluster.replicas()) {
-				HttpURLConnection order = (HttpURLConnection) replica.uri("/orders").toURL().openConnection();
-				order.setRequestMethod("POST");
-				assertThat(order.getResponseCode()).isEqualTo((replica == cluster.leader()) ? 200 : 503);
-				order.disconnect();
+				assertThat(orderAt(replica)).isEqualTo((replica == cluster.leader()) ? 200 : 503);
 			}
 		}
+	}
+
+	@Test
+	void aLeaderWithShardsSeesAForwardedRequestAsTheClientSentIt() throws IOException {
+		try (TestCluster cluster = bakery("spring.main.web-application-type=servlet", "leader-election.shards=2",
+				"leader-election.forwarding.enabled=true").start(2)) {
+			for (TestReplica replica : cluster.replicas()) {
+				assertThat(orderAt(replica)).isEqualTo(200);
+			}
+		}
+	}
+
+	private static int orderAt(TestReplica replica) throws IOException {
+		HttpURLConnection order = (HttpURLConnection) replica.uri("/orders").toURL().openConnection();
+		order.setRequestMethod("POST");
+		int status = order.getResponseCode();
+		order.disconnect();
+		return status;
 	}
 
 	@Test

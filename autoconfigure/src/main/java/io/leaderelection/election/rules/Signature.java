@@ -15,17 +15,17 @@ import org.jspecify.annotations.Nullable;
 public record Signature(String identity, long serial, @Nullable ContainerRef container, @Nullable String address,
 		@Nullable String secret, boolean sharded) {
 
-	public Signature(String identity, long serial, @Nullable ContainerRef container, @Nullable String address,
-			boolean sharded) {
-		this(identity, serial, container, address, null, sharded);
+	public Signature(String identity, long serial, @Nullable ContainerRef container) {
+		this(identity, serial, container, null, null, false);
 	}
 
 	public Signature(String identity, long serial, @Nullable ContainerRef container, @Nullable String address) {
-		this(identity, serial, container, address, false);
+		this(identity, serial, container, address, null, false);
 	}
 
-	public Signature(String identity, long serial, @Nullable ContainerRef container) {
-		this(identity, serial, container, null);
+	/** The same, of a holder that has shards and runs in this container. */
+	public Signature withShards(@Nullable ContainerRef runsIn) {
+		return new Signature(this.identity, this.serial, runsIn, this.address, this.secret, true);
 	}
 
 }

@@ -15,7 +15,7 @@ class ReservedFormTests {
 
 	private static final ContainerRef CONTAINER = new ContainerRef("ns", "pod", "uid", "id", Instant.EPOCH);
 
-	private static final Signature SIGNATURE = new Signature("me", 3, CONTAINER, "http://me");
+	private static final Signature SIGNATURE = new Signature("me", 3, CONTAINER, "http://me", "s", false);
 
 	private final LeaseFormat plain = new LeaseFormat(new ObjectName("ns", "app"), 15);
 
@@ -30,14 +30,14 @@ class ReservedFormTests {
 	@Test
 	void replicasWithShardsSeeTheTrueRecord() {
 		assertThat(this.reserved.decode(this.held)).returns(15, LeaseRecord::durationSeconds)
-			.returns(new Signature("me", 3, CONTAINER, "http://me", true), LeaseRecord::holderSignature);
+			.returns(new Signature("me", 3, CONTAINER, "http://me", "s", true), LeaseRecord::holderSignature);
 		assertThat(this.reserved.decode(released()).isReleased()).isTrue();
 	}
 
 	@Test
 	void othersSeeNothingThatFreesTheLeaseSoonerThanThreeDurations() {
 		assertThat(this.plain.decode(this.held)).returns(45, LeaseRecord::durationSeconds)
-			.returns(new Signature("me", 3, null, "http://me"), LeaseRecord::holderSignature);
+			.returns(new Signature("me", 3, null, "http://me", "s", false), LeaseRecord::holderSignature);
 		assertThat(this.plain.decode(released())).returns(45, LeaseRecord::durationSeconds)
 			.returns(ReservedForm.NOBODY, LeaseRecord::holder);
 	}

@@ -72,7 +72,7 @@ class DistrustTests {
 	@ParameterizedTest
 	@CsvSource({ "other, true, true", "other, false, false", "former, true, false" })
 	void onlyTheHoldersOwnSignatureSaysThatItHasShards(String signer, boolean sharded, boolean believed) {
-		Signature signature = new Signature(signer, 1, null, null, sharded);
+		Signature signature = new Signature(signer, 1, null, null, null, sharded);
 		this.replica.reply(new Observation(50, LeaseRecords.of("other", 15, signature, 50, 50, 50)));
 		assertThat(this.replica.status().leaderHasShards()).isEqualTo(believed);
 	}

@@ -68,7 +68,7 @@ class EligibilityTests {
 	void aProvenDeathFreesTheLeaseAtOnce() {
 		Scenario replica = new Scenario().following(15);
 		replica.watched(replica.observation(
-				LeaseRecords.of("other", 15, new Signature("other", 1, CONTAINER, "http://other"), 200, 200, 200)));
+				LeaseRecords.of("other", 15, new Signature("other", 1, CONTAINER, "http://other", null, false), 200, 200, 200)));
 		assertThat(replica.status().leaderAddress()).isEqualTo("http://other");
 		replica.step(new Input.ContainersExited(
 				List.of(new ContainerExit("uid", "id", "Error", 1, Instant.EPOCH, Instant.EPOCH))));

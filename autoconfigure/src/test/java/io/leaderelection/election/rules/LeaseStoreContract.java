@@ -35,7 +35,7 @@ public abstract class LeaseStoreContract {
 	}
 
 	private Reply execute(Kind kind, String identity, LeaseRecord base) {
-		Signature signature = new Signature(identity, ++this.serial, CONTAINER, "http://[fd00::7]:80");
+		Signature signature = new Signature(identity, ++this.serial, CONTAINER, "http://[fd00::7]:80", "s", false);
 		return this.store.execute(new Request(kind, base, signature, 0, 30 * Timings.SECOND));
 	}
 
@@ -56,7 +56,7 @@ public abstract class LeaseStoreContract {
 		Observation written = write(Kind.ACQUIRE, "a", missing);
 		assertThat(written.lease().holder()).isEqualTo("a");
 		assertThat(written.lease().holderSignature())
-			.isEqualTo(new Signature("a", this.serial, CONTAINER, "http://[fd00::7]:80"));
+			.isEqualTo(new Signature("a", this.serial, CONTAINER, "http://[fd00::7]:80", "s", false));
 		assertThat(written.lease().durationSeconds()).isGreaterThan(LeaseRecord.RELEASED_DURATION_SECONDS);
 		assertThat(read().lease()).isEqualTo(written.lease());
 		assertThat(read().version()).isGreaterThanOrEqualTo(written.version());
