@@ -6,10 +6,10 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.leaderelection.election.kubernetes.http.Json;
 import io.leaderelection.election.rules.ContainerRef;
 import io.leaderelection.election.rules.LeaseRecord;
 import io.leaderelection.election.rules.Request;
@@ -38,12 +38,10 @@ public final class LeaseFormat implements StoredForm {
 
 	private final int durationSeconds;
 
-	private final ObjectMapper json = new ObjectMapper();
-
-	private final NotesFormat notes = new NotesFormat(this.json);
+	private final NotesFormat notes = new NotesFormat();
 
 	/** Apart from the notes, which 0.2.0 replaces whole in a member Lease. */
-	private final NotesFormat annex = new NotesFormat(this.json, SWEEPS, MOST_BYTES_OF_ANNEX);
+	private final NotesFormat annex = new NotesFormat(SWEEPS, MOST_BYTES_OF_ANNEX);
 
 	public LeaseFormat(ObjectName name, int durationSeconds) {
 		this.name = name;
@@ -52,11 +50,11 @@ public final class LeaseFormat implements StoredForm {
 
 	@Override
 	public LeaseRecord decode(JsonNode lease) {
-		ObjectNode source = this.json.createObjectNode();
+		ObjectNode source = JsonNodeFactory.instance.objectNode();
 		ObjectNode metadata = source.putObject("metadata").setAll((ObjectNode) lease.path("metadata"));
 		// The server keeps managedFields when an update leaves them out.
 		metadata.remove("managedFields");
-		ObjectNode spec = (lease.path("spec") instanceof ObjectNode present) ? present : this.json.createObjectNode();
+		ObjectNode spec = (lease.path("spec") instanceof ObjectNode present) ? present : source.objectNode();
 		source.set("spec", spec);
 		String signature = metadata.path("annotations").path(SIGNATURE).asText("");
 		return new LeaseRecord(spec.path("holderIdentity").asText(""), spec.path("leaseDurationSeconds").asInt(0),
@@ -78,14 +76,9 @@ public final class LeaseFormat implements StoredForm {
 				Instant.ofEpochMilli(container.path("aliveAt").asLong())) : null;
 	}
 
-	JsonNode signatureIn(JsonNode lease) {
-		try {
-			return this.json.readTree(lease.at("/metadata/annotations").path(SIGNATURE).asText(""));
-		}
-		catch (JsonProcessingException ex) {
-			// A damaged signature counts as none, as on another elector's record.
-			return this.json.missingNode();
-		}
+	/** A damaged signature counts as none, as on another elector's record. */
+	static JsonNode signatureIn(JsonNode lease) {
+		return Json.parse(lease.at("/metadata/annotations").path(SIGNATURE).asText(""));
 	}
 
 	@Override
@@ -124,8 +117,8 @@ public final class LeaseFormat implements StoredForm {
 		this.annex.encode(request.annex(), annotations);
 	}
 
-	private String encodeSignature(Signature signature) {
-		ObjectNode encoded = this.json.createObjectNode()
+	private static String encodeSignature(Signature signature) {
+		ObjectNode encoded = JsonNodeFactory.instance.objectNode()
 			.put("identity", signature.identity())
 			.put("serial", signature.serial());
 		if (signature.address() != null) {
@@ -148,7 +141,7 @@ public final class LeaseFormat implements StoredForm {
 
 	// With this version, a PUT creates a missing Lease and conflicts with any other.
 	private ObjectNode blank() {
-		ObjectNode lease = this.json.createObjectNode();
+		ObjectNode lease = JsonNodeFactory.instance.objectNode();
 		lease.putObject("metadata")
 			.put("namespace", this.name.namespace())
 			.put("name", this.name.name())

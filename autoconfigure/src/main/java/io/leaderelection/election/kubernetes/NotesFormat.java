@@ -6,10 +6,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.leaderelection.election.kubernetes.http.Json;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,8 +25,6 @@ final class NotesFormat {
 
 	private static final Logger logger = LoggerFactory.getLogger(NotesFormat.class);
 
-	private final ObjectMapper json;
-
 	private final String annotation;
 
 	private final int mostBytes;
@@ -36,12 +33,11 @@ final class NotesFormat {
 
 	private final AtomicBoolean full = new AtomicBoolean();
 
-	NotesFormat(ObjectMapper json) {
-		this(json, ANNOTATION, MOST_BYTES);
+	NotesFormat() {
+		this(ANNOTATION, MOST_BYTES);
 	}
 
-	NotesFormat(ObjectMapper json, String annotation, int mostBytes) {
-		this.json = json;
+	NotesFormat(String annotation, int mostBytes) {
 		this.annotation = annotation;
 		this.mostBytes = mostBytes;
 	}
@@ -50,7 +46,7 @@ final class NotesFormat {
 		if (!annotations.has(this.annotation)) {
 			return Map.of();
 		}
-		JsonNode stored = parse(annotations.path(this.annotation).asText());
+		JsonNode stored = Json.parse(annotations.path(this.annotation).asText());
 		if (begins(this.unreadable, !stored.isObject())) {
 			logger.warn("The Lease's annotation {} is not a JSON object, and is ignored", this.annotation);
 		}
@@ -59,15 +55,6 @@ final class NotesFormat {
 			notes.put(note.getKey(), note.getValue().asText());
 		}
 		return Map.copyOf(notes);
-	}
-
-	private JsonNode parse(String text) {
-		try {
-			return this.json.readTree(text);
-		}
-		catch (JsonProcessingException ex) {
-			return this.json.missingNode();
-		}
 	}
 
 	/**
@@ -82,7 +69,7 @@ final class NotesFormat {
 		for (Map.Entry<String, JsonNode> other : annotations.properties()) {
 			room -= bytes(other.getKey()) + bytes(other.getValue().asText());
 		}
-		ObjectNode encoded = this.json.createObjectNode();
+		ObjectNode encoded = annotations.objectNode();
 		new TreeMap<>(notes).forEach(encoded::put);
 		String text = (notes.isEmpty() && former != null) ? former.asText() : encoded.toString();
 		boolean fits = bytes(text) <= Math.min(room, this.mostBytes);

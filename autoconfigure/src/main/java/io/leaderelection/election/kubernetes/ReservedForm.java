@@ -45,7 +45,7 @@ final class ReservedForm implements StoredForm {
 			return as(shown, "", LeaseRecord.RELEASED_DURATION_SECONDS, null);
 		}
 		Signature signature = shown.holderSignature();
-		JsonNode hidden = this.plain.signatureIn(lease).path("shards");
+		JsonNode hidden = LeaseFormat.signatureIn(lease).path("shards");
 		if (signature == null || hidden.path("leaseSeconds").asInt() <= 0) {
 			return shown;
 		}
@@ -69,7 +69,7 @@ final class ReservedForm implements StoredForm {
 			spec.put("holderIdentity", NOBODY);
 			return lease;
 		}
-		ObjectNode signature = (ObjectNode) this.plain.signatureIn(lease);
+		ObjectNode signature = (ObjectNode) LeaseFormat.signatureIn(lease);
 		ObjectNode hidden = signature.putObject("shards").put("leaseSeconds", this.durationSeconds);
 		if (signature.has("container")) {
 			hidden.set("container", signature.remove("container"));

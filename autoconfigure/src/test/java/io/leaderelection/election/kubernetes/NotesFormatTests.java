@@ -14,7 +14,7 @@ class NotesFormatTests {
 
 	private static final String KEY = "leaderelection.io/notes";
 
-	private final NotesFormat format = new NotesFormat(new ObjectMapper());
+	private final NotesFormat format = new NotesFormat();
 
 	private final ObjectNode annotations = new ObjectMapper().createObjectNode();
 

@@ -7,9 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 
 /**
@@ -22,8 +20,6 @@ final class Answers {
 
 	private static final int DEEPEST_CAUSE = 20;
 
-	private final ObjectMapper json = new ObjectMapper();
-
 	private final Route route;
 
 	Answers(Route route) {
@@ -31,12 +27,11 @@ final class Answers {
 	}
 
 	JsonNode parse(String text) throws ApiException {
-		try {
-			return this.json.readTree(text);
-		}
-		catch (JsonProcessingException ex) {
+		JsonNode answer = Json.parse(text);
+		if (answer.isMissingNode()) {
 			throw failure("The answer is not JSON: " + text);
 		}
+		return answer;
 	}
 
 	ApiException refusal(HttpResponse<?> response, String occasion, String text) {
@@ -46,20 +41,15 @@ final class Answers {
 				retryAfter.matches("\\d{1,9}") ? Long.parseLong(retryAfter) : 0);
 	}
 
-	private String reason(int code, String text) {
+	private static String reason(int code, String text) {
 		if (code == 407) {
 			return "the proxy wants credentials, or refuses those that it got. Put the user and password in its URL";
 		}
 		if (code == 404 && text.isBlank()) {
 			return "an API server would say what is missing, so this is something else, such as a mock. Test several replicas with TestCluster";
 		}
-		try {
-			return this.json.readTree(text).path("message").asText(text);
-		}
-		catch (JsonProcessingException ex) {
-			// A page from a proxy or a load balancer.
-			return text;
-		}
+		// A page from a proxy or a load balancer is shown as it is.
+		return Json.parse(text).path("message").asText(text);
 	}
 
 	ApiException failure(String what) {

@@ -59,6 +59,7 @@ public final class ApiClient implements AutoCloseable {
 	public void connect() {
 		try {
 			this.pool.keep(this.pool.take());
+			Json.parse("{}");
 		}
 		catch (RuntimeException | LinkageError ex) {
 			logger.debug("The first request will meet and report this", ex);
