@@ -161,6 +161,7 @@ public final class TestCluster implements AutoCloseable {
 			return this;
 		}
 		catch (RuntimeException | Error ex) {
+			// Closes the cluster, and keeps a failure of that from hiding this one.
 			TestCluster failed = this;
 			try (failed) {
 				throw ex;

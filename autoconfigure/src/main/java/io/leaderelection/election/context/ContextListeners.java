@@ -102,8 +102,7 @@ public final class ContextListeners implements EventListeners, ApplicationEventP
 			for (ApplicationListener<?> listener : listenersFor(event, ResolvableType.forInstance(event))) {
 				calls.add(() -> invokeListener(listener, event));
 			}
-			// Finding an event's listeners is slow the first time, and cached from then
-			// on.
+			// Fills Spring's cache of listeners, so that a takeover need not wait for it.
 			calls.add(() -> listenersFor(event,
 					ResolvableType.forClassWithGenerics(PayloadApplicationEvent.class, LeadershipGrantedEvent.class)));
 		}

@@ -236,6 +236,7 @@ public final class ElectionDriver extends Driver<Input> implements ElectionObser
 			this.terminating = true;
 		}
 		post(finding);
+		// A request to write now is for one Lease: the leader's, or else the member's.
 		TermWork work = this.leader.work();
 		if (work == null || !finding.equals(new Input.WriteNow(work.term()))) {
 			this.companion.ifPresent((driver) -> driver.tell(finding));

@@ -21,6 +21,7 @@ public class ElectionLeadership implements Leadership {
 
 	@Override
 	public boolean isLeader() {
+		// The second question lets a run note that it has been told to stop.
 		return this.election.isLeader() || currentTerm().isPresent();
 	}
 
