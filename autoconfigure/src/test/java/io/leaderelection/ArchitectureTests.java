@@ -53,7 +53,8 @@ class ArchitectureTests {
 	private static final Map<String, String> NECESSARY_STATE = Map.of("ReactorThreadTracker.VISITS",
 			"Reactor has one hook for the whole JVM, and tells it nothing of the thread that schedules a task",
 			"Services.REACHED", "An origin is asked for by Reactor's hooks too, which know no context",
-			"Origin.CARRIED", "Reactor's hooks, which carry it to other threads, serve the whole JVM", "Json.MAPPER", "It is slow to make, and is never configured", "Ticket.cleaner",
+			"Origin.CARRIED", "Reactor's hooks, which carry it to other threads, serve the whole JVM", "Json.MAPPER",
+			"It is slow to make, and is never configured", "Ticket.cleaner",
 			"A cleaner has a thread, so one serves every term", "Interruptible.INNERMOST",
 			"A thread has one interrupt flag, which the work of all the terms that it is in shares");
 

@@ -256,7 +256,7 @@ final class JobReplica implements Platform, Platform.LoopControl {
 	private Reply send(int place, Request request) {
 		Reply reply = this.simulation.server.execute(place, request, this.shards > 0);
 		boolean own = this.shards == 0 || !request.signature().identity().equals(this.name);
-		if (reply instanceof Observation && own && request.kind().changesTheLease()) {
+		if (reply instanceof Observation && own && SimulatedLeaseStore.isWrite(request)) {
 			this.simulation.keys.wrote(this, request.kind() == Request.Kind.ACQUIRE);
 		}
 		if (!this.simulation.keys.hasBegun() && reply instanceof Observation written

@@ -58,7 +58,8 @@ final class JobServer {
 		return put(place, new LeaseRecord(release ? "" : signed.identity(),
 				release ? 1 : JobReplica.TIMINGS.leaseDurationSeconds(),
 				release ? null
-						: new Signature(signed.identity(), signed.serial(), null, null, null, sharded && place == ELECTION),
+						: new Signature(signed.identity(), signed.serial(), null, null, null,
+								sharded && place == ELECTION),
 				(request.notes().isEmpty() || (place == ELECTION && isFull())) ? base.notes() : request.notes(),
 				base.orders(), request.annex().isEmpty() ? base.annex() : request.annex(), version, version, version));
 	}

@@ -45,7 +45,8 @@ final class ShardServer {
 
 	Reply execute(Replica writer, int place, Request request) {
 		Stored stored = this.leases.get(place);
-		if (request.kind().changesTheLease() && (place == Table.PLACE) != (request.kind() == Request.Kind.ANNOTATE)) {
+		if (SimulatedLeaseStore.isWrite(request)
+				&& (place == Table.PLACE) != (request.kind() == Request.Kind.ANNOTATE)) {
 			this.world.fail("a write is of the wrong kind for its Lease: " + request);
 		}
 		if (request.kind() == Request.Kind.READ) {

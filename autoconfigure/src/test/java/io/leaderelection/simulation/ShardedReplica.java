@@ -201,7 +201,7 @@ final class ShardedReplica implements ShardStore {
 	@Override
 	public Reply execute(int place, Request request) {
 		Reply reply = this.simulation.server.execute(this.process, place, request);
-		if (reply instanceof Observation written && request.kind().changesTheLease()) {
+		if (reply instanceof Observation written && SimulatedLeaseStore.isWrite(request)) {
 			this.simulation.referee.wrote(this, place, request, written.version());
 		}
 		return reply;

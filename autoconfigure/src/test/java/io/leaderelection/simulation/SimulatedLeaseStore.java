@@ -64,6 +64,10 @@ final class SimulatedLeaseStore implements LeaseStore {
 						shown.signature(), lease.notes(), lease.version(), lease.fingerprint(), lease.source()));
 	}
 
+	static boolean isWrite(Request request) {
+		return request.kind() != Request.Kind.READ && request.kind() != Request.Kind.REHEARSE;
+	}
+
 	private Signature sign(Signature signature) {
 		return this.replica.hasShards() ? signature.withShards(signature.container()) : signature;
 	}

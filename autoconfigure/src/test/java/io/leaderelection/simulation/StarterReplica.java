@@ -229,7 +229,7 @@ final class StarterReplica extends Replica implements ElectionObserver {
 
 	void landed(Request request) {
 
-		if (this.simulation.shards != null && request.kind().changesTheLease()) {
+		if (this.simulation.shards != null && SimulatedLeaseStore.isWrite(request)) {
 			this.simulation.shards.referee.wroteLease(this);
 		}
 		if (this.worker != null) {

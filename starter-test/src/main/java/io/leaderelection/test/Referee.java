@@ -35,7 +35,7 @@ final class Referee {
 		Set<TermWork> leadingNow = new HashSet<>();
 		Set<TermWork> endingNow = new HashSet<>();
 		for (TestReplica replica : replicas) {
-			for (Scope scope : replica.scopes()) {
+			for (Scope scope : replica.process().scopes()) {
 				TermWork work = scope.work();
 				if (work != null && !work.hasStopped()) {
 					(work.term().shouldContinue() ? leadingNow : endingNow).add(work);

@@ -68,9 +68,8 @@ final class StoreLink {
 	/** On Kubernetes, the stored form of the Lease says this. */
 	private static Request signedWithShards(Request request) {
 		Signature plain = request.signature();
-		return new Request(request.kind(), request.base(),
-				plain.withShards(plain.container()),
-				request.sentAt(), request.deadline(), request.notes(), request.annex());
+		return new Request(request.kind(), request.base(), plain.withShards(plain.container()), request.sentAt(),
+				request.deadline(), request.notes(), request.annex());
 	}
 
 	ShardStore shards(Timings timings) {

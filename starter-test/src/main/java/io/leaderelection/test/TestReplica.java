@@ -1,9 +1,6 @@
 package io.leaderelection.test;
 
 import java.net.URI;
-import java.util.List;
-
-import io.leaderelection.election.scope.Scope;
 
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -85,10 +82,6 @@ public final class TestReplica {
 
 	ReplicaProcess process() {
 		return this.process;
-	}
-
-	List<Scope> scopes() {
-		return this.process.scopes();
 	}
 
 	@Override

@@ -174,7 +174,8 @@ class TestClusterTests {
 	@Test
 	void aLeaderWithShardsSeesAForwardedRequestAsTheClientSentIt() throws IOException {
 		try (TestCluster cluster = bakery("spring.main.web-application-type=servlet", "leader-election.shards=2",
-				"leader-election.forwarding.enabled=true").start(2)) {
+				"leader-election.forwarding.enabled=true")
+			.start(2)) {
 			for (TestReplica replica : cluster.replicas()) {
 				assertThat(orderAt(replica)).isEqualTo(200);
 			}

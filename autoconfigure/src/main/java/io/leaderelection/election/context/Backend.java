@@ -40,15 +40,17 @@ public record Backend(ElectionSettings settings, LeaseStore leases, Optional<Kub
 			logger.info(
 					"Leader election is off, so this replica leads. Set leader-election.enabled=true to elect through the kubeconfig");
 		}
-		ElectionSettings settings = plan.settingsWhileOff();
-		return new Backend(settings, memory, Optional.empty(), Threads.parallel("io"),
-				List.of(new ElectionLog(settings, election::now, "")));
+		return inMemory(plan.settingsWhileOff(), memory, Threads.parallel("io"), election);
 	}
 
 	static Backend inTest(ElectionPlan plan, TestBackend test, Election election) {
 		ElectionSettings settings = plan.settingsWithoutPod("(test cluster)", "Memory");
-		return new Backend(settings, test.leaseStore(settings.timings(), plan.shards() > 0), Optional.empty(),
-				Runnable::run, List.of(new ElectionLog(settings, election::now, "")));
+		return inMemory(settings, test.leaseStore(settings.timings(), plan.shards() > 0), Runnable::run, election);
+	}
+
+	private static Backend inMemory(ElectionSettings settings, LeaseStore leases, Executor io, Election election) {
+		return new Backend(settings, leases, Optional.empty(), io,
+				List.of(new ElectionLog(settings, election::now, "")));
 	}
 
 	static Backend onKubernetes(ElectionPlan plan, ApplicationContext context, Election election) {

@@ -83,8 +83,7 @@ public final class LeaseFormat implements StoredForm {
 
 	@Override
 	public ObjectNode encode(Request request, Instant now) {
-		ObjectNode lease = (request.base() != null) ? ((ObjectNode) request.base().source()).deepCopy() : blank();
-		lease.put("apiVersion", "coordination.k8s.io/v1").put("kind", "Lease");
+		ObjectNode lease = copyOf((request.base() != null) ? request.base().source() : blank());
 		if (request.kind() == Request.Kind.REHEARSE) {
 			return lease;
 		}
@@ -110,6 +109,11 @@ public final class LeaseFormat implements StoredForm {
 		annotations.put(SIGNATURE, encodeSignature(request.signature()));
 		encodeProgress(request, annotations);
 		return lease;
+	}
+
+	/** What a write starts from. The items of a list come without their kind. */
+	static ObjectNode copyOf(Object source) {
+		return ((ObjectNode) source).deepCopy().put("apiVersion", "coordination.k8s.io/v1").put("kind", "Lease");
 	}
 
 	private void encodeProgress(Request request, ObjectNode annotations) {

@@ -23,9 +23,7 @@ final class OrdersFormat {
 
 	/** The record as it was read, with its version and UID, and one order changed. */
 	static ObjectNode encode(LeaseRecord base, String key, @Nullable String value) {
-		ObjectNode lease = ((ObjectNode) base.source()).deepCopy()
-			.put("apiVersion", "coordination.k8s.io/v1")
-			.put("kind", "Lease");
+		ObjectNode lease = LeaseFormat.copyOf(base.source());
 		ObjectNode annotations = lease.withObjectProperty("metadata").withObjectProperty("annotations");
 		String annotation = key.equals(LeaseRecord.QUEUES) ? key : key.replace("/", DOMAIN);
 		if (value != null) {

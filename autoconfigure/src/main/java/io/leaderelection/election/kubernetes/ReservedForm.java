@@ -49,7 +49,8 @@ final class ReservedForm implements StoredForm {
 		if (signature == null || hidden.path("leaseSeconds").asInt() <= 0) {
 			return shown;
 		}
-		return as(shown, shown.holder(), hidden.path("leaseSeconds").asInt(), signature.withShards(LeaseFormat.containerIn(hidden)));
+		return as(shown, shown.holder(), hidden.path("leaseSeconds").asInt(),
+				signature.withShards(LeaseFormat.containerIn(hidden)));
 	}
 
 	private static LeaseRecord as(LeaseRecord shown, String holder, int seconds, @Nullable Signature signature) {

@@ -50,10 +50,6 @@ public record Request(Kind kind, @Nullable LeaseRecord base, Signature signature
 		 */
 		ANNOTATE;
 
-		public boolean changesTheLease() {
-			return this != READ && this != REHEARSE;
-		}
-
 		public boolean leavesNoHolder() {
 			return this == RELEASE || this == ANNOTATE;
 		}

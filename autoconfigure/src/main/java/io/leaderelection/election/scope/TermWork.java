@@ -18,19 +18,16 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import io.leaderelection.Term;
+import io.leaderelection.election.concurrent.Threads;
 import io.leaderelection.election.rules.LeaseTerm;
 import io.leaderelection.election.rules.Urgency;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The leader work of one term: admits it, interrupts it, and tells when it has all
  * stopped. The election's loop shares no lock with the threads that do the work.
  */
 public final class TermWork {
-
-	private static final Logger logger = LoggerFactory.getLogger(TermWork.class);
 
 	private static final int MOST_NAMES = 10;
 
@@ -135,10 +132,7 @@ public final class TermWork {
 			action.run();
 		}
 		else {
-			loading.thenRun(action).exceptionally((failure) -> {
-				logger.error("Work that had waited for a shard's state failed to start", failure);
-				return null;
-			});
+			Threads.then(loading, (nothing) -> action.run());
 		}
 	}
 
@@ -253,11 +247,7 @@ public final class TermWork {
 	 * As {@link #adopt}, for work that hears of a drain, a loss and the drain timeout.
 	 */
 	public @Nullable WorkPermit follow(String name, Urgency from, Consumer<Urgency> stop) {
-		return add(new WorkPermit(this, name, null, (urgency) -> {
-			if (urgency.reaches(from)) {
-				this.stoppers.cancels().execute(() -> stop.accept(urgency));
-			}
-		}, TermWork::nothing));
+		return add(threadless(name, from, stop));
 	}
 
 	/**
@@ -279,9 +269,13 @@ public final class TermWork {
 	}
 
 	private WorkPermit cancellable(String name, Urgency stopsAt, Runnable cancel) {
+		return threadless(name, stopsAt, (urgency) -> cancel.run());
+	}
+
+	private WorkPermit threadless(String name, Urgency stopsAt, Consumer<Urgency> stop) {
 		return new WorkPermit(this, name, null, (urgency) -> {
 			if (urgency.reaches(stopsAt)) {
-				this.stoppers.cancels().execute(cancel);
+				this.stoppers.cancels().execute(() -> stop.accept(urgency));
 			}
 		}, TermWork::nothing);
 	}

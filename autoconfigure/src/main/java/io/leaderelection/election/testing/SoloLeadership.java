@@ -97,8 +97,7 @@ public final class SoloLeadership implements TestLeadership {
 	}
 
 	private boolean followsRival() {
-		return Rival.IDENTITY.equals(this.election.status().leader())
-				&& this.election.status().state() instanceof State.Following;
+		return RivalFirst.rivalLeads(this.election) && this.election.status().state() instanceof State.Following;
 	}
 
 	private Rival rival() {

@@ -67,8 +67,8 @@ class EligibilityTests {
 	@Test
 	void aProvenDeathFreesTheLeaseAtOnce() {
 		Scenario replica = new Scenario().following(15);
-		replica.watched(replica.observation(
-				LeaseRecords.of("other", 15, new Signature("other", 1, CONTAINER, "http://other", null, false), 200, 200, 200)));
+		replica.watched(replica.observation(LeaseRecords.of("other", 15,
+				new Signature("other", 1, CONTAINER, "http://other", null, false), 200, 200, 200)));
 		assertThat(replica.status().leaderAddress()).isEqualTo("http://other");
 		replica.step(new Input.ContainersExited(
 				List.of(new ContainerExit("uid", "id", "Error", 1, Instant.EPOCH, Instant.EPOCH))));

@@ -26,6 +26,7 @@ import io.leaderelection.election.driver.Shutdown;
 import io.leaderelection.election.kubernetes.KubernetesLeaseStore;
 import io.leaderelection.election.kubernetes.ObjectName;
 import io.leaderelection.election.kubernetes.http.ApiClient;
+import io.leaderelection.election.kubernetes.http.Connector;
 import io.leaderelection.election.kubernetes.http.LentConfig;
 import io.leaderelection.election.rules.ElectionSettings;
 import io.leaderelection.election.rules.Timings;
@@ -73,7 +74,7 @@ class ForeignRecordIT extends ArenaSuite {
 		assertThat(accepted).hasSizeGreaterThan(RECORDS / 2);
 		Set<String> outcomes = new TreeSet<>();
 		ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE);
-		try (ApiClient api = new ApiClient(LentConfig.of(KubernetesClient.class, this.arena.admin))) {
+		try (ApiClient api = new ApiClient(new Connector(LentConfig.of(KubernetesClient.class, this.arena.admin)))) {
 			for (Future<String> outcome : threads.invokeAll(
 					accepted.stream().<Callable<String>>map((name) -> () -> elect(api, name, output)).toList())) {
 				outcomes.add(outcome.get());

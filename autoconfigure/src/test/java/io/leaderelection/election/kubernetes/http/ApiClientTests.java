@@ -29,7 +29,7 @@ class ApiClientTests {
 	private final StubApiServer server = new StubApiServer();
 
 	@AutoClose
-	private final ApiClient api = new ApiClient(this.server.config());
+	private final ApiClient api = new ApiClient(new Connector(this.server.config()));
 
 	@ParameterizedTest
 	@ValueSource(booleans = { false, true })

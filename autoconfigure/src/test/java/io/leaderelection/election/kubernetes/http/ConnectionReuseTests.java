@@ -34,7 +34,7 @@ class ConnectionReuseTests {
 	private final StubApiServer server = new StubApiServer();
 
 	@AutoClose
-	private final ApiClient api = new ApiClient(this.server.config());
+	private final ApiClient api = new ApiClient(new Connector(this.server.config()));
 
 	@AutoClose("shutdownNow")
 	private final ExecutorService callers = Executors.newCachedThreadPool();
@@ -135,10 +135,10 @@ class ConnectionReuseTests {
 				RawServer.write(socket, "HTTP/1.1 500 Oops\r\nContent-Length: 100\r\n\r\n{");
 			}
 		});
-				ApiClient client = new ApiClient(
+				ApiClient client = new ApiClient(new Connector(
 						Clients.to((hangsIn.matches("handshake|tunnel") ? "https://" : "http://") + silent.address())
 							.withHttpsProxy(hangsIn.equals("tunnel") ? silent.address() : null)
-							.build())) {
+							.build()))) {
 			Duration brief = Duration.ofMillis(100);
 			while (silent.accepted() < 4) {
 				assertThatThrownBy(() -> client.get(LEASES, brief)).hasMessageContaining("in time");

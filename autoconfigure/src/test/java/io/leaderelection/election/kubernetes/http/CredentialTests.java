@@ -213,7 +213,7 @@ class CredentialTests {
 	}
 
 	ApiClient client(Config config) {
-		return new ApiClient(config);
+		return new ApiClient(new Connector(config));
 	}
 
 	StubApiServer accepting(String token) {

@@ -27,7 +27,7 @@ class LentConfigTests extends CredentialTests {
 
 	@Override
 	ApiClient client(Config config) {
-		return new ApiClient(lent(config));
+		return new ApiClient(new Connector(lent(config)));
 	}
 
 	private static Config lent(Config config) {

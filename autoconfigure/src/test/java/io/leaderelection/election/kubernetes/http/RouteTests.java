@@ -142,7 +142,7 @@ class RouteTests {
 	}
 
 	private static String failureOf(Config config) {
-		try (ApiClient api = new ApiClient(config)) {
+		try (ApiClient api = new ApiClient(new Connector(config))) {
 			return catchThrowable(() -> api.get(LEASES, PATIENT)).getMessage();
 		}
 	}

@@ -111,7 +111,7 @@ class WatchTests {
 	}
 
 	private static ApiClient clientOf(RawServer server) {
-		return new ApiClient(Clients.to("http://" + server.address()).build());
+		return new ApiClient(new Connector(Clients.to("http://" + server.address()).build()));
 	}
 
 	private static void stream(Socket socket, String text, int chunk) throws Exception {

@@ -16,6 +16,7 @@ import io.leaderelection.election.driver.ElectionObserver;
 import io.leaderelection.election.kubernetes.ObjectName;
 import io.leaderelection.election.kubernetes.StubApiServer;
 import io.leaderelection.election.kubernetes.http.ApiClient;
+import io.leaderelection.election.kubernetes.http.Connector;
 import io.leaderelection.election.rules.ElectionStatus;
 import io.leaderelection.election.rules.Input;
 import io.leaderelection.election.rules.State;
@@ -33,7 +34,7 @@ class ContainerExitWatchTests {
 
 	private final StubApiServer server = new StubApiServer();
 
-	private final ApiClient api = new ApiClient(this.server.config());
+	private final ApiClient api = new ApiClient(new Connector(this.server.config()));
 
 	private final KubernetesShardStore store = new KubernetesShardStore(this.api, new ObjectName("ns", "app"),
 			Timings.of(Duration.ofSeconds(60), Duration.ofSeconds(40), Duration.ofSeconds(10), Duration.ofSeconds(10)),

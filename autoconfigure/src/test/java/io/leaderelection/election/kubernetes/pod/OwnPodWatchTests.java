@@ -20,6 +20,7 @@ import io.leaderelection.election.driver.ElectionObserver;
 import io.leaderelection.election.kubernetes.ObjectName;
 import io.leaderelection.election.kubernetes.StubApiServer;
 import io.leaderelection.election.kubernetes.http.ApiClient;
+import io.leaderelection.election.kubernetes.http.Connector;
 import io.leaderelection.election.rules.ElectionSettings;
 import io.leaderelection.election.rules.ElectionSettings.AfterLoss;
 import io.leaderelection.election.rules.ElectionSettings.Option;
@@ -48,7 +49,7 @@ class OwnPodWatchTests {
 
 	private final StubApiServer server = new StubApiServer();
 
-	private final ApiClient api = new ApiClient(this.server.config());
+	private final ApiClient api = new ApiClient(new Connector(this.server.config()));
 
 	private final BlockingQueue<OutputStream> watches = new LinkedBlockingQueue<>();
 
