@@ -262,6 +262,17 @@ abstract class HandlerContract {
 	}
 
 	@Test
+	void andAReadWhoseFutureNothingCompletes() throws IOException {
+		assertEndsInADrain("/poll-future?millis=1000000", "pollFuture");
+	}
+
+	@Test
+	void aReadMayTimeItsOwnFutureOut() {
+		assertThat(send("/poll-future?millis=300").join().body()).isEqualTo("caught");
+		handOver();
+	}
+
+	@Test
 	void aDrainAnswersALongPoll() throws IOException {
 		assertEndsInADrain("/poll", "poll");
 	}
@@ -426,6 +437,12 @@ abstract class HandlerContract {
 		@GetMapping("/poll-one")
 		Mono<Integer> pollOne() {
 			return Mono.never();
+		}
+
+		@LeaderOnly
+		@GetMapping("/poll-future")
+		CompletableFuture<String> pollFuture(long millis) {
+			return new CompletableFuture<String>().orTimeout(millis, TimeUnit.MILLISECONDS);
 		}
 
 		@LeaderOnly

@@ -11,7 +11,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
@@ -97,17 +96,6 @@ class MvcHandlerTests extends HandlerContract {
 	@Test
 	void aDrainAnswersADeferredRead() throws IOException {
 		assertEndsInADrain("/deferred", "deferredRead");
-	}
-
-	@Test
-	void andAReadWhoseFutureNothingCompletes() throws IOException {
-		assertEndsInADrain("/poll-future?millis=1000000", "pollFuture");
-	}
-
-	@Test
-	void aReadMayTimeItsOwnFutureOut() {
-		assertThat(send("/poll-future?millis=50").join().body()).isEqualTo("caught");
-		handOver();
 	}
 
 	@Test
@@ -297,12 +285,6 @@ class MvcHandlerTests extends HandlerContract {
 		@GetMapping("/deferred")
 		DeferredResult<String> deferredRead() {
 			return new DeferredResult<>(0L);
-		}
-
-		@LeaderOnly
-		@GetMapping("/poll-future")
-		CompletableFuture<String> pollFuture(long millis) {
-			return new CompletableFuture<String>().orTimeout(millis, TimeUnit.MILLISECONDS);
 		}
 
 		@LeaderOnly

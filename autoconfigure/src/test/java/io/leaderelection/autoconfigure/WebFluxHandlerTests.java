@@ -1,10 +1,13 @@
 package io.leaderelection.autoconfigure;
 
 import java.io.IOException;
+import java.net.Socket;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.NotLeaderException;
+import io.leaderelection.election.driver.Election;
 import kotlinx.coroutines.Job;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
@@ -17,6 +20,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.reactive.config.BlockingExecutionConfigurer;
@@ -42,6 +46,15 @@ class WebFluxHandlerTests extends HandlerContract {
 	@Test
 	void aRefusalThatNothingHandlesIsA503() throws IOException {
 		assertRefused(connect("/filtered"));
+	}
+
+	@Test
+	void theFutureOfAReadStopsCountingWhenItsClientLeaves() throws IOException {
+		try (Socket ignored = connect("/entity-of-future")) {
+			awaitCall("entityOfFuture");
+		}
+		Contexts.await()
+			.until(() -> !this.context.getBean(Election.class).work().describe().contains("entityOfFuture"));
 	}
 
 	@Configuration(proxyBeanMethods = false)
@@ -84,6 +97,11 @@ class WebFluxHandlerTests extends HandlerContract {
 
 		Mono<ServerResponse> function(ServerRequest request) {
 			return this.job.mono().flatMap(ServerResponse.ok()::bodyValue);
+		}
+
+		@GetMapping("/entity-of-future")
+		ResponseEntity<CompletableFuture<String>> entityOfFuture() {
+			return ResponseEntity.ok(new CompletableFuture<>());
 		}
 
 		@PostMapping("/write/mono-of-entity")

@@ -44,9 +44,9 @@ public final class FutureTracker {
 		if (hasSucceeded(future)) {
 			return future;
 		}
-		Copy copy = new Copy(call, isRead, new CompletableFuture<>());
+		Copy copy = new Copy(call);
 		if (isRead) {
-			call.goOnIntoDrain(copy::endRead);
+			copy.followAsRead();
 		}
 		else {
 			call.goOn((urgency) -> copy.cutShort(null));
@@ -60,7 +60,24 @@ public final class FutureTracker {
 		else {
 			poll((Future<?>) future, copy);
 		}
-		return canBeReplaced(future, expected) ? copy.future() : future;
+		return canBeReplaced(future, expected) ? copy.future : future;
+	}
+
+	/**
+	 * Says that a handler's result answers a read. WebFlux keeps no request in the
+	 * thread, so only its dispatcher can tell. It cancels the copy if the client leaves.
+	 */
+	public static void answersRead(@Nullable Object result) {
+		if (result instanceof HandlersCopy given) {
+			GuardedCall call = given.copy.call;
+			given.copy.followAsRead();
+			given.<@Nullable Void>handle((value, failure) -> {
+				if (given.isCancelled() && !call.isCutShort()) {
+					call.end(null);
+				}
+				return null;
+			}).exceptionally(call::report);
+		}
 	}
 
 	// Not a subclass: the one behind completedStage() throws from isDone().
@@ -71,7 +88,8 @@ public final class FutureTracker {
 
 	// Behind Object or a type variable, the caller may count on the value's own class.
 	private static boolean canBeReplaced(Object future, Class<?> expected) {
-		return (expected == Object.class) ? future.getClass().getNestHost() == CompletableFuture.class
+		return (expected == Object.class)
+				? future instanceof HandlersCopy || future.getClass().getNestHost() == CompletableFuture.class
 				: expected.isAssignableFrom(CompletableFuture.class);
 	}
 
@@ -109,7 +127,23 @@ public final class FutureTracker {
 				|| (cause instanceof CancellationException && !(cause instanceof CutShortException));
 	}
 
-	private record Copy(GuardedCall call, boolean isRead, CompletableFuture<@Nullable Object> future) {
+	private static final class Copy {
+
+		private final GuardedCall call;
+
+		private final CompletableFuture<@Nullable Object> future;
+
+		private volatile boolean isRead;
+
+		Copy(GuardedCall call) {
+			this.call = call;
+			this.future = call.isRequest() ? new HandlersCopy(this) : new CompletableFuture<>();
+		}
+
+		void followAsRead() {
+			this.isRead = true;
+			this.call.goOnIntoDrain(this::endRead);
+		}
 
 		// The call ends first, as completing the copy runs the caller's code.
 		void settle(@Nullable Object value, @Nullable Throwable failure, boolean endUnknown) {
@@ -143,6 +177,17 @@ public final class FutureTracker {
 		void cutShort(@Nullable Throwable cause) {
 			NotLeaderException reason = this.call.cutShort(cause);
 			this.future.completeExceptionally(this.call.isRequest() ? reason : new CutShortException(reason));
+		}
+
+	}
+
+	/** Other copies may be kept for long, and so must not refer to their term. */
+	private static final class HandlersCopy extends CompletableFuture<@Nullable Object> {
+
+		private final Copy copy;
+
+		HandlersCopy(Copy copy) {
+			this.copy = copy;
 		}
 
 	}

@@ -9,6 +9,7 @@ import java.util.function.Predicate;
 import io.leaderelection.NotLeaderException;
 import io.leaderelection.Term;
 import io.leaderelection.guard.CallAdmission;
+import io.leaderelection.guard.async.FutureTracker;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -16,6 +17,7 @@ import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.AnnotationAwareOrderComparator;
+import org.springframework.http.HttpEntity;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.server.reactive.ServerHttpResponse;
@@ -68,6 +70,17 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 		if (!this.admission.guards(method.getMethod(), method.getBeanType())) {
 			return applicationAnswers ? usual.handle(exchange, method) : unguarded(exchange, method, usual);
 		}
+		Mono<HandlerResult> result = guarded(exchange, method, usual, applicationAnswers);
+		return new ReactiveRequests.Served(exchange).isRead() ? result.doOnNext(ReactiveRefusals::answersRead) : result;
+	}
+
+	private static void answersRead(HandlerResult result) {
+		Object value = result.getReturnValue();
+		FutureTracker.answersRead((value instanceof HttpEntity<?> entity) ? entity.getBody() : value);
+	}
+
+	private Mono<HandlerResult> guarded(ServerWebExchange exchange, HandlerMethod method, HandlerAdapter usual,
+			boolean applicationAnswers) {
 		if (exchange.getAttribute(Forwardable.ATTRIBUTE) instanceof Forwardable forwardable) {
 			Predicate<Throwable> takeOver = (failure) -> {
 				boolean taken = failure instanceof NotLeaderException refusal && !exchange.getResponse().isCommitted()

@@ -42,7 +42,7 @@ public final class ReactiveRequests implements WebFilter, Ordered {
 			.contextWrite((context) -> ReactorOrigins.mark(context).put(ServedRequest.class, new Served(exchange)));
 	}
 
-	private record Served(ServerWebExchange exchange) implements ServedRequest {
+	record Served(ServerWebExchange exchange) implements ServedRequest {
 
 		@Override
 		public String method() {
