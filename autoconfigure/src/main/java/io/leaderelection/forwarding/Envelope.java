@@ -44,8 +44,7 @@ record Envelope(String link, long serial, String key, ClientView origin, Headers
 
 	/** The client's headers, from those that the owner's server has received. */
 	Headers restore(Headers received) {
-		return new Headers().addAll(this.headers)
-			.addAll(received.only((name) -> !Marks.isOurs(name) && !Marks.isSealed(name)));
+		return new Headers().addAll(this.headers).addAll(Marks.openOf(received));
 	}
 
 }

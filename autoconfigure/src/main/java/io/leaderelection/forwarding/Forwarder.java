@@ -14,10 +14,12 @@ import io.leaderelection.forwarding.ForwardingMonitor.Passage;
 import io.leaderelection.forwarding.Owners.Owner;
 import io.leaderelection.forwarding.http.Answer;
 import io.leaderelection.forwarding.http.Headers;
+import io.leaderelection.guard.CallAdmission;
 import io.micrometer.observation.Observation;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.context.SmartLifecycle;
+import org.springframework.web.method.HandlerMethod;
 
 /**
  * Takes refused requests from either kind of web server, as far as the bounds allow.
@@ -52,8 +54,6 @@ public final class Forwarder implements SmartLifecycle, AutoCloseable {
 
 	private final Reception reception;
 
-	private final Owners owners;
-
 	private volatile boolean running;
 
 	/**
@@ -69,7 +69,6 @@ public final class Forwarder implements SmartLifecycle, AutoCloseable {
 		this.monitor = monitor;
 		this.courier = new Courier(properties, owners, this.threads, tls);
 		this.reception = new Reception(owners);
-		this.owners = owners;
 	}
 
 	/** The 503 of a request that no handler has run. */
@@ -83,25 +82,19 @@ public final class Forwarder implements SmartLifecycle, AutoCloseable {
 		return Answer.empty(502, new Headers().add("Content-Length", "0"));
 	}
 
-	boolean isIdle() {
-		return this.waiting.isUnused() && this.open.isUnused() && this.bytes.isUnused();
+	/** Takes a request's handler, or null while it has none. */
+	static boolean mayBeRefused(@Nullable Object handler, CallAdmission admission) {
+		return handler == null || (handler instanceof HandlerMethod method
+				&& admission.guards(method.getMethod(), method.getBeanType()));
 	}
 
-	int maxBody() {
-		return this.maxBody;
+	boolean isIdle() {
+		return this.waiting.isUnused() && this.open.isUnused() && this.bytes.isUnused();
 	}
 
 	/** Takes the length that the request announces, or -1. */
 	Recording newRecording(long length) {
 		return new Recording(this.bytes, this.maxBody, length);
-	}
-
-	/**
-	 * Whether answers are to close their connections. A server that stops drops the next
-	 * request on each that is still open, and no client can tell whether that one ran.
-	 */
-	boolean sendsClientsAway() {
-		return this.owners.isLeaving();
 	}
 
 	Reception reception() {

@@ -3,7 +3,6 @@ package io.leaderelection.forwarding;
 import java.net.URI;
 import java.time.Duration;
 
-import io.leaderelection.election.config.ElectionPlan;
 import io.leaderelection.election.config.InvalidElectionPropertyException;
 import io.leaderelection.election.config.LeaderElectionProperties.Forwarding;
 import io.leaderelection.election.config.TimingCheck;
@@ -14,20 +13,14 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 
 /**
- * Checks the settings of forwarding, when it is on.
+ * Checks the settings of forwarding, each when it is read: the address at every start of
+ * the election, and the others once.
  */
 final class ForwardingCheck implements Feature {
 
 	private static final int LARGEST_BODY = 64 << 20;
 
-	@Override
-	public void addTo(ElectionStart start) {
-		check(start.plan(), start.contexts().get(0).getEnvironment());
-	}
-
-	static void check(ElectionPlan plan, Environment environment) {
-		Forwarding forwarding = plan.properties().forwarding();
-		URI address = plan.givenAddress();
+	ForwardingCheck(Forwarding forwarding, Environment environment) {
 		if (forwarding.waitTime().isNegative() || forwarding.waitTime().compareTo(Duration.ofHours(1)) > 0) {
 			throw new InvalidElectionPropertyException("forwarding.wait", TimingCheck.show(forwarding.waitTime()),
 					"which is out of range", "Use a duration from 0 to 1h. A bare number is seconds.");
@@ -35,11 +28,6 @@ final class ForwardingCheck implements Feature {
 		if (forwarding.maxBody().isNegative() || forwarding.maxBody().toBytes() > LARGEST_BODY) {
 			throw new InvalidElectionPropertyException("forwarding.max-body", forwarding.maxBody(),
 					"which is out of range", "Use a size from 0 to 64MB. A bare number is bytes.");
-		}
-		if (address != null && !address.getScheme().matches("(?i)https?")) {
-			throw new InvalidElectionPropertyException("forwarding.enabled", true,
-					"but leader-election.address does not begin with http or https, so no request could reach this replica",
-					"Leave the address out, or give that of the web server.");
 		}
 		if (Binder.get(environment)
 			.bind("server.ssl.client-auth", String.class)
@@ -49,6 +37,16 @@ final class ForwardingCheck implements Feature {
 			throw new InvalidElectionPropertyException("forwarding.enabled", true,
 					"but server.ssl.client-auth is 'need', and one replica cannot show another the certificate of a client",
 					"Turn forwarding off, and route requests through the leader's Service.");
+		}
+	}
+
+	@Override
+	public void addTo(ElectionStart start) {
+		URI address = start.plan().givenAddress();
+		if (address != null && !address.getScheme().matches("(?i)https?")) {
+			throw new InvalidElectionPropertyException("forwarding.enabled", true,
+					"but leader-election.address does not begin with http or https, so no request could reach this replica",
+					"Leave the address out, or give that of the web server.");
 		}
 	}
 

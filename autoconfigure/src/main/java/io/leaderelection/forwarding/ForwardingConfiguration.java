@@ -20,6 +20,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.DependsOn;
 import org.springframework.core.Ordered;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.core.env.ConfigurableEnvironment;
@@ -40,8 +41,8 @@ class ForwardingConfiguration {
 	private static final int REACTIVE_REQUEST_BYTES = 96 << 10;
 
 	@Bean
-	Feature leaderElectionForwardingCheck() {
-		return new ForwardingCheck();
+	Feature leaderElectionForwardingCheck(ElectionPlan plan, Environment environment) {
+		return new ForwardingCheck(plan.properties().forwarding(), environment);
 	}
 
 	@Bean
@@ -66,13 +67,13 @@ class ForwardingConfiguration {
 
 	@Bean
 	@ConditionalOnWebApplication
+	@DependsOn("leaderElectionForwardingCheck")
 	Forwarder leaderElectionForwarder(ElectionPlan plan, Owners owners, ForwardingMonitor monitor,
 			ApplicationContext context, ObjectProvider<SslBundles> bundles) throws GeneralSecurityException {
-		Environment environment = context.getEnvironment();
-		ForwardingCheck.check(plan, environment);
-		return new Forwarder(plan.properties(), owners, ReplicaTrust.ofServer(environment, bundles
-			.getIfUnique()), monitor, Runtime.getRuntime().maxMemory()
-					/ ((context instanceof WebApplicationContext) ? SERVLET_REQUEST_BYTES : REACTIVE_REQUEST_BYTES));
+		int requestBytes = (context instanceof WebApplicationContext) ? SERVLET_REQUEST_BYTES : REACTIVE_REQUEST_BYTES;
+		return new Forwarder(plan.properties(), owners,
+				ReplicaTrust.ofServer(context.getEnvironment(), bundles.getIfUnique()), monitor,
+				Runtime.getRuntime().maxMemory() / requestBytes);
 	}
 
 	@Configuration(proxyBeanMethods = false)
@@ -83,7 +84,7 @@ class ForwardingConfiguration {
 		FilterRegistrationBean<ServletReception> leaderElectionServletReception(ObjectProvider<Forwarder> forwarder,
 				LeaderOnlyAdvisor guard) {
 			FilterRegistrationBean<ServletReception> filter = new Outermost(
-					new ServletReception(later(forwarder), guard.admission()));
+					new ServletReception(later(() -> forwarder.getObject().reception()), guard.admission()));
 			filter.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
 			filter.setOrder(Ordered.HIGHEST_PRECEDENCE);
 			return filter;
@@ -93,15 +94,15 @@ class ForwardingConfiguration {
 		FilterRegistrationBean<ServletForwarding> leaderElectionServletForwarding(ObjectProvider<Forwarder> forwarder,
 				LeaderOnlyAdvisor guard) {
 			FilterRegistrationBean<ServletForwarding> filter = new FilterRegistrationBean<>(
-					new ServletForwarding(later(forwarder), guard.admission()));
+					new ServletForwarding(later(forwarder::getObject), guard.admission()));
 			filter.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
 			// After Boot's filters for forwarded headers and for observations.
 			filter.setOrder(Ordered.HIGHEST_PRECEDENCE + 2);
 			return filter;
 		}
 
-		private static Supplier<Forwarder> later(ObjectProvider<Forwarder> forwarder) {
-			return SingletonSupplier.of(forwarder::getObject)::obtain;
+		private static <T> Supplier<T> later(Supplier<T> bean) {
+			return SingletonSupplier.of(bean)::obtain;
 		}
 
 		/** Boot's filter for forwarded headers has the highest precedence already. */

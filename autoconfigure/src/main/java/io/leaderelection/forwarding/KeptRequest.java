@@ -34,9 +34,7 @@ record KeptRequest(String method, String target, String door, Headers headers, C
 
 	/** The request, with its body and with those headers that travel openly. */
 	Message message(String host, Headers more) {
-		Headers sent = new Headers().add("Host", host)
-			.addAll(this.headers.only((name) -> !Marks.isSealed(name) && !Marks.isOurs(name)))
-			.addAll(more);
+		Headers sent = new Headers().add("Host", host).addAll(Marks.openOf(this.headers)).addAll(more);
 		if (this.body.size() > 0 || !List.of("GET", "HEAD").contains(this.method)) {
 			sent.add("Content-Length", Integer.toString(this.body.size()));
 		}

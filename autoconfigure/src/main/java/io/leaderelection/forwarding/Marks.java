@@ -54,6 +54,15 @@ final class Marks {
 		return header.regionMatches(true, 0, PREFIX, 0, PREFIX.length());
 	}
 
+	static Headers removeFrom(Headers headers) {
+		return headers.only((name) -> !isOurs(name));
+	}
+
+	/** Those of a client's that travel outside the seal. */
+	static Headers openOf(Headers headers) {
+		return headers.only((name) -> !isOurs(name) && !isSealed(name));
+	}
+
 	/**
 	 * Whether a client's header travels inside the seal. Outside it, the owner's server
 	 * or a mesh would act on it as if this replica had sent it.

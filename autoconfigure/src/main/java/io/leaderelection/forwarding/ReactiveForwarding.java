@@ -20,7 +20,6 @@ import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.http.server.reactive.HttpHandlerDecoratorFactory;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.util.StringUtils;
-import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
@@ -61,7 +60,7 @@ final class ReactiveForwarding implements HttpHandlerDecoratorFactory, WebFilter
 			if (receipt instanceof Reply reply) {
 				return relay.relay(reply.answer());
 			}
-			if (seal == null && this.forwarder.sendsClientsAway()) {
+			if (seal == null && this.forwarder.reception().sendsClientsAway()) {
 				response.beforeCommit(() -> Mono.fromRunnable(() -> response.getHeaders().set("Connection", "close")));
 			}
 			Visit visit = new Visit(request, relay, (Arrival) receipt);
@@ -118,26 +117,22 @@ final class ReactiveForwarding implements HttpHandlerDecoratorFactory, WebFilter
 			return new RestoredReactiveRequest(received, this.basePath,
 					RecordedReactiveRequest.targetOf(received, this.basePath),
 					(envelope != null) ? envelope.origin() : RecordedReactiveRequest.originOf(received, this.basePath),
-					(envelope != null) ? envelope.restore(headers) : headers.only((name) -> !Marks.isOurs(name)));
+					(envelope != null) ? envelope.restore(headers) : Marks.removeFrom(headers));
 		}
 
 		Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain, @Nullable Observation parent) {
-			this.body.onlyWhile(() -> this.arrival == null && mayBeRefused(exchange));
+			this.body.onlyWhile(() -> this.arrival == null
+					&& Forwarder.mayBeRefused(exchange.getAttribute(HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE),
+							ReactiveForwarding.this.admission));
 			exchange.getAttributes().put(Forwardable.ATTRIBUTE, this);
 			return chain.filter(exchange).then(Mono.defer(() -> {
 				NotLeaderException refused = this.refusal.get();
 				return (refused == null || this.relay.isCommitted()) ? Mono.empty()
-						: this.request.readRest(this.forwarder.maxBody())
+						: this.request.readRest()
 							.then(Mono.defer(() -> answer(exchange, refused, parent)))
 							.flatMap(this.relay::relay)
 							.doOnDiscard(Answer.class, Answer::abandon);
 			}));
-		}
-
-		private boolean mayBeRefused(ServerWebExchange exchange) {
-			Object handler = exchange.getAttribute(HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE);
-			return handler == null || (handler instanceof HandlerMethod method
-					&& ReactiveForwarding.this.admission.guards(method.getMethod(), method.getBeanType()));
 		}
 
 		private synchronized Mono<Answer> answer(ServerWebExchange exchange, NotLeaderException refused,

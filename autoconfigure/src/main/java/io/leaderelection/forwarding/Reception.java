@@ -38,6 +38,14 @@ final class Reception {
 		this.owners = owners;
 	}
 
+	/**
+	 * Whether answers are to close their connections. A server that stops drops the next
+	 * request on each that is still open, and no client can tell whether that one ran.
+	 */
+	boolean sendsClientsAway() {
+		return this.owners.isLeaving();
+	}
+
 	/** Takes a request that has a seal. */
 	Receipt receive(String seal) {
 		Secret own = secret();

@@ -84,10 +84,10 @@ final class RecordedReactiveRequest extends ServerHttpRequestDecorator {
 	}
 
 	/** Reads the body, unless something else has begun to. */
-	Mono<Void> readRest(int limit) {
+	Mono<Void> readRest() {
 		return this.subscribed ? Mono.empty()
 				: getBody().doOnNext(DataBufferUtils::release)
-					.takeUntil((buffer) -> this.read.get() > limit + MOST_DISCARDED)
+					.takeUntil((buffer) -> this.read.get() > this.body.limit() + MOST_DISCARDED)
 					.then()
 					.onErrorComplete();
 	}

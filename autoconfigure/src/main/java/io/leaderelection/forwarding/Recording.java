@@ -103,6 +103,10 @@ final class Recording {
 		return this.obstacle;
 	}
 
+	int limit() {
+		return this.limit;
+	}
+
 	synchronized int size() {
 		return this.size;
 	}

@@ -124,7 +124,7 @@ final class ReplicaTrust extends X509ExtendedTrustManager {
 	}
 
 	private static CertificateException unused() {
-		return new CertificateException("Only for the JDK's HTTP client");
+		return new CertificateException("Only for a client that uses an SSLEngine");
 	}
 
 	@Override

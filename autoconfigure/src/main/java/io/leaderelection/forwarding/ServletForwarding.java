@@ -23,25 +23,16 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerMapping;
 
 /**
  * Forwards in Spring MVC. A request first takes its usual course, through authentication
  * to the guard. This filter is outside all that, so that the client gets the owner's
  * answer without what the filters here would add.
+ *
+ * @param forwarder a supplier, since filters are made before all other beans
  */
-final class ServletForwarding implements Filter {
-
-	private final Supplier<Forwarder> forwarder;
-
-	private final CallAdmission admission;
-
-	/** Takes a supplier, since filters are made before all other beans. */
-	ServletForwarding(Supplier<Forwarder> forwarder, CallAdmission admission) {
-		this.forwarder = forwarder;
-		this.admission = admission;
-	}
+record ServletForwarding(Supplier<Forwarder> forwarder, CallAdmission admission) implements Filter {
 
 	@Override
 	public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
@@ -90,13 +81,8 @@ final class ServletForwarding implements Filter {
 			this.request = new RecordedServletRequest(request, this.body);
 			this.response = response;
 			this.path = request.getRequestURI();
-			this.body.onlyWhile(() -> this.arrival == null && mayBeRefused());
-		}
-
-		private boolean mayBeRefused() {
-			Object handler = this.request.getAttribute(HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE);
-			return handler == null || (handler instanceof HandlerMethod method
-					&& ServletForwarding.this.admission.guards(method.getMethod(), method.getBeanType()));
+			this.body.onlyWhile(() -> this.arrival == null && Forwarder
+				.mayBeRefused(request.getAttribute(HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE), admission()));
 		}
 
 		@Override

@@ -23,34 +23,25 @@ import org.springframework.web.util.WebUtils;
  * Receives from other replicas in Spring MVC. It is the outermost filter, so that all
  * others see the client's request.
  */
-final class ServletReception implements Filter {
-
-	private final Supplier<Forwarder> forwarder;
-
-	private final CallAdmission admission;
-
-	ServletReception(Supplier<Forwarder> forwarder, CallAdmission admission) {
-		this.forwarder = forwarder;
-		this.admission = admission;
-	}
+record ServletReception(Supplier<Reception> reception, CallAdmission admission) implements Filter {
 
 	@Override
 	public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
 			throws IOException, ServletException {
 		HttpServletRequest received = (HttpServletRequest) request;
 		String seal = received.getHeader(Marks.SEAL);
-		if (seal == null && this.forwarder.get().sendsClientsAway() && request.getProtocol().startsWith("HTTP/1")) {
+		if (seal == null && this.reception.get().sendsClientsAway() && request.getProtocol().startsWith("HTTP/1")) {
 			((HttpServletResponse) response).setHeader("Connection", "close");
 		}
 		if (seal != null && request.getDispatcherType() == DispatcherType.REQUEST) {
-			receive(this.forwarder.get().reception().receive(seal), received, (HttpServletResponse) response, chain);
+			receive(this.reception.get().receive(seal), received, (HttpServletResponse) response, chain);
 		}
 		else if (request.getAttribute(Arrival.ATTRIBUTE) instanceof Arrival arrival
 				&& WebUtils.getNativeRequest(request, RestoredServletRequest.class) == null) {
 			restore(arrival.envelope(), received, (HttpServletResponse) response, chain);
 		}
 		else if (received.getHeader(Unsealed.FORWARDED) != null) {
-			Headers headers = RecordedServletRequest.headersOf(received).only((name) -> !Marks.isOurs(name));
+			Headers headers = Marks.removeFrom(RecordedServletRequest.headersOf(received));
 			chain.doFilter(new RestoredServletRequest(received, (HttpServletResponse) response,
 					RecordedServletRequest.originOf(received), headers), response);
 		}

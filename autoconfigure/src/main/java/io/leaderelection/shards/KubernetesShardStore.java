@@ -109,10 +109,8 @@ public final class KubernetesShardStore implements ShardStore {
 
 	/** For a vacant Lease, which may never be written again. Its spec stays as it is. */
 	private void rewrite(int place, LeaseRecord record) {
-		ObjectNode lease = ((ObjectNode) record.source()).deepCopy();
 		try {
-			this.api.call("PUT", name(place).leasePath(),
-					lease.put("apiVersion", "coordination.k8s.io/v1").put("kind", "Lease"), this.timeout);
+			replace(name(place), ((ObjectNode) record.source()).deepCopy());
 		}
 		catch (ApiException ex) {
 			// Usually another replica was first. If not, the next list tries again.
@@ -138,9 +136,14 @@ public final class KubernetesShardStore implements ShardStore {
 	private void restoreLabel(ObjectName name) throws ApiException {
 		if (this.api.get(name.leaseSelection(), this.timeout).path("items").path(0) instanceof ObjectNode lease
 				&& !lease.at("/metadata/labels").path(LABEL).asText().equals(this.label)) {
-			Labelled.add(lease.put("apiVersion", "coordination.k8s.io/v1").put("kind", "Lease"), this.label);
-			this.api.call("PUT", name.leasePath(), lease, this.timeout);
+			replace(name, Labelled.add(lease, this.label));
 		}
+	}
+
+	// The items of a list lack their type.
+	private void replace(ObjectName name, ObjectNode lease) throws ApiException {
+		this.api.call("PUT", name.leasePath(), lease.put("apiVersion", "coordination.k8s.io/v1").put("kind", "Lease"),
+				this.timeout);
 	}
 
 	@Override

@@ -32,11 +32,7 @@ public final class MemoryShardStore implements ShardStore {
 
 	private final List<Consumer<ShardUpdate>> watchers = new CopyOnWriteArrayList<>();
 
-	public MemoryShardStore() {
-		this(new AtomicLong());
-	}
-
-	/** Leases that share their order of versions, and so of tokens, with another. */
+	/** Takes the counter of versions, and so of tokens, which other Leases may share. */
 	public MemoryShardStore(AtomicLong versions) {
 		this.versions = versions;
 	}

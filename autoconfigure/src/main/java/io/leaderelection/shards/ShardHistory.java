@@ -48,7 +48,7 @@ final class ShardHistory {
 		return this.transitions.computeIfAbsent(reason, (key) -> new LongAdder());
 	}
 
-	public long transitions(String reason) {
+	long transitions(String reason) {
 		return counter(reason).sum();
 	}
 
@@ -57,7 +57,7 @@ final class ShardHistory {
 	}
 
 	/** The shard's latest term whose granted listeners have all returned. */
-	public @Nullable Term announced(int shard) {
+	@Nullable Term announced(int shard) {
 		return this.announced.get(shard);
 	}
 

@@ -1,12 +1,13 @@
 package io.leaderelection.shards;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-import java.util.ArrayList;
 import io.leaderelection.ShardState;
 import io.leaderelection.ShardTask;
 import io.leaderelection.election.config.ElectionPlan;
@@ -40,7 +41,7 @@ public final class ShardHost {
 
 	private final ShardHistory history = new ShardHistory();
 
-	private final MemoryShardStore memory = new MemoryShardStore();
+	private final MemoryShardStore memory = new MemoryShardStore(new AtomicLong());
 
 	ShardHost(int count, Election election) {
 		this.sharding = new Sharding(count, election);
@@ -48,11 +49,12 @@ public final class ShardHost {
 
 	void addTo(ElectionStart start) {
 		ElectionPlan plan = start.plan();
+		int count = ShardSettingsCheck.count(plan);
+		ShardSettingsCheck.checkOthers(plan.properties(), plan.leaseName());
 		WorkMonitor monitor = start.contexts().get(0).getBean(WorkMonitor.class);
 		start.awaitWhileOff(this::hasHadEveryShard);
 		start.withBackend((backend) -> {
-			ShardSettings settings = new ShardSettings(backend.settings(), plan.shards(), !plan.isEnabled(),
-					plan.revision());
+			ShardSettings settings = new ShardSettings(backend.settings(), count, !plan.isEnabled(), plan.revision());
 			ShardStore store = store(start, backend);
 			String advice = (store instanceof KubernetesShardStore kubernetes) ? kubernetes.permissionsAdvice() : "";
 			start.setCompanion((context, election) -> this.sharding

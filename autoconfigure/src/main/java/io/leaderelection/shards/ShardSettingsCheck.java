@@ -1,5 +1,6 @@
 package io.leaderelection.shards;
 
+import io.leaderelection.election.config.ElectionPlan;
 import io.leaderelection.election.config.InvalidElectionPropertyException;
 import io.leaderelection.election.config.LeaderElectionProperties;
 import io.leaderelection.shards.rules.Table;
@@ -13,15 +14,16 @@ final class ShardSettingsCheck {
 	private ShardSettingsCheck() {
 	}
 
-	static void check(LeaderElectionProperties properties, @Nullable String leaseName) {
-		if (properties.shards() < 0 || properties.shards() > Table.MOST_SHARDS) {
-			throw new InvalidElectionPropertyException("shards", properties.shards(),
+	static int count(ElectionPlan plan) {
+		if (plan.shards() < 0 || plan.shards() > Table.MOST_SHARDS) {
+			throw new InvalidElectionPropertyException("shards", plan.shards(),
 					"but it must be from 0 to " + Table.MOST_SHARDS,
 					"Use 0 for no shards, or a count such as 64. Any number of keys can share them.");
 		}
-		if (properties.shards() == 0) {
-			return;
-		}
+		return plan.shards();
+	}
+
+	static void checkOthers(LeaderElectionProperties properties, @Nullable String leaseName) {
 		if (!properties.followersReady()) {
 			throw new InvalidElectionPropertyException("followers-ready", false,
 					"but with leader-election.shards followers own shards, and must get their requests",

@@ -32,6 +32,7 @@ class ShardsConfiguration {
 	@Bean
 	@Lazy
 	@Nullable SoloKeys leaderElectionSoloShards(ShardsFeature feature) {
+		// A method reference would load the class while shards are off.
 		return feature.host().map((host) -> host.solo()).orElse(null);
 	}
 

@@ -21,14 +21,13 @@ public final class ShardsFeature implements Feature, KeyedWork, KeyOwners {
 	private final @Nullable ShardHost host;
 
 	ShardsFeature(ElectionPlan plan, ElectionHost election) {
-		ShardSettingsCheck.check(plan.properties(), plan.leaseName());
-		this.host = (plan.shards() > 0)
-				? election.shared(ShardHost.class, () -> new ShardHost(plan.shards(), election.election())) : null;
+		int count = ShardSettingsCheck.count(plan);
+		this.host = (count > 0) ? election.shared(ShardHost.class, () -> new ShardHost(count, election.election()))
+				: null;
 	}
 
 	@Override
 	public void addTo(ElectionStart start) {
-		ShardSettingsCheck.check(start.plan().properties(), start.plan().leaseName());
 		if (this.host != null) {
 			this.host.addTo(start);
 		}

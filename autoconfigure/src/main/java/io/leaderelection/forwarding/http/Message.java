@@ -28,19 +28,18 @@ public record Message(String method, String target, Headers headers, List<ByteBu
 		addLine(head, this.method + " " + this.target + " HTTP/1.1");
 		this.headers.forEach((name, value) -> addLine(head, name + ": " + value));
 		byte[] bytes = head.append("\r\n").toString().getBytes(StandardCharsets.ISO_8859_1);
+		int length = this.body.stream().mapToInt(ByteBuffer::remaining).sum();
 		Queue<ByteBuffer> parts = new ArrayDeque<>();
-		int length = 0;
-		for (ByteBuffer block : this.body) {
-			parts.add(block.duplicate());
-			length += block.remaining();
+		if (length <= SMALL_BODY) {
+			ByteBuffer whole = ByteBuffer.allocate(bytes.length + length).put(bytes);
+			this.body.forEach((block) -> whole.put(block.duplicate()));
+			parts.add(whole.flip());
 		}
-		ByteBuffer first = ByteBuffer.allocate(bytes.length + ((length <= SMALL_BODY) ? length : 0)).put(bytes);
-		while (length <= SMALL_BODY && !parts.isEmpty()) {
-			first.put(parts.remove());
+		else {
+			parts.add(ByteBuffer.wrap(bytes));
+			this.body.forEach((block) -> parts.add(block.duplicate()));
 		}
-		Queue<ByteBuffer> all = new ArrayDeque<>(List.of(first.flip()));
-		all.addAll(parts);
-		return all;
+		return parts;
 	}
 
 	// Servers give each byte as one character, but Jetty reads a target as UTF-8.
