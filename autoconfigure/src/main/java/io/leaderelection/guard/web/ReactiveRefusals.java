@@ -127,11 +127,10 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 					term == null);
 			boolean hidden = check != null || (forwardable != null
 					&& (applicationAnswers || this.refusals.hasCatchAll(contextOf(exchange), method.getBeanType())));
-			HandlerMethod watched = !hidden ? method
-					: WatchedHandler.of(method, contextOf(exchange), check, (refusal) -> {
-						taken.set(takeOver.test(refusal));
-						return taken.get();
-					});
+			HandlerMethod watched = !hidden ? method : WatchedHandler.of(method, check, (refusal) -> {
+				taken.set(takeOver.test(refusal));
+				return taken.get();
+			});
 			return this.thrown.watch(() -> usual.handle(exchange, watched), refused)
 				.filter((result) -> !taken.get())
 				.flatMap((result) -> (!applicationAnswers && isFailure(result)

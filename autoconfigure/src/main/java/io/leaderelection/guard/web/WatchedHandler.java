@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.ProxyFactory;
-import org.springframework.context.MessageSource;
 import org.springframework.web.method.HandlerMethod;
 
 /**
@@ -20,8 +19,9 @@ import org.springframework.web.method.HandlerMethod;
  */
 final class WatchedHandler extends HandlerMethod {
 
-	private WatchedHandler(Object bean, Method method, MessageSource messages) {
-		super(bean, method, messages);
+	// It shares the handler's parameters, whose annotations are slow to read again.
+	private WatchedHandler(HandlerMethod handler, Object proxy) {
+		super(handler, proxy, false);
 	}
 
 	/**
@@ -29,8 +29,7 @@ final class WatchedHandler extends HandlerMethod {
 	 * @param check may refuse the call
 	 * @param onRefusal says whether to keep the refusal from the application's handlers
 	 */
-	static HandlerMethod of(HandlerMethod handler, MessageSource messages, @Nullable Check check,
-			Predicate<NotLeaderException> onRefusal) {
+	static HandlerMethod of(HandlerMethod handler, @Nullable Check check, Predicate<NotLeaderException> onRefusal) {
 		Object bean = handler.createWithResolvedBean().getBean();
 		ProxyFactory proxy = new ProxyFactory(bean);
 		proxy.setProxyTargetClass(true);
@@ -50,8 +49,7 @@ final class WatchedHandler extends HandlerMethod {
 				throw ex;
 			}
 		});
-		return new WatchedHandler(proxy.getProxy(bean.getClass().getClassLoader()), handler.getMethod(), messages)
-			.createWithValidateFlags();
+		return new WatchedHandler(handler, proxy.getProxy(bean.getClass().getClassLoader()));
 	}
 
 	// A proxy may be called by an interface's declaration.
