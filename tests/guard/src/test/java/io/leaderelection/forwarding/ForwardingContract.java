@@ -62,6 +62,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class ForwardingContract {
 
+	private static final String USER = "Basic " + HttpHeaders.encodeBasicAuth("ann", Server.PASSWORD, null);
+
 	private final Server owner;
 
 	private final Server front;
@@ -104,6 +106,7 @@ abstract class ForwardingContract {
 		for (Server server : List.of(this.owner, this.front)) {
 			server.runs().clear();
 			server.wiring().keys.clear();
+			server.wiring().leaving = false;
 			server.bean(Server.CatchAll.class).calls.set(0);
 		}
 	}
@@ -314,6 +317,30 @@ abstract class ForwardingContract {
 		}
 	}
 
+	@Test
+	void aPodThatIsBeingDeletedClosesEachConnectionAfterItsAnswer() throws Exception {
+		for (Server server : List.of(this.owner, this.front)) {
+			assertThat(send(to(server, "/status/200").version(HttpClient.Version.HTTP_1_1)).headers()
+				.allValues("Connection")).doesNotContain("close");
+			server.wiring().leaving = true;
+			for (String target : List.of("/status/200", "/large", "/actuator/health")) {
+				assertThat(readUntilClosed(server, target)).startsWith("HTTP/1.1 200")
+					.containsIgnoringCase("\r\nConnection: close\r\n");
+				assertThat(send(to(server, target)).statusCode()).as("with HTTP/2 too").isEqualTo(200);
+			}
+		}
+	}
+
+	private String readUntilClosed(Server server, String target) throws IOException {
+		try (Socket socket = this.sockets.createSocket(server.address.getHost(), server.address.getPort())) {
+			socket.setSoTimeout(20_000);
+			socket.getOutputStream()
+				.write("GET %s HTTP/1.1\r\nHost: shop\r\nAuthorization: %s\r\n\r\n".formatted(this.base + target, USER)
+					.getBytes(StandardCharsets.US_ASCII));
+			return new String(socket.getInputStream().readAllBytes(), StandardCharsets.ISO_8859_1);
+		}
+	}
+
 	@AfterEach
 	void nothingStaysReserved() {
 		await().until(() -> this.front.bean(Forwarder.class).isIdle() && this.owner.bean(Forwarder.class).isIdle());
@@ -410,8 +437,7 @@ abstract class ForwardingContract {
 	}
 
 	private HttpRequest.Builder to(Server server, String target) {
-		return HttpRequest.newBuilder(URI.create(server.address + this.base + target))
-			.header("Authorization", "Basic " + HttpHeaders.encodeBasicAuth("ann", Server.PASSWORD, null));
+		return HttpRequest.newBuilder(URI.create(server.address + this.base + target)).header("Authorization", USER);
 	}
 
 	private HttpResponse<String> send(HttpRequest.Builder request) throws Exception {

@@ -113,7 +113,8 @@ record LoadedReplica(Process process, URI address, String secret) implements Aut
 		Owners owners(@Qualifier("leaderElectionOwners") Owners elected, Environment environment) {
 			Optional<Owner> owner = Optional.ofNullable(environment.getProperty("owner.address"))
 				.map((address) -> new Owner(URI.create(address), environment.getProperty("owner.secret")));
-			return Server.withOwners(elected, (key) -> owner.filter((alive) -> !"dead".equals(key)));
+			return Server.withOwners(elected, (key) -> owner.filter((alive) -> !"dead".equals(key)),
+					elected::isLeaving);
 		}
 
 		/** Or the slow readers would use up the memory of the machine's sockets. */

@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 import io.leaderelection.LeaderOnly;
@@ -94,7 +95,7 @@ final class Server implements AutoCloseable {
 	}
 
 	/** This replica as the election has it, with other owners. */
-	static Owners withOwners(Owners elected, Function<String, Optional<Owner>> owners) {
+	static Owners withOwners(Owners elected, Function<String, Optional<Owner>> owners, BooleanSupplier leaving) {
 		return new Owners() {
 
 			@Override
@@ -110,6 +111,11 @@ final class Server implements AutoCloseable {
 			@Override
 			public String ownSecret() {
 				return elected.ownSecret();
+			}
+
+			@Override
+			public boolean isLeaving() {
+				return leaving.getAsBoolean();
 			}
 
 		};
@@ -188,13 +194,15 @@ final class Server implements AutoCloseable {
 
 		volatile Owner holder;
 
+		volatile boolean leaving;
+
 		@Bean
 		@Primary
 		Owners owners(@Qualifier("leaderElectionOwners") Owners elected) {
 			return withOwners(elected, (key) -> {
 				this.keys.add(Objects.requireNonNullElse(key, "leader"));
 				return Optional.ofNullable(this.holder);
-			});
+			}, () -> this.leaving);
 		}
 
 		/** Does what a tracer's propagator does. */
