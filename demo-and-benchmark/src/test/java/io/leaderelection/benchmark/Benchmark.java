@@ -42,6 +42,7 @@ public final class Benchmark {
 		parts.put("shard-load", ShardLoad::measure);
 		parts.put("shard-camel", CamelShards::measure);
 		parts.put("forwarding", Forwarding::measure);
+		parts.put("forwarding-hop", ForwardingHop::measure);
 		parts.put("graceful-move", GracefulMoves::measure);
 		parts.put("keyed-jobs", KeyedJobs::measure);
 		parts.put("controller", Controllers::measure);
@@ -78,8 +79,8 @@ public final class Benchmark {
 		boolean complete = run(parts);
 		if (!isInsideTheNode()) {
 			System.out.print(Report.markdown() + ShardReport.markdown() + Rollouts.markdown() + Forwarding.markdown()
-					+ KeyedJobs.markdown() + KeyedBilling.markdown() + Controllers.markdown() + CronLoading.markdown()
-					+ GracefulMoves.markdown() + Outage.markdown());
+					+ ForwardingHop.markdown() + KeyedJobs.markdown() + KeyedBilling.markdown() + Controllers.markdown()
+					+ CronLoading.markdown() + GracefulMoves.markdown() + Outage.markdown());
 			if (Plot.hasRows()) {
 				System.out.println("\nThe plot is "
 						+ Files.writeString(Project.TARGET.resolve("benchmark/failover.svg"), Plot.svg()));

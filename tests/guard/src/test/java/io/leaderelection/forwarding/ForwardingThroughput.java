@@ -19,14 +19,16 @@ import org.springframework.boot.WebApplicationType;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Measures a follower, and nginx in its place, against the owner alone. It runs only if
- * it is named, and needs {@code wrk} and {@code nginx}.
+ * Measures a follower, and nginx in its place, against the owner alone.
+ * {@code ./benchmark} runs it by name. It needs {@code wrk} and {@code nginx}, and writes
+ * a line for each round to {@code target}: the requests a second directly, forwarded and
+ * through nginx.
  */
 class ForwardingThroughput {
 
 	private static final int WARMING_SECONDS = Integer.getInteger("warming.seconds", 45);
 
-	private static final int ROUNDS = 5;
+	private static final int ROUNDS = Integer.getInteger("rounds", 5);
 
 	@TempDir
 	private Path folder;
@@ -42,24 +44,18 @@ class ForwardingThroughput {
 			try {
 				rate(front.address(), WARMING_SECONDS);
 				rate(owner.address(), 3);
-				List<double[]> rounds = new ArrayList<>();
+				List<String> rounds = new ArrayList<>();
 				for (int round = 0; round < ROUNDS; round++) {
 					double forwarded = rate(front.address(), 2);
 					double direct = rate(owner.address(), 2);
-					rounds.add(new double[] { direct, forwarded / direct,
-							rate(URI.create("http://127.0.0.1:" + port), 2) / direct });
+					rounds.add(direct + " " + forwarded + " " + rate(URI.create("http://127.0.0.1:" + port), 2));
 				}
-				System.err.printf("%s: %.0f a second directly; forwarded %.2f of that, and through nginx %.2f%n", type,
-						median(rounds, 0), median(rounds, 1), median(rounds, 2));
+				Files.write(Path.of("target", "throughput-" + type + ".txt"), rounds);
 			}
 			finally {
 				nginx.destroy();
 			}
 		}
-	}
-
-	private static double median(List<double[]> rounds, int column) {
-		return rounds.stream().mapToDouble((round) -> round[column]).sorted().toArray()[ROUNDS / 2];
 	}
 
 	private static int freePort() throws IOException {
