@@ -1,7 +1,5 @@
 package io.leaderelection.simulation;
 
-import java.util.stream.LongStream;
-
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,15 +12,8 @@ class JobSimulationTests {
 
 	@Test
 	void noSeedBreaksAnInvariant() {
-		long first = Long.getLong("simulation.first", 1);
-		long count = Long.getLong("simulation.seeds", Boolean.getBoolean("simulation.thorough") ? 300 : 60);
-		Tally tally = LongStream.range(first, first + count)
-			.parallel()
-			.mapToObj(JobSimulation::check)
-			.reduce(Tally::plus)
-			.orElseThrow();
-		System.out.print(tally);
-		assertThat(tally.sum("runs of keys")).isGreaterThan(10 * count);
+		Tally tally = Seeds.run(JobSimulation::check, 60, 300);
+		assertThat(tally.sum("runs of keys")).isGreaterThan(10 * tally.sum("seeds"));
 	}
 
 	@ParameterizedTest

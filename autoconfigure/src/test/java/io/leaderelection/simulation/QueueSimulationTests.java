@@ -1,7 +1,5 @@
 package io.leaderelection.simulation;
 
-import java.util.stream.LongStream;
-
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -12,14 +10,7 @@ class QueueSimulationTests {
 
 	@Test
 	void noKeyRunsTwiceAtOnceAndNoChangeIsLost() {
-		long first = Long.getLong("simulation.first", 1);
-		long count = Long.getLong("simulation.seeds", Boolean.getBoolean("simulation.thorough") ? 300 : 60);
-		Tally tally = LongStream.range(first, first + count)
-			.parallel()
-			.mapToObj(QueueSimulationTests::check)
-			.reduce(Tally::plus)
-			.orElseThrow();
-		System.out.println(tally);
+		Tally tally = Seeds.run(QueueSimulationTests::check, 60, 300);
 		assertThat(tally.sum("deletions")).isGreaterThan(5 * Math.max(1, tally.sum("deletions excused")));
 	}
 
