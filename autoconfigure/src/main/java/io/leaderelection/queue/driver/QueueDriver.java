@@ -21,6 +21,7 @@ import io.leaderelection.election.rules.ElectionSettings;
 import io.leaderelection.election.rules.ElectionStatus;
 import io.leaderelection.election.rules.Timings;
 import io.leaderelection.election.rules.Urgency;
+import io.leaderelection.election.scope.TermView;
 import io.leaderelection.election.scope.TermWork;
 import io.leaderelection.election.scope.WorkPermit;
 import io.leaderelection.election.support.LogText;
@@ -294,7 +295,7 @@ public final class QueueDriver implements ElectionObserver {
 	private void work() {
 		String key;
 		Tenure tenure;
-		HandlerTerm term;
+		TermView term;
 		WorkPermit permit;
 		synchronized (this) {
 			key = this.agenda.start();

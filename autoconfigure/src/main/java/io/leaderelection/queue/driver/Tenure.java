@@ -3,6 +3,7 @@ package io.leaderelection.queue.driver;
 import java.util.HashSet;
 import java.util.Set;
 
+import io.leaderelection.election.scope.TermView;
 import io.leaderelection.election.scope.TermWork;
 import io.leaderelection.election.scope.WorkPermit;
 
@@ -35,9 +36,16 @@ final class Tenure {
 	}
 
 	/** For a run that starts now. */
-	HandlerTerm term() {
-		return new HandlerTerm(this.work,
-				(this.phase == Phase.FINISHING) ? this::isFinishing : this.work.term()::shouldContinue);
+	TermView term() {
+		boolean isLastRun = this.phase == Phase.FINISHING;
+		return new TermView(this.work) {
+
+			@Override
+			public boolean shouldContinue() {
+				return isLastRun ? isFinishing() : this.term.shouldContinue();
+			}
+
+		};
 	}
 
 	private boolean isFinishing() {
