@@ -73,8 +73,8 @@ class JobMutationTests {
 					even those of a pause ~ Ledger ~ this.pause.hides(due) && !rules.each() ~ this.pause.hides(due) ~ a due time is lost ~ 3
 					a receipt travels with its key ~ Sweep ~ inherited.receipts() ~ List.<Receipt>of() ~ an order for a key is carried out twice ~ 11
 					a rerun is not merged with another run ~ Ledger ~ due == null || due == run.due() ~ true ~ a rerun is lost ~ 1
-					a pause holds a fixed job ~ JobTerm ~ paused == known.held() ~ true ~ a paused job runs ~ 3
-					whose times are not made up ~ JobTerm ~ this.rules.resume(known, now) ~ known.withHeld(false) ~ a time that passed in a pause is made up ~ 3
+					a pause holds a fixed job ~ ProgressReview ~ paused == known.held() ~ true ~ a paused job runs ~ 3
+					whose times are not made up ~ ProgressReview ~ this.rules.resume(known, now) ~ known.withHeld(false) ~ a time that passed in a pause is made up ~ 3
 					an order to run it counts once ~ OwedRun ~ new HashMap<>(this.taken) ~ new HashMap<>() ~ an order is carried out twice ~ 1
 					each time has a run ~ JobRules ~ (this.catchUp == CatchUp.EACH) ? started.next() ~ false ? started.next() ~ a night is lost ~ 1
 					even one of a pause ~ JobRules ~ if (this.catchUp == CatchUp.EACH) { ~ if (false) { ~ a night is lost ~ 1

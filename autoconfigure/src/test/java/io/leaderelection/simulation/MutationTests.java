@@ -113,11 +113,11 @@ class MutationTests {
 					a run that was told to stop is not done ~ RunTerm ~ return this.toldToStop || ~ return ~ cut short is not repeated
 					nor is one that was interrupted ~ RunTerm ~ || !this.term.isValid() ~ || false ~ cut short is not repeated
 					a delay counts from the last run anywhere ~ JobRules ~ ? last.endedAt().plus(length) ~ ? now ~ a fixed delay is cut short
-					a discard excuses no unstored start ~ JobTerm ~ return record(begin(now, true) ~ this.hasAttempted = true; return record(begin(now, true) ~ kill each leader uncounted
-					a job goes on after a run ~ JobTerm ~ this.worker.after(Duration.ZERO, () -> look(done, now)); ~ ; ~ has stopped running
+					a discard excuses no unstored start ~ JobTerm ~ Progress progress = this.review ~ this.hasAttempted |= this.rules.isFromTheFuture(known, now); Progress progress = this.review ~ kill each leader uncounted
+					a job goes on after a run ~ JobTerm ~ this.worker.after(Duration.ZERO, () -> look(done, now)) ~ { } ~ has stopped running
 					a failed run is tried again ~ Retries ~ tries.failures() <= this.count ~ tries.failures() < this.count ~ is not repeated
 					a term's first attempt is stored before it starts ~ JobTerm ~ else if (this.hasAttempted) ~ else if (true) ~ kill each leader uncounted
-					a handover is no death ~ JobTerm ~ record(run, JobTerm.this.rules.handOver(started), false); ~ ; ~ looks like a death
+					a handover is no death ~ FixedEnding ~ this.book.record(this.run, this.job.rules().handOver(this.started), false); ~ ; ~ looks like a death
 					one death gives no run up ~ AttemptCounts ~ this.deaths >= Retries.MOST_DEATHS ~ true ~ before its third death
 					""",
 			quoteCharacter = '`')

@@ -84,9 +84,7 @@ public final class FixedScheduler implements NoteSource {
 		this.turnedOff.stream().filter((job) -> !names().contains(job)).map(books).forEach(FixedScheduler::hold);
 		Set<String> outdated = outdated(inherited);
 		this.notes.change(term, (all) -> all.keySet().removeAll(outdated));
-		this.terms = this.jobs.stream()
-			.map((job) -> new JobTerm(job, work, books.apply(job.name()), this.election.settings().timings()))
-			.toList();
+		this.terms = this.jobs.stream().map((job) -> new JobTerm(job, work, books.apply(job.name()))).toList();
 		this.orders = Map.of();
 		noticeOrders();
 		forgetRemovedOrders();

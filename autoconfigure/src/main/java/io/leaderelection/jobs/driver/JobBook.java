@@ -1,5 +1,6 @@
 package io.leaderelection.jobs.driver;
 
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -9,11 +10,12 @@ import io.leaderelection.election.driver.Election;
 import io.leaderelection.election.driver.ElectionObserver.Inbox;
 import io.leaderelection.election.rules.Input;
 import io.leaderelection.election.rules.LeaseRecord;
+import io.leaderelection.election.rules.Timings;
 import io.leaderelection.jobs.rules.JobNotes;
 import io.leaderelection.jobs.rules.JobOrders;
 import io.leaderelection.jobs.rules.Orders;
+import io.leaderelection.jobs.rules.OwedRun;
 import io.leaderelection.jobs.rules.Progress;
-import io.leaderelection.jobs.rules.ProgressFormat;
 
 /**
  * What the Lease says of one job, and what one term writes there.
@@ -59,12 +61,27 @@ final class JobBook {
 		return new JobOrders(this.job, noted, new Orders(this.election.orders()));
 	}
 
+	Timings timings() {
+		return this.election.settings().timings();
+	}
+
+	/** The progress of a job that runs more often than renewals just goes with those. */
+	boolean isWorthAWrite(Progress progress, Instant since) {
+		return progress.nextAttempt().isAfter(since.plusNanos(timings().retryPeriod()));
+	}
+
 	/**
-	 * Notes progress for the next write.
+	 * Notes progress for the next write, and returns it.
 	 * @param urgent whether to write now
 	 */
-	void record(Progress progress, boolean urgent) {
-		record(Map.of(JobNotes.key(this.job), ProgressFormat.text(progress)), urgent);
+	Progress record(Progress progress, boolean urgent) {
+		return record(OwedRun.scheduled(this.job, progress), progress, urgent);
+	}
+
+	/** Notes how far a run has come, and returns the job's progress. */
+	Progress record(OwedRun run, Progress reached, boolean urgent) {
+		record(run.notesAt(reached), urgent);
+		return run.scheduleAt(reached);
 	}
 
 	/** Notes several things for one write, and returns what takes them back. */

@@ -68,6 +68,11 @@ public record JobRunner(String name, boolean storesMessages, Workers workers, Jo
 		return new Fault(this.workers.now(), this.storesMessages ? prefix + failure : failure.getClass().getName());
 	}
 
+	/** What to store of an order that has just been refused. */
+	public Fault refusal(String reason) {
+		return fault(null, new IllegalArgumentException("An order is refused, since " + reason));
+	}
+
 	/**
 	 * Notes an attempt's end in the job's progress. One of its methods is called, once.
 	 */

@@ -9,11 +9,9 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 
-import io.leaderelection.election.rules.Timings;
 import io.leaderelection.election.rules.Urgency;
 import io.leaderelection.election.scope.TermWork;
 import io.leaderelection.election.scope.WorkPermit;
-import io.leaderelection.jobs.rules.Fault;
 import io.leaderelection.jobs.rules.JobOrders;
 import io.leaderelection.jobs.rules.JobRules;
 import io.leaderelection.jobs.rules.OwedRun;
@@ -23,8 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One job in one term: waits, runs and records by the {@link JobRules}, on the job's
- * thread.
+ * One fixed job in one term: waits for each run and starts it, on the job's thread.
  * <p>
  * A run can kill its process before any renewal has carried its start, and then does the
  * same to each successor, none of which can count it. So the first attempt in a term
@@ -52,7 +49,7 @@ final class JobTerm {
 
 	private final JobBook book;
 
-	private final Timings timings;
+	private final ProgressReview review;
 
 	private final Instant grantedAt;
 
@@ -68,14 +65,14 @@ final class JobTerm {
 
 	private boolean ordersWait;
 
-	JobTerm(FixedJob job, TermWork work, JobBook book, Timings timings) {
+	JobTerm(FixedJob job, TermWork work, JobBook book) {
 		this.job = job;
 		this.listener = job.runner().listener();
 		this.worker = job.runner().workers();
 		this.rules = job.rules();
 		this.work = work;
 		this.book = book;
-		this.timings = timings;
+		this.review = new ProgressReview(job.runner(), job.rules(), book);
 		this.grantedAt = this.worker.now();
 	}
 
@@ -98,39 +95,8 @@ final class JobTerm {
 	}
 
 	private void takeOver() {
-		Progress inherited = this.book.inherited().orElseGet(() -> begin(this.grantedAt, this.book.hasInheritedText()));
-		Progress settled = settleReruns(inherited.tries().running() ? died(scheduled(inherited)) : inherited);
+		Progress settled = this.review.takeOver(this.grantedAt);
 		this.job.afterStartup().execute(() -> this.worker.after(Duration.ZERO, () -> look(settled, this.worker.now())));
-	}
-
-	private Progress settleReruns(Progress inherited) {
-		Progress schedule = inherited;
-		for (OwedRun each : this.book.orders().reruns(inherited, this.grantedAt)) {
-			OwedRun rerun = each.beside(schedule);
-			if (rerun.state().tries().running()) {
-				schedule = died(rerun);
-			}
-			else if (rerun.state().tries().count() > 0) {
-				schedule = record(rerun, this.rules.replan(rerun.state(), this.grantedAt), false);
-			}
-		}
-		return schedule;
-	}
-
-	// Recorded at once, or a crash before the first run would lose that run.
-	private Progress begin(Instant now, boolean discarded) {
-		Progress first = record(this.rules.begin(now), true);
-		this.listener.begins(first.next(), discarded);
-		return first;
-	}
-
-	private Progress died(OwedRun started) {
-		Progress next = this.rules.die(started.state(), this.grantedAt);
-		Progress schedule = record(started, next, true);
-		if (next.unfinished() == null) {
-			this.listener.givenUp(null, started.state().next(), schedule.next());
-		}
-		return schedule;
 	}
 
 	// Between attempts
@@ -143,11 +109,11 @@ final class JobTerm {
 		Instant now = this.worker.now();
 		// Times that passed in a pause were not waited for.
 		Instant freeSince = known.held() ? now : idleSince;
-		Progress progress = review(obeyPause(known, now), freeSince, now);
+		Progress progress = this.review.update(known, freeSince, now);
 		JobOrders orders = this.book.orders();
 		Optional<JobOrders.Refusal> refusal = orders.refusal(this.rules, now);
 		if (refusal.isPresent()) {
-			Progress noted = refuse(refusal.get(), progress);
+			Progress noted = this.review.refuse(refusal.get(), progress);
 			this.worker.after(Duration.ZERO, () -> look(noted, freeSince));
 			return;
 		}
@@ -164,44 +130,6 @@ final class JobTerm {
 		else {
 			announce(scheduled(progress), freeSince, now);
 		}
-	}
-
-	private Progress refuse(JobOrders.Refusal refusal, Progress progress) {
-		this.book.record(refusal.notes(), false);
-		this.listener.refused(refusal.order(), refusal.reason());
-		return record(
-				refusal.notedIn(progress, this.job.runner()
-					.fault(null, new IllegalArgumentException("An order is refused, since " + refusal.reason()))),
-				true);
-	}
-
-	private Progress obeyPause(Progress known, Instant now) {
-		boolean paused = this.book.isPaused();
-		if (paused == known.held()) {
-			return known;
-		}
-		Progress changed = record(paused ? known.withHeld(true) : this.rules.resume(known, now), true);
-		if (paused) {
-			this.listener.paused();
-		}
-		else {
-			this.listener.resumed(changed.nextAttempt());
-		}
-		return changed;
-	}
-
-	private Progress review(Progress known, Instant freeSince, Instant now) {
-		if (this.rules.isFromTheFuture(known, now)) {
-			return record(begin(now, true).withHeld(known.held()), true);
-		}
-		Optional<Progress> onTime = this.rules.skipLate(known, freeSince, now);
-		Optional<Progress> caughtUp = this.rules.trimBacklog(onTime.orElse(known), now).or(() -> onTime);
-		if (caughtUp.isPresent()) {
-			this.listener.skipped(null, known.next(), caughtUp.get().next());
-			return record(caughtUp.get(), false);
-		}
-		Progress planned = this.rules.replan(known, now);
-		return planned.equals(known) ? known : record(planned, isWorthAWrite(planned, now));
 	}
 
 	private void rest(Idle until, List<OwedRun> reruns, Instant now) {
@@ -247,7 +175,7 @@ final class JobTerm {
 		notesChanged();
 		// Neither a Lease with no room for notes, nor an outage that a long term
 		// outlasts, may stop the schedule.
-		this.worker.after(Duration.ofNanos(this.timings.longestRequest()),
+		this.worker.after(Duration.ofNanos(this.book.timings().longestRequest()),
 				run.isByOrder() ? () -> putOff(attempt) : () -> proceed(attempt));
 	}
 
@@ -292,7 +220,7 @@ final class JobTerm {
 			attempt.takeBack().run();
 		}
 		else {
-			owed = record(this.rules.handOver(attempt.started()), false);
+			owed = this.book.record(this.rules.handOver(attempt.started()), false);
 		}
 		attempt.permit().close();
 		return owed;
@@ -303,7 +231,7 @@ final class JobTerm {
 	private void runAtOnce(OwedRun run, Instant now) {
 		WorkPermit admitted = this.worker.admit(this.work);
 		if (admitted != null) {
-			run(run, record(this.rules.start(run.state(), now), false), admitted);
+			run(run, this.book.record(this.rules.start(run.state(), now), false), admitted);
 		}
 	}
 
@@ -311,25 +239,9 @@ final class JobTerm {
 		Attempt attempt = new Attempt(null, started.next(), started.tries().count());
 		tellOfStart(run, started, attempt);
 		this.hasAttempted = true;
-		Instant startedAt = this.worker.now();
-		this.job.runner().run(attempt, this.job.timeout(), this.work, admitted, new JobRunner.Ending() {
-
-			@Override
-			public void succeeded(Instant now) {
-				goOn(run, returned(run, started, now), startedAt, now);
-			}
-
-			@Override
-			public @Nullable Instant failed(Fault fault) {
-				return goOn(run, JobTerm.this.rules.fail(started, fault), startedAt, fault.at()).tries().retryAt();
-			}
-
-			@Override
-			public void cutShort() {
-				record(run, JobTerm.this.rules.handOver(started), false);
-			}
-
-		});
+		FixedEnding ending = new FixedEnding(this.job, this.book, run, started, this.worker.now(),
+				(done, now) -> this.worker.after(Duration.ZERO, () -> look(done, now)));
+		this.job.runner().run(attempt, this.job.timeout(), this.work, admitted, ending);
 	}
 
 	private void tellOfStart(OwedRun run, Progress started, Attempt attempt) {
@@ -345,39 +257,6 @@ final class JobTerm {
 		if (attempt.number() == 1) {
 			this.rules.mergesUntil(started).ifPresent((until) -> this.listener.merged(null, attempt.due(), until));
 		}
-	}
-
-	private Progress returned(OwedRun run, Progress started, Instant now) {
-		if (!this.job.wasLeftOut().getAsBoolean()) {
-			return this.rules.succeed(started, now);
-		}
-		Progress next = this.rules.leftOut(run.state(), started, now);
-		logger.info("ShedLock left out the run of job {} that was due at {}, which {}", this.job.name(), started.next(),
-				(next.unfinished() != null) ? "is tried again at " + next.nextAttempt()
-						: "counts as made by the lock's holder");
-		return next;
-	}
-
-	private Progress goOn(OwedRun run, Progress reached, Instant startedAt, Instant now) {
-		Progress done = record(run, reached, run.isRerun() || isWorthAWrite(reached, startedAt));
-		this.worker.after(Duration.ZERO, () -> look(done, now));
-		return reached;
-	}
-
-	/** The progress of a job that runs more often than renewals just goes with those. */
-	private boolean isWorthAWrite(Progress progress, Instant since) {
-		return progress.nextAttempt().isAfter(since.plusNanos(this.timings.retryPeriod()));
-	}
-
-	private Progress record(Progress progress, boolean urgent) {
-		this.book.record(progress, urgent);
-		return progress;
-	}
-
-	/** Returns the job's progress. */
-	private Progress record(OwedRun run, Progress reached, boolean urgent) {
-		this.book.record(run.notesAt(reached), urgent);
-		return run.scheduleAt(reached);
 	}
 
 	private OwedRun scheduled(Progress progress) {

@@ -19,9 +19,10 @@ public final class JobNotes {
 
 	public static final int LONGEST_NAME = 200;
 
-	private static final String PREFIX = "job/";
+	/** A job that this replica lacks may be back after a rollout or a rollback. */
+	public static final Duration KEPT_FOR = Duration.ofDays(30);
 
-	private static final Duration KEPT_FOR = Duration.ofDays(30);
+	private static final String PREFIX = "job/";
 
 	private JobNotes() {
 	}
@@ -34,10 +35,7 @@ public final class JobNotes {
 		return Optional.ofNullable(notes.get(key(job))).flatMap(ProgressFormat::parse);
 	}
 
-	/**
-	 * The keys to drop. A job that this replica lacks is not dropped at once: during a
-	 * rollout, or after a rollback, a replica that has it may lead next.
-	 */
+	/** The keys of the notes to drop, on jobs that this replica lacks. */
 	public static Set<String> abandoned(Map<String, String> notes, Set<String> jobs, Instant now) {
 		Map<String, Instant> others = new HashMap<>();
 		notes.forEach((key, text) -> {

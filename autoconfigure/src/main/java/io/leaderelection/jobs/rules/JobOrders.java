@@ -126,11 +126,6 @@ public final class JobOrders {
 	 */
 	public record Refusal(RunOrder order, String reason) {
 
-		/** Gives the job an error, since whoever gave the order will look there. */
-		public Progress notedIn(Progress schedule, Fault fault) {
-			return schedule.with(schedule.history().failed(fault));
-		}
-
 		public Map<String, String> notes() {
 			return Map.of(noteOf(this.order), OVER);
 		}

@@ -20,14 +20,6 @@ import io.leaderelection.jobs.rules.Timetable.Interval;
  */
 public record JobRules(Timetable timetable, Retries retries, CatchUp catchUp) {
 
-	/**
-	 * Progress from further in the future than this was made by a clock that is wrong.
-	 */
-	private static final Duration MOST_SKEW = Duration.ofHours(1);
-
-	/** Clocks that differ by less than this are left alone. */
-	private static final Duration USUAL_SKEW = Duration.ofMinutes(1);
-
 	// Due times
 
 	/** The progress of a job that no leader has seen before. */
@@ -43,7 +35,7 @@ public record JobRules(Timetable timetable, Retries retries, CatchUp catchUp) {
 
 	/** Whether a clock that was well ahead of this one has made this progress. */
 	public boolean isAhead(Progress progress, Instant now) {
-		return reaches(progress, now.plus(USUAL_SKEW));
+		return reaches(progress, now.plus(ClockSkew.USUAL));
 	}
 
 	/**
@@ -52,7 +44,8 @@ public record JobRules(Timetable timetable, Retries retries, CatchUp catchUp) {
 	 */
 	private Instant horizon(Instant now) {
 		return (this.timetable instanceof Interval interval)
-				? within(now.plus(USUAL_SKEW), now.plus(interval.length()), now.plus(MOST_SKEW)) : now.plus(MOST_SKEW);
+				? within(now.plus(ClockSkew.USUAL), now.plus(interval.length()), now.plus(ClockSkew.MOST))
+				: now.plus(ClockSkew.MOST);
 	}
 
 	private static boolean reaches(Progress progress, Instant horizon) {
@@ -187,7 +180,7 @@ public record JobRules(Timetable timetable, Retries retries, CatchUp catchUp) {
 
 	/** Whether an order names a due time that no difference of clocks explains. */
 	boolean isYetToCome(Instant due, Instant now) {
-		return due.isAfter(now.plus(USUAL_SKEW));
+		return due.isAfter(now.plus(ClockSkew.USUAL));
 	}
 
 	// Attempts
@@ -256,9 +249,8 @@ public record JobRules(Timetable timetable, Retries retries, CatchUp catchUp) {
 			return end(noted.with(noted.history().givenUp(now)), now);
 		}
 		// A wait would make a run that is too late look like a retry that is on time.
-		Duration delay = this.retries.delayAfter(tries);
-		return (delay.isZero() || skipLate(noted, now, now).isPresent()) ? noted
-				: noted.with(run(noted).with(tries.waitingUntil(now.plus(delay))));
+		return skipLate(noted, now, now).isPresent() ? noted
+				: noted.with(run(noted).with(this.retries.afterDeath(tries, now)));
 	}
 
 	private Progress end(Progress started, Instant now) {

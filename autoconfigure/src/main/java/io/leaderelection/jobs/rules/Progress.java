@@ -28,7 +28,7 @@ public record Progress(Instant next, @Nullable Unfinished unfinished, boolean he
 		return new Progress(this.next, run, this.held, this.history);
 	}
 
-	Progress with(History changed) {
+	public Progress with(History changed) {
 		return new Progress(this.next, this.unfinished, this.held, changed);
 	}
 

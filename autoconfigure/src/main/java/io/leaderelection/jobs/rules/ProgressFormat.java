@@ -24,9 +24,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ProgressFormat {
 
-	/** Keeps arithmetic on a time that somebody has edited from overflowing. */
-	private static final Instant LATEST = Instant.parse("9999-01-01T00:00:00Z");
-
 	private ProgressFormat() {
 	}
 
@@ -104,7 +101,8 @@ public final class ProgressFormat {
 
 	private static @Nullable Instant time(@Nullable String text) {
 		Instant time = (text != null) ? Instant.parse(text) : null;
-		if (time != null && (time.isBefore(Instant.EPOCH) || time.isAfter(LATEST))) {
+		// Arithmetic on a time that somebody has edited must not overflow.
+		if (time != null && (time.isBefore(Instant.EPOCH) || time.isAfter(Progress.NEVER))) {
 			throw new DateTimeParseException("Out of range", time.toString(), 0);
 		}
 		return time;

@@ -20,6 +20,7 @@ import io.leaderelection.jobs.driver.Attempt;
 import io.leaderelection.jobs.driver.JobListener;
 import io.leaderelection.jobs.driver.JobRunner;
 import io.leaderelection.jobs.driver.Workers;
+import io.leaderelection.jobs.rules.ClockSkew;
 import io.leaderelection.jobs.rules.Fault;
 import io.leaderelection.jobs.rules.Progress;
 import io.leaderelection.jobs.rules.Retries;
@@ -41,9 +42,6 @@ import org.jspecify.annotations.Nullable;
  * loop never takes it.
  */
 final class KeyDispatcher {
-
-	/** Clocks that differ by less than this are left alone. */
-	static final long USUAL_SKEW = 60_000;
 
 	/** First attempts go first, but must not starve a retry that is this late. */
 	private static final long RETRY_PATIENCE = 60_000;
@@ -146,7 +144,7 @@ final class KeyDispatcher {
 	}
 
 	private void noticeClock(long reached, long now) {
-		boolean ahead = reached > now + USUAL_SKEW;
+		boolean ahead = reached > now + ClockSkew.USUAL.toMillis();
 		if (ahead && !this.toldOfClock) {
 			tell((log) -> log.waitsForClock(Instant.ofEpochMilli(reached)));
 		}
@@ -155,7 +153,7 @@ final class KeyDispatcher {
 
 	private void refuse(RunOrder order, String reason) {
 		this.workers.after(Duration.ZERO, () -> {
-			note(new IllegalArgumentException("An order is refused, since " + reason));
+			note(this.job.runner().refusal(reason));
 			this.listener.refused(order, reason);
 		});
 	}
@@ -223,7 +221,7 @@ final class KeyDispatcher {
 	// From the reader
 
 	synchronized List<OwnedSweep> sweepsInAValidTerm() {
-		return this.book.sweeps().stream().filter((owned) -> owned.work.term().isValid()).toList();
+		return this.book.sweepsInAValidTerm();
 	}
 
 	/**
@@ -264,10 +262,11 @@ final class KeyDispatcher {
 	}
 
 	void note(Throwable problem) {
-		Fault fault = this.job.runner().fault(null, problem);
-		synchronized (this) {
-			this.book.note((history) -> history.failed(fault));
-		}
+		note(this.job.runner().fault(null, problem));
+	}
+
+	private synchronized void note(Fault fault) {
+		this.book.note((history) -> history.failed(fault));
 	}
 
 	// Workers

@@ -2,16 +2,17 @@ package io.leaderelection.jobs.driver.keyed;
 
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 import io.leaderelection.election.support.LogText;
 import io.leaderelection.jobs.driver.JobListener;
+import io.leaderelection.jobs.rules.ClockSkew;
 import io.leaderelection.jobs.rules.Orders;
 import io.leaderelection.jobs.rules.RunOrder;
 import io.leaderelection.jobs.rules.keyed.KeyOrder;
@@ -39,9 +40,11 @@ final class KeyOrders {
 
 	private Map<String, String> stored = Map.of();
 
+	/** Those that share one annotation. */
 	private List<KeyOrder> listed = List.of();
 
-	private List<RunOrder> single = List.of();
+	/** Those that have an annotation each. */
+	private final Map<RunOrder, Receipt> single = new LinkedHashMap<>();
 
 	private Set<Receipt> receipts = Set.of();
 
@@ -73,9 +76,10 @@ final class KeyOrders {
 		if (list != null && this.listed.isEmpty() && !list.equals(former.get(Orders.runKey(this.job)))) {
 			this.refuse.accept(inTheList(null), "it names no key");
 		}
-		this.single = orders.runs(this.job);
-		this.receipts = this.single.stream().map(Receipt::of).collect(Collectors.toSet());
-		this.doubted.keySet().removeIf((order) -> !this.listed.contains(order) && !this.single.contains(order));
+		this.single.clear();
+		orders.runs(this.job).forEach((order) -> this.single.put(order, Receipt.of(order)));
+		this.receipts = Set.copyOf(this.single.values());
+		this.doubted.keySet().removeIf((order) -> !this.listed.contains(order) && !this.single.containsKey(order));
 	}
 
 	void review(Sweep sweep, long now) {
@@ -94,12 +98,12 @@ final class KeyOrders {
 				sweep.countAsTaken(order);
 			}
 		}
-		for (RunOrder order : this.single) {
-			if (sweep.range().contains(KeyRange.positionOf(Objects.requireNonNullElse(order.key(), "")))
-					&& !sweep.hasTaken(Receipt.of(order)) && settle(order, order, owned, now)) {
-				sweep.countAsTaken(Receipt.of(order), now);
+		this.single.forEach((order, receipt) -> {
+			if (sweep.range().contains(receipt.position()) && !sweep.hasTaken(receipt)
+					&& settle(order, order, owned, now)) {
+				sweep.countAsTaken(receipt, now);
 			}
-		}
+		});
 	}
 
 	private RunOrder inTheList(@Nullable String key) {
@@ -110,7 +114,7 @@ final class KeyOrders {
 	private boolean settle(Object identity, RunOrder order, OwnedSweep owned, long now) {
 		String key = order.key();
 		Instant due = order.due();
-		if (key == null || (due != null && due.toEpochMilli() > now + KeyDispatcher.USUAL_SKEW)) {
+		if (key == null || (due != null && due.toEpochMilli() > now + ClockSkew.USUAL.toMillis())) {
 			this.refuse.accept(order, (key == null) ? "it names no key" : "its due time has not come yet");
 			return true;
 		}

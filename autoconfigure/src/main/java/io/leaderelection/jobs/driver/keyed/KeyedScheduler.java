@@ -1,6 +1,5 @@
 package io.leaderelection.jobs.driver.keyed;
 
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,6 +16,7 @@ import io.leaderelection.election.rules.ElectionSettings;
 import io.leaderelection.election.rules.LeaseRecord;
 import io.leaderelection.election.scope.NamedTask;
 import io.leaderelection.election.scope.TermWork;
+import io.leaderelection.jobs.rules.JobNotes;
 import io.leaderelection.jobs.rules.Orders;
 import io.leaderelection.jobs.rules.RunOrder;
 import io.leaderelection.jobs.rules.keyed.Budget;
@@ -42,9 +42,6 @@ public final class KeyedScheduler implements NoteSource {
 
 	/** Jobs times shards. So many spans fit in the {@link Budget}. */
 	public static final int MOST_SWEEPS = 2048;
-
-	/** A job that this replica lacks may be back after a rollout or a rollback. */
-	private static final long KEPT_FOR = Duration.ofDays(30).toMillis();
 
 	private final Election election;
 
@@ -155,7 +152,7 @@ public final class KeyedScheduler implements NoteSource {
 
 	private boolean isAbandoned(KeyedProgress progress) {
 		long now = this.dispatchers.values().iterator().next().now();
-		return progress.highestVersion() < now - KEPT_FOR;
+		return progress.highestVersion() < now - JobNotes.KEPT_FOR.toMillis();
 	}
 
 	private static KeyedProgress parse(@Nullable String text) {

@@ -64,6 +64,10 @@ final class SweepBook {
 		return this.sweeps;
 	}
 
+	List<OwnedSweep> sweepsInAValidTerm() {
+		return this.sweeps.stream().filter((owned) -> owned.work.term().isValid()).toList();
+	}
+
 	void note(UnaryOperator<History> change) {
 		this.left = this.left.with(change.apply(this.left.history()));
 	}
@@ -97,8 +101,7 @@ final class SweepBook {
 
 	/** With what this replica has yet to write. */
 	KeyedProgress latest() {
-		List<OwnedSweep> valid = this.sweeps.stream().filter((owned) -> owned.work.term().isValid()).toList();
-		return this.seen.merge(progressOf(valid, Long.MAX_VALUE, true).with(this.left.history()));
+		return this.seen.merge(progressOf(sweepsInAValidTerm(), Long.MAX_VALUE, true).with(this.left.history()));
 	}
 
 	private long nextVersion(long now) {

@@ -53,6 +53,7 @@ public final class Budget {
 		return progress.map(listing(progress.spans(), MOST_RUNS));
 	}
 
+	/** Shortens each span, so that together they list about so many runs. */
 	private static UnaryOperator<Span> listing(List<Span> spans, long most) {
 		long runs = runsIn(spans);
 		if (runs <= most) {
@@ -74,6 +75,7 @@ public final class Budget {
 		return (span) -> span.listing(Math.min(share, need(span)), most > 0);
 	}
 
+	/** How many runs it must list for none to be redone. */
 	private static int need(Span span) {
 		return (int) span.runs().stream().filter((run) -> run.kind() != OpenRun.Kind.FAILED).count();
 	}

@@ -28,7 +28,7 @@ public record KeyedProgress(List<Span> spans, History history) {
 	public static final KeyedProgress NONE = new KeyedProgress(List.of(), History.NONE);
 
 	public static KeyedProgress ofNewJob(long now) {
-		return new KeyedProgress(List.of(Span.ofNewJob(now)), History.NONE);
+		return new KeyedProgress(List.of(Span.plain(KeyRange.ALL, now)), History.NONE);
 	}
 
 	public KeyedProgress merge(KeyedProgress other) {

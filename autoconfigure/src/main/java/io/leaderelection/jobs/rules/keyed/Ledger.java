@@ -89,6 +89,7 @@ final class Ledger {
 			this.open.put(runOf(key, due, passed, redoUntil), true);
 		}
 		else if (key.rules() == null || (since > passed && dueAfter(key, passed) <= since)) {
+			// It is behind the pass, or ahead of it, so it keeps its own time.
 			put((former != null && failed && key.rules() != null) ? former.as(Kind.FAILED, since)
 					: OpenRun.of(position, Kind.PLACE, 0, since, redoUntil));
 		}
@@ -130,7 +131,11 @@ final class Ledger {
 		}
 	}
 
-	/** A new time that comes before a run which the key has had is not made up. */
+	/**
+	 * The key's last due time up to {@code until}, or {@code since} if that is later. A
+	 * new schedule counts from there, so it makes up no time before a run that the key
+	 * has had.
+	 */
 	private long lastDueOf(Key key, long since, long until) {
 		long before = since;
 		long from = Math.max(since, until);

@@ -20,22 +20,21 @@ import org.jspecify.annotations.Nullable;
 public record Span(KeyRange range, long version, long covered, long next, Status status, List<OpenRun> runs,
 		@Nullable Redo redo, int unlisted, List<Receipt> receipts) {
 
-	/** Says that nothing is owed yet. Any span of an owner's replaces it. */
-	static Span ofNewJob(long now) {
-		return plain(KeyRange.ALL, now);
-	}
-
+	/** Says that nothing is owed up to a time. Any span of an owner's replaces it. */
 	static Span plain(KeyRange range, long covered) {
 		return new Span(range, 0, covered, covered, new Status(Pause.NONE, 0, 0, false), List.of(), null, 0, List.of());
 	}
 
-	/** Of two beginnings of a job, the earlier counts. */
+	/** The later version does. Version 0 begins a job, and then the earlier counts. */
 	boolean replaces(Span other) {
 		return (this.version != other.version) ? this.version > other.version
 				: this.version == 0 && this.covered < other.covered;
 	}
 
-	/** A copy in another Lease can have lost details, for lack of room or on 0.3.0. */
+	/**
+	 * As {@link #replaces}, but also of two copies of one version. One of those can have
+	 * lost details, for lack of room or on 0.3.0.
+	 */
 	boolean tellsMoreThan(Span other) {
 		if (this.version != other.version || this.version == 0) {
 			return replaces(other);

@@ -14,6 +14,7 @@ import java.util.function.Consumer;
 
 import io.leaderelection.jobs.rules.AttemptCounts;
 import io.leaderelection.jobs.rules.Backlog;
+import io.leaderelection.jobs.rules.ClockSkew;
 import io.leaderelection.jobs.rules.keyed.OpenRun.Kind;
 import org.jspecify.annotations.Nullable;
 
@@ -29,9 +30,6 @@ public final class Sweep {
 
 	/** For how long what is due waits for a fresh answer. */
 	public static final long ANSWER_PATIENCE = 3000;
-
-	/** Progress from further in the future was made by a clock that is wrong. */
-	private static final long MOST_SKEW = Duration.ofHours(1).toMillis();
 
 	/** No timer is exact, so a run that is this late is on time. */
 	private static final long LEAST_PATIENCE = ANSWER_PATIENCE + 1000;
@@ -169,7 +167,10 @@ public final class Sweep {
 		}
 	}
 
-	/** A wait would make a run that is too late look like a retry that is on time. */
+	/**
+	 * Puts off the repeat of a run that has died, unless it is too late. Then a wait
+	 * would make it look like a retry that is on time.
+	 */
 	private void waitAfterDeaths(Key key) {
 		OpenRun run = this.open.get(key.position());
 		KeyRules rules = key.rules();
@@ -226,6 +227,7 @@ public final class Sweep {
 		return this.pass.isUnderWay();
 	}
 
+	/** Whether each start is stored before its run. */
 	public boolean isCareful() {
 		return this.crashes >= CRASHES_BEFORE_CARE;
 	}
@@ -236,10 +238,13 @@ public final class Sweep {
 	}
 
 	public boolean isFromTheFuture(long now) {
-		return Math.max(reached(), this.ledger.pause.until()) > now + MOST_SKEW;
+		return Math.max(reached(), this.ledger.pause.until()) > now + ClockSkew.MOST.toMillis();
 	}
 
-	/** One that starts afresh. Called when no attempt is in progress. */
+	/**
+	 * A copy with no time later than now, for progress that a wrong clock has made.
+	 * Called when no attempt is in progress.
+	 */
 	public Sweep broughtBackTo(long now) {
 		List<OpenRun> runs = this.open.all().stream().map(OpenRun::unannounced).map((run) -> {
 			AttemptCounts tries = run.tries();
@@ -388,7 +393,10 @@ public final class Sweep {
 		return (within != null) ? now - Math.max(within.toMillis(), LEAST_PATIENCE) : 0;
 	}
 
-	/** So that an order counts once, and a death is counted at all. */
+	/**
+	 * To announce a start is to store it before the run begins. So an order counts once,
+	 * and a death is counted at all.
+	 */
 	private boolean mustBeAnnounced(OpenRun run) {
 		return !run.tries().running() && (run.ordered() || run.tries().deaths() > 0 || isCareful());
 	}
@@ -412,6 +420,9 @@ public final class Sweep {
 			});
 	}
 
+	/**
+	 * After a crash, runs that are due count too, since one of them may have caused it.
+	 */
 	public Suspects suspects(long now) {
 		Suspects announced = this.open.suspects(now);
 		boolean moreToCome = this.crashes > 0 && !this.ledger.pause.lasts() && (!knowsItsKeys() || earliest() <= now

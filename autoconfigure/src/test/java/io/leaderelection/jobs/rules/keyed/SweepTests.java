@@ -345,7 +345,7 @@ class SweepTests {
 	}
 
 	private static Sweep sweep(List<Key> keys) {
-		return sweep(Span.ofNewJob(START), keys, START);
+		return sweep(Span.plain(KeyRange.ALL, START), keys, START);
 	}
 
 	private static Sweep sweep(Span span, List<Key> keys, long now) {
