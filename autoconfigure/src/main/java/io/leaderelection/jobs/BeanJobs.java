@@ -57,7 +57,7 @@ final class BeanJobs {
 				(onBreakdown) -> contexts.stream()
 					.flatMap((context) -> jobs(context, election, storesMessages, onBreakdown).stream())
 					.toList());
-		contexts.forEach((context) -> beans(context).scheduledBy(fixed));
+		contexts.forEach((context) -> context.getBean(ScheduleReport.class).scheduledBy(fixed));
 		start.addObserver(fixed);
 		start.addObserver(new OrderSweeper(election, new OrderWriter(election, () -> !start.plan().isEnabled()),
 				fixed::mayRemove));

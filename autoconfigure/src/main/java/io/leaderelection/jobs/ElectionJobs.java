@@ -38,7 +38,7 @@ final class ElectionJobs implements LeaderJobs {
 
 	private final Election election;
 
-	private final ScheduledBeans beans;
+	private final ScheduleReport schedules;
 
 	private final OrderWriter writer;
 
@@ -47,10 +47,10 @@ final class ElectionJobs implements LeaderJobs {
 
 	private final Startup startup;
 
-	ElectionJobs(Election election, BooleanSupplier off, ScheduledBeans beans, Startup startup) {
+	ElectionJobs(Election election, BooleanSupplier off, ScheduleReport schedules, Startup startup) {
 		this.startup = startup;
 		this.election = election;
-		this.beans = beans;
+		this.schedules = schedules;
 		this.writer = new OrderWriter(election, off);
 		this.refreshes = SingletonSupplier.of(() -> new RefreshOrders(this.writer)::give);
 	}
@@ -59,23 +59,23 @@ final class ElectionJobs implements LeaderJobs {
 	public List<JobStatus> status() {
 
 		Orders orders = new Orders(this.election.orders());
-		return this.beans.jobNames().stream().sorted().map((job) -> {
-			Optional<Progress> progress = this.beans.progress(this.election, job);
+		return this.schedules.jobs().stream().sorted().map((job) -> {
+			Optional<Progress> progress = this.schedules.progress(job);
 			Optional<Progress.Run> last = progress.map(Progress::last);
 			Optional<Fault> fault = progress.map((known) -> known.history().fault());
 			Optional<AttemptCounts> open = Stream
 				.concat(progress.map(Progress::unfinished).map(Progress.Unfinished::tries).stream(),
-						new JobOrders(job, this.beans.notes(this.election), orders).rerunTries().stream())
+						new JobOrders(job, this.schedules.notes(), orders).rerunTries().stream())
 				.max(Comparator.comparing(AttemptCounts::running));
 			AttemptCounts tries = open.orElse(AttemptCounts.NONE);
 			int attempts = open.isPresent() ? tries.count() : last.map(Progress.Run::attempts).orElse(0);
 			return new JobStatus(job, state(tries, orders.pause(job)), orders.pause(job),
 					last.map(Progress.Run::due).orElse(null), progress.map(Progress::succeededAt).orElse(null),
-					progress.map((known) -> isKeyed(job) ? known.next() : known.nextAttempt())
+					progress.map((known) -> this.schedules.isKeyed(job) ? known.next() : known.nextAttempt())
 						.filter(Progress.NEVER::isAfter)
 						.orElse(null),
 					attempts, fault.map(Fault::text).orElse(null), fault.map(Fault::at).orElse(null),
-					this.beans.failedKeys(job).orElse(0));
+					this.schedules.failedKeys(job));
 		}).toList();
 	}
 
@@ -107,7 +107,7 @@ final class ElectionJobs implements LeaderJobs {
 
 	@Override
 	public CompletableFuture<Void> rerun(String job, Instant due) {
-		return give(fixed(job), null, Objects.requireNonNull(due, "due"));
+		return give(fixed(job), null, due);
 	}
 
 	@Override
@@ -123,7 +123,7 @@ final class ElectionJobs implements LeaderJobs {
 	@Override
 	public CompletableFuture<Void> rerun(String job, String key, Instant due) {
 		KeyOrder.check(Objects.requireNonNull(key, "key"));
-		return give(keyed(job), key, Objects.requireNonNull(due, "due"));
+		return give(keyed(job), key, due);
 	}
 
 	@Override
@@ -134,13 +134,13 @@ final class ElectionJobs implements LeaderJobs {
 	/** Refuses a job that has no keys. */
 	Optional<KeyedView> viewOf(String job) {
 		keyed(job);
-		return this.beans.keyedView();
+		return this.schedules.keyedView();
 	}
 
-	private CompletableFuture<Void> give(String job, @Nullable String key, @Nullable Instant due) {
+	private CompletableFuture<Void> give(String job, @Nullable String key, Instant due) {
 		RunOrder order = RunOrder.of(UUID.randomUUID().toString(), job, key,
-				(due != null) ? RunOrder.checkedDue(due) : null);
-		Assert.isTrue(due == null || !due.isAfter(this.election.platform().wallTime()),
+				RunOrder.checkedDue(Objects.requireNonNull(due, "due")));
+		Assert.isTrue(!due.isAfter(this.election.platform().wallTime()),
 				() -> "The due time " + due + " has not come yet");
 		this.startup.waive(job);
 		return this.writer.change(order.name(), (none) -> {
@@ -152,21 +152,18 @@ final class ElectionJobs implements LeaderJobs {
 	}
 
 	private String fixed(String job) {
-		Assert.isTrue(!isKeyed(known(job)), () -> "The job '" + job + "' has keys, so name the one to run");
+		Assert.isTrue(!this.schedules.isKeyed(known(job)),
+				() -> "The job '" + job + "' has keys, so name the one to run");
 		return job;
 	}
 
 	private String keyed(String job) {
-		Assert.isTrue(isKeyed(known(job)), () -> "The job '" + job + "' has no keys");
+		Assert.isTrue(this.schedules.isKeyed(known(job)), () -> "The job '" + job + "' has no keys");
 		return job;
 	}
 
-	private boolean isKeyed(String job) {
-		return this.beans.keyed().containsKey(job);
-	}
-
 	private String known(String job) {
-		List<String> jobs = this.beans.jobNames();
+		List<String> jobs = this.schedules.jobs();
 		if (!jobs.contains(Objects.requireNonNull(job, "job"))) {
 			throw noSuchJob(job, jobs);
 		}

@@ -32,8 +32,8 @@ class JobsActuatorConfiguration {
 	static class Meters {
 
 		@Bean
-		ScheduleMetrics leaderElectionScheduleMetrics(JobsFeature jobs) {
-			return new ScheduleMetrics(jobs.schedules());
+		ScheduleMetrics leaderElectionScheduleMetrics(ScheduleReport schedules) {
+			return new ScheduleMetrics(schedules);
 		}
 
 	}

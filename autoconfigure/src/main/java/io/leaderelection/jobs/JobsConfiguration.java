@@ -1,8 +1,6 @@
 package io.leaderelection.jobs;
 
-import io.leaderelection.KeyedJob;
 import io.leaderelection.LeaderJobs;
-import io.leaderelection.election.context.DistinctBeans;
 import io.leaderelection.election.context.ElectionHost;
 import io.leaderelection.election.driver.Election;
 
@@ -23,13 +21,17 @@ class JobsConfiguration {
 	@Bean
 	@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
 	static ScheduledBeans leaderScheduledBeans(ConfigurableListableBeanFactory beans) {
-		return new ScheduledBeans(beans, () -> DistinctBeans.of(beans, KeyedJob.class));
+		return new ScheduledBeans(beans);
 	}
 
 	@Bean
-	JobsFeature leaderElectionJobsFeature(Election election, ScheduledBeans scheduled) {
-		return new JobsFeature(new ScheduleReport(scheduled::jobNames, (job) -> scheduled.progress(election, job),
-				scheduled::failedKeys, election.platform()::wallTime));
+	ScheduleReport leaderElectionScheduleReport(Election election, ScheduledBeans scheduled) {
+		return new ScheduleReport(election, scheduled);
+	}
+
+	@Bean
+	JobsFeature leaderElectionJobsFeature(ScheduleReport schedules) {
+		return new JobsFeature(schedules);
 	}
 
 	@Bean
@@ -39,8 +41,8 @@ class JobsConfiguration {
 
 	@Bean
 	@Lazy
-	LeaderJobs leaderElectionJobs(ElectionHost host, ScheduledBeans scheduled, Startup startup) {
-		return new ElectionJobs(host.election(), host::isOff, scheduled, startup);
+	LeaderJobs leaderElectionJobs(ElectionHost host, ScheduleReport schedules, Startup startup) {
+		return new ElectionJobs(host.election(), host::isOff, schedules, startup);
 	}
 
 }

@@ -76,7 +76,7 @@ final class KeyedBeans {
 				(onBreakdown) -> beans.stream()
 					.map((bean) -> bean.setUp(election.platform(), storesMessages, onBreakdown))
 					.toList());
-		contexts.forEach((context) -> BeanJobs.beans(context).sweptBy(new KeyedView(election, keyed)));
+		contexts.forEach((context) -> context.getBean(ScheduleReport.class).sweptBy(new KeyedView(election, keyed)));
 		start.addObserver(keyed);
 		start.addObserver(
 				new OrderSweeper(election, new OrderWriter(election, () -> !start.plan().isEnabled()), keyed::isTaken));

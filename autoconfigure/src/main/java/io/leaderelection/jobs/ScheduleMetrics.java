@@ -71,10 +71,9 @@ public final class ScheduleMetrics implements ElectionObserver, MeterBinder {
 				.description("Time since a run was last given up for killing its replicas")
 				.tags(tags)
 				.register(registry));
-			if (this.schedules.failedKeys(job).isPresent()) {
+			if (this.schedules.isKeyed(job)) {
 				registered.add(Gauge
-					.builder("leader.election.schedule.failed.keys", this.schedules,
-							(report) -> report.failedKeys(job).orElse(0))
+					.builder("leader.election.schedule.failed.keys", this.schedules, (report) -> report.failedKeys(job))
 					.description("Keys whose latest attempt has failed, on any replica")
 					.tags(tags)
 					.register(registry));

@@ -2,58 +2,75 @@ package io.leaderelection.jobs;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.TreeMap;
-import java.util.function.Function;
-import java.util.function.Supplier;
 
 import io.leaderelection.election.context.Feature;
+import io.leaderelection.election.driver.Election;
+import io.leaderelection.jobs.driver.FixedScheduler;
+import io.leaderelection.jobs.rules.JobNotes;
 import io.leaderelection.jobs.rules.Progress;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The progress of this replica's scheduled jobs, whoever runs them. It reads memory only.
  */
-final class ScheduleReport implements Feature.Report {
+public final class ScheduleReport implements Feature.Report {
 
-	private final Function<String, Optional<Progress>> progress;
+	private final Election election;
 
-	private final Supplier<List<String>> jobs;
+	private final ScheduledBeans beans;
 
-	private final Function<String, OptionalInt> failedKeys;
+	/** Absent until the election starts, as is the view. */
+	private volatile @Nullable FixedScheduler scheduler;
 
-	private final InstantSource clock;
+	private volatile @Nullable KeyedView keyedView;
 
-	ScheduleReport(Supplier<List<String>> jobs, Function<String, Optional<Progress>> progress,
-			Function<String, OptionalInt> failedKeys, InstantSource clock) {
-		this.failedKeys = failedKeys;
-		this.clock = clock;
-		this.progress = progress;
-		this.jobs = jobs;
+	ScheduleReport(Election election, ScheduledBeans beans) {
+		this.election = election;
+		this.beans = beans;
+	}
+
+	void scheduledBy(FixedScheduler latest) {
+		this.scheduler = latest;
+	}
+
+	void sweptBy(KeyedView latest) {
+		this.keyedView = latest;
 	}
 
 	List<String> jobs() {
-		return this.jobs.get();
+		return this.beans.jobNames();
+	}
+
+	boolean isKeyed(String job) {
+		return this.beans.keyed().containsKey(job);
 	}
 
 	/** By the clock that the jobs go by. */
 	Duration timeSince(Instant time) {
-		return Duration.between(time, this.clock.instant());
+		return Duration.between(time, this.election.platform().wallTime());
 	}
 
 	/** Empty until a leader has seen the job. */
-	Optional<Progress> progress(String job) {
-		return this.progress.apply(job);
+	public Optional<Progress> progress(String job) {
+		return isKeyed(job) ? keyedView().flatMap((view) -> view.summary(job)) : JobNotes.read(notes(), job);
 	}
 
-	/** Empty for a job that has no keys. */
-	OptionalInt failedKeys(String job) {
-		return this.failedKeys.apply(job);
+	Map<String, String> notes() {
+		FixedScheduler current = this.scheduler;
+		return (current != null) ? current.latestNotes() : this.election.notes();
+	}
+
+	int failedKeys(String job) {
+		return isKeyed(job) ? keyedView().map((view) -> view.failedKeys(job)).orElse(0) : 0;
+	}
+
+	Optional<KeyedView> keyedView() {
+		return Optional.ofNullable(this.keyedView);
 	}
 
 	@Override

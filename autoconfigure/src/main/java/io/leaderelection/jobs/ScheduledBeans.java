@@ -6,8 +6,6 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,14 +14,10 @@ import java.util.stream.Stream;
 
 import io.leaderelection.KeyedJob;
 import io.leaderelection.LeaderScheduled;
-import io.leaderelection.election.driver.Election;
+import io.leaderelection.election.context.DistinctBeans;
 import io.leaderelection.election.scan.AnnotatedMethods;
 import io.leaderelection.election.scan.StartupCheck;
 import io.leaderelection.election.support.MisconfigurationException;
-import io.leaderelection.jobs.driver.FixedScheduler;
-import io.leaderelection.jobs.rules.JobNotes;
-import io.leaderelection.jobs.rules.Progress;
-import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.BeanFactory;
@@ -53,17 +47,9 @@ public final class ScheduledBeans implements BeanPostProcessor, StartupCheck {
 
 	private volatile boolean settled;
 
-	/** Absent until the election starts. */
-	private volatile @Nullable FixedScheduler scheduler;
-
-	private volatile @Nullable KeyedView keyedView;
-
-	private final Supplier<Map<String, Supplier<KeyedJob>>> findKeyed;
-
 	private volatile Map<String, Supplier<KeyedJob>> keyed = Map.of();
 
-	public ScheduledBeans(ConfigurableListableBeanFactory beans, Supplier<Map<String, Supplier<KeyedJob>>> findKeyed) {
-		this.findKeyed = findKeyed;
+	ScheduledBeans(ConfigurableListableBeanFactory beans) {
 		this.beans = beans;
 	}
 
@@ -86,7 +72,7 @@ public final class ScheduledBeans implements BeanPostProcessor, StartupCheck {
 
 	@Override
 	public void checkOwn(Map<String, Class<?>> scanned) {
-		this.keyed = this.findKeyed.get();
+		this.keyed = DistinctBeans.of(this.beans, KeyedJob.class);
 		scheduledTypes(this.beans, scanned).forEach(this.types::putIfAbsent);
 		List<ScheduledMethod> found = new ArrayList<>();
 		Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -174,37 +160,6 @@ public final class ScheduledBeans implements BeanPostProcessor, StartupCheck {
 
 	public List<String> jobNames() {
 		return Stream.concat(methodNames().stream(), this.keyed.keySet().stream()).toList();
-	}
-
-	/** A job's progress as the Lease has it, or empty until a leader has seen the job. */
-	public Optional<Progress> progress(Election election, String job) {
-		if (!this.keyed.containsKey(job)) {
-			return JobNotes.read(notes(election), job);
-		}
-		return keyedView().flatMap((view) -> view.summary(job));
-	}
-
-	Map<String, String> notes(Election election) {
-		FixedScheduler current = this.scheduler;
-		return (current != null) ? current.latestNotes() : election.notes();
-	}
-
-	OptionalInt failedKeys(String job) {
-		return this.keyed.containsKey(job) ? OptionalInt.of(keyedView().map((view) -> view.failedKeys(job)).orElse(0))
-				: OptionalInt.empty();
-	}
-
-	/** Absent until the election starts. */
-	Optional<KeyedView> keyedView() {
-		return Optional.ofNullable(this.keyedView);
-	}
-
-	void sweptBy(KeyedView latest) {
-		this.keyedView = latest;
-	}
-
-	void scheduledBy(FixedScheduler latest) {
-		this.scheduler = latest;
 	}
 
 	List<String> methodNames() {

@@ -23,7 +23,7 @@ import io.leaderelection.election.memory.MemoryLeasePreparer;
 import io.leaderelection.election.rules.Request;
 import io.leaderelection.election.rules.Signature;
 import io.leaderelection.jobs.ScheduleMetrics;
-import io.leaderelection.jobs.ScheduledBeans;
+import io.leaderelection.jobs.ScheduleReport;
 import io.leaderelection.jobs.rules.Progress;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.observation.DefaultMeterObservationHandler;
@@ -314,7 +314,7 @@ class LeaderScheduledTests {
 	}
 
 	private Progress progress(ApplicationContext context) {
-		return context.getBean(ScheduledBeans.class).progress(context.getBean(Election.class), "report").orElse(null);
+		return context.getBean(ScheduleReport.class).progress("report").orElse(null);
 	}
 
 	private double count(String name) {
