@@ -6,6 +6,7 @@ import io.leaderelection.Candidacy;
 import io.leaderelection.Leadership;
 import io.leaderelection.election.actuate.Boot3Health;
 import io.leaderelection.election.actuate.Boot4Health;
+import io.leaderelection.election.actuate.CheckedWrites;
 import io.leaderelection.election.actuate.ElectionMetrics;
 import io.leaderelection.election.actuate.ElectionReport;
 import io.leaderelection.election.actuate.LeaderElectionEndpoint;
@@ -18,6 +19,7 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
 import org.springframework.boot.actuate.autoconfigure.info.ConditionalOnEnabledInfoContributor;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.info.InfoContributor;
@@ -56,6 +58,12 @@ public class LeaderElectionActuatorAutoConfiguration {
 	@ConditionalOnAvailableEndpoint
 	LeaderElectionEndpoint leaderElectionEndpoint(Leadership leadership, Candidacy candidacy, ElectionReport report) {
 		return new LeaderElectionEndpoint(leadership, candidacy, report);
+	}
+
+	@Bean
+	@ConditionalOnAvailableEndpoint(endpoint = LeaderElectionEndpoint.class, exposure = EndpointExposure.WEB)
+	CheckedWrites leaderElectionCheckedWrites() {
+		return new CheckedWrites("leaderelection");
 	}
 
 	@Bean

@@ -1,6 +1,7 @@
 package io.leaderelection.jobs;
 
 import io.leaderelection.LeaderJobs;
+import io.leaderelection.election.actuate.CheckedWrites;
 import io.micrometer.core.instrument.binder.MeterBinder;
 
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
@@ -25,6 +26,12 @@ class JobsActuatorConfiguration {
 	@ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
 	ScheduleWebEndpoint leaderElectionJobsWebEndpoint(ScheduleEndpoint endpoint) {
 		return new ScheduleWebEndpoint(endpoint);
+	}
+
+	@Bean
+	@ConditionalOnAvailableEndpoint(endpoint = ScheduleEndpoint.class, exposure = EndpointExposure.WEB)
+	CheckedWrites leaderElectionJobsCheckedWrites() {
+		return new CheckedWrites("leaderjobs");
 	}
 
 	@Configuration(proxyBeanMethods = false)
