@@ -35,6 +35,8 @@ final class CronFields {
 	/** Dates and their weekdays repeat after so many years. */
 	private static final int CYCLE = 400;
 
+	private final Map<String, Long> known;
+
 	// A bit for each value.
 	private final long seconds;
 
@@ -48,9 +50,12 @@ final class CronFields {
 
 	/**
 	 * Reads an expression.
+	 * @param known Spring's answers so far, which expressions that are read together
+	 * share
 	 * @throws IllegalArgumentException if it is not one
 	 */
-	CronFields(String expression) {
+	CronFields(String expression, Map<String, Long> known) {
+		this.known = known;
 		CronExpression.parse(expression);
 		String[] fields = StringUtils
 			.tokenizeToStringArray(MACROS.getOrDefault(expression.strip().toLowerCase(Locale.ROOT), expression), " ");
@@ -61,8 +66,7 @@ final class CronFields {
 		this.minutes = values("0 %s * * * *", fields[1], ChronoField.MINUTE_OF_HOUR);
 		this.hours = values("0 0 %s * * *", fields[2], ChronoField.HOUR_OF_DAY);
 		this.months = values("0 0 0 1 %s *", fields[4], ChronoField.MONTH_OF_YEAR);
-		this.days = anyOf(fields[3], CronFields::dayOfMonth)
-			.and(anyOf(fields[5].toUpperCase(Locale.ROOT), CronFields::dayOfWeek));
+		this.days = anyOf(fields[3], this::dayOfMonth).and(anyOf(fields[5].toUpperCase(Locale.ROOT), this::dayOfWeek));
 	}
 
 	/**
@@ -70,7 +74,7 @@ final class CronFields {
 	 * without.
 	 * @param template an expression that limits nothing else
 	 */
-	private static long values(String template, String text, ChronoField field) {
+	private long values(String template, String text, ChronoField field) {
 		if (text.equals("*") || text.equals("?")) {
 			return -1L >>> (Long.SIZE - 1 - field.range().getMaximum());
 		}
@@ -79,7 +83,8 @@ final class CronFields {
 			// Sunday is 0 as well as 7.
 			boolean number = field != ChronoField.DAY_OF_WEEK && item.length() <= 2
 					&& Character.isDigit(item.charAt(0));
-			values |= number ? 1L << Integer.parseInt(item) : matches(template.replace("%s", item), field);
+			values |= number ? 1L << Integer.parseInt(item) : this.known.computeIfAbsent(field + " " + item,
+					(first) -> matches(template.replace("%s", item), field));
 		}
 		return values;
 	}
@@ -104,7 +109,7 @@ final class CronFields {
 		return Long.numberOfTrailingZeros(values & (-1L << from));
 	}
 
-	private static Predicate<LocalDate> plain(String template, String text, ChronoField field) {
+	private Predicate<LocalDate> plain(String template, String text, ChronoField field) {
 		long values = values(template, text, field);
 		return (day) -> has(values, day.get(field));
 	}
@@ -114,7 +119,7 @@ final class CronFields {
 				: reader.apply(list);
 	}
 
-	private static Predicate<LocalDate> dayOfMonth(String text) {
+	private Predicate<LocalDate> dayOfMonth(String text) {
 		if (text.equals("LW")) {
 			return (day) -> isWeekdayNearest(day.lengthOfMonth(), day);
 		}
@@ -139,7 +144,7 @@ final class CronFields {
 		};
 	}
 
-	private static Predicate<LocalDate> dayOfWeek(String text) {
+	private Predicate<LocalDate> dayOfWeek(String text) {
 		if (text.endsWith("L")) {
 			return dayOfWeek(text.substring(0, text.length() - 1))
 				.and((day) -> day.getDayOfMonth() + 7 > day.lengthOfMonth());

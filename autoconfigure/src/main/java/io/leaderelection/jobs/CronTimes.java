@@ -6,6 +6,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.time.zone.ZoneOffsetTransition;
+import java.util.HashMap;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 
@@ -23,7 +24,11 @@ final class CronTimes implements UnaryOperator<Instant> {
 	private final ZoneId zone;
 
 	CronTimes(String expression, ZoneId zone) {
-		this.fields = new CronFields(expression);
+		this(new CronFields(expression, new HashMap<>()), zone);
+	}
+
+	CronTimes(CronFields fields, ZoneId zone) {
+		this.fields = fields;
 		this.zone = zone;
 	}
 

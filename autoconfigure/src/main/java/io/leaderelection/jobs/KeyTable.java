@@ -63,6 +63,8 @@ final class KeyTable {
 
 		private final Map<Schedule, Optional<KeyRules>> rules = new HashMap<>();
 
+		private final Map<String, Long> cronItems = new HashMap<>();
+
 		private @Nullable String firstProblem;
 
 		private int problems;
@@ -111,7 +113,8 @@ final class KeyTable {
 				return (position, time) -> Sweep.NEVER;
 			}
 			DueTimes known = KeyTable.this.crons.get(cron);
-			return (known != null) ? known : new SharedTimes(cron, new CronTimes(cron.expression(), cron.zone()));
+			return (known != null) ? known : new SharedTimes(cron,
+					new CronTimes(new CronFields(cron.expression(), this.cronItems), cron.zone()));
 		}
 
 		private void refuse(Supplier<String> problem) {

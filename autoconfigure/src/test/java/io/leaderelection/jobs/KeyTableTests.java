@@ -1,5 +1,6 @@
 package io.leaderelection.jobs;
 
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,6 +46,19 @@ class KeyTableTests {
 			.times();
 		assertThat(LongStream.of(61_000, 119_999, 120_000, 59_999, 60_000).map((time) -> times.after(0, time)))
 			.containsExactly(120_000L, 120_000L, 180_000L, 60_000L, 120_000L);
+	}
+
+	@Test
+	void expressionsThatAreReadTogetherKeepTheirOwnTimes() {
+		Map<String, Schedule> schedules = new LinkedHashMap<>();
+		for (String cron : List.of("2/7 * * * * *", "0 2/7 * * * *", "0 0 2/7 * * *", "0 0 0 2/7 * *",
+				"0 0 0 1 2/7 *")) {
+			schedules.put(cron, Schedule.cron(cron, ZoneOffset.UTC));
+		}
+		Instant from = Instant.parse("2030-09-30T23:58:58Z");
+		assertThat(new KeyTable().read(schedules, (position) -> true, this.problems::add)).hasSize(5)
+			.allSatisfy((key) -> assertThat(key.rules().times().after(0, from.toEpochMilli()))
+				.isEqualTo(new CronTimes(key.text(), ZoneOffset.UTC).apply(from).toEpochMilli()));
 	}
 
 	@Test
