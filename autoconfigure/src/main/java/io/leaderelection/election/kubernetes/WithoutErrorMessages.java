@@ -14,6 +14,9 @@ import io.leaderelection.election.rules.Request;
 /**
  * Reads a Lease as if jobs' errors had been stored without their messages. Every write
  * starts from what was read, so the next one clears them, whichever jobs still exist.
+ * <p>
+ * It knows the jobs' {@code error} field, since it must also clear Leases that no job
+ * here reads. That field is part of a stored format, and so never changes.
  */
 final class WithoutErrorMessages implements StoredForm {
 

@@ -15,6 +15,14 @@ import io.leaderelection.election.rules.LeaseRecord;
 import io.leaderelection.election.rules.Request;
 import io.leaderelection.election.rules.Signature;
 import io.leaderelection.election.rules.Timings;
+import io.leaderelection.jobs.rules.CatchUp;
+import io.leaderelection.jobs.rules.Fault;
+import io.leaderelection.jobs.rules.JobNotes;
+import io.leaderelection.jobs.rules.JobRules;
+import io.leaderelection.jobs.rules.Progress;
+import io.leaderelection.jobs.rules.ProgressFormat;
+import io.leaderelection.jobs.rules.Retries;
+import io.leaderelection.jobs.rules.Timetable;
 import io.leaderelection.shards.KubernetesShardStore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,6 +58,24 @@ class WithoutErrorMessagesTests {
 		LeaseRecord written = new LeaseFormat(NAME, 15).decode(write(read, Map.of()));
 		assertThat(written.notes()).isEqualTo(notes(kept));
 		assertThat(written.annex()).isEqualTo(sweeps(kept));
+	}
+
+	@Test
+	void itKnowsTheErrorsAsTheJobsWriteThem() {
+		Instant now = Instant.EPOCH;
+		JobRules rules = new JobRules(new Timetable.FixedDelay(Duration.ofHours(1), Duration.ZERO), Retries.NONE,
+				CatchUp.ONCE);
+		Progress started = rules.start(rules.begin(now), now);
+		Progress died = rules.die(started, now);
+		assertThat(cleared(died)).isEqualTo(died);
+		assertThat(cleared(rules.fail(started, new Fault(now, "a.Declined: 4111"))))
+			.isEqualTo(rules.fail(started, new Fault(now, "a.Declined")));
+	}
+
+	private Progress cleared(Progress progress) {
+		ObjectNode lease = write(null, Map.of(JobNotes.key("billing"), ProgressFormat.text(progress)));
+		LeaseRecord readElsewhere = new WithoutErrorMessages(new LeaseFormat(NAME, 15)).decode(lease);
+		return JobNotes.read(readElsewhere.notes(), "billing").orElseThrow();
 	}
 
 	@Test
