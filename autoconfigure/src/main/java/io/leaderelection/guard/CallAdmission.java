@@ -4,6 +4,7 @@ import java.lang.reflect.Method;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -89,13 +90,25 @@ public final class CallAdmission {
 	}
 
 	public static boolean isRefusal(Throwable failure) {
+		return refusalIn(failure).isPresent();
+	}
+
+	/** The innermost among its causes, which is that of the call that was refused. */
+	public static Optional<NotLeaderException> refusalIn(Throwable failure) {
+		NotLeaderException innermost = null;
 		Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
 		for (Throwable cause = failure; cause != null && seen.add(cause); cause = cause.getCause()) {
-			if (cause instanceof NotLeaderException) {
-				return true;
+			if (cause instanceof NotLeaderException refusal) {
+				innermost = refusal;
 			}
 		}
-		return false;
+		return Optional.ofNullable(innermost);
+	}
+
+	/** Whether a call with this key would run now. */
+	public boolean admits(@Nullable String key) {
+		TermWork work = work(key);
+		return work != null && work.isOpen();
 	}
 
 	public boolean guards(Method handler, Class<?> controller) {

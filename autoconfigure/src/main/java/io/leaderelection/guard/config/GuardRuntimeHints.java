@@ -28,6 +28,8 @@ final class GuardRuntimeHints implements RuntimeHintsRegistrar {
 					"kafka.listener.adapter.MessagingMessageListenerAdapter",
 					"amqp.rabbit.listener.AbstractMessageListenerContainer",
 					"amqp.rabbit.listener.adapter.MessagingMessageListenerAdapter",
+					"kafka.config.KafkaListenerEndpointRegistry", "jms.config.JmsListenerEndpointRegistry",
+					"amqp.rabbit.listener.RabbitListenerEndpointRegistry",
 					"cloud.stream.binder.AbstractMessageChannelBinder")
 			.forEach((type) -> hints.reflection()
 				.registerTypeIfPresent(classLoader, "org.springframework." + type, MemberCategory.DECLARED_FIELDS));

@@ -20,6 +20,7 @@ import io.leaderelection.guard.web.ServletRequests;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -74,8 +75,8 @@ class LeaderOnlyConfiguration {
 	}
 
 	@Bean
-	Redeliveries leaderElectionRedeliveries(ApplicationContext context, LeaderOnlyAdvisor advisor) {
-		return new Redeliveries(context, advisor.admission());
+	Redeliveries leaderElectionRedeliveries(ConfigurableListableBeanFactory beans, LeaderOnlyAdvisor advisor) {
+		return new Redeliveries(beans, advisor.admission());
 	}
 
 	@Configuration(proxyBeanMethods = false)

@@ -1,5 +1,6 @@
 package io.leaderelection.guard.redelivery;
 
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -24,21 +25,37 @@ final class Handlers {
 
 	/** Has the target's own error handler, if it has one, throw a refusal on. */
 	static void bypassIn(@Nullable Object target) {
-		if (target == null) {
+		if (handlerOf(target) != null) {
+			divertIn(target, (refusal) -> {
+				throw refusal;
+			});
+		}
+	}
+
+	/** Gives the target an error handler that leaves all but refusals as they were. */
+	static void divertIn(@Nullable Object target, OnRefusal onRefusal) {
+		Class<?> type = (target != null) ? new DirectFieldAccessor(target).getPropertyType(FIELD) : null;
+		if (target == null || type == null || !type.isInterface()) {
 			return;
 		}
-		DirectFieldAccessor fields = new DirectFieldAccessor(target);
-		Object handler = fields.isReadableProperty(FIELD) ? fields.getPropertyValue(FIELD) : null;
-		Class<?> type = fields.getPropertyType(FIELD);
-		if (handler != null && type != null && type.isInterface()) {
-			fields.setPropertyValue(FIELD, around(type, handler, (call) -> {
-				Optional<Throwable> refusal = refusalIn(call);
-				if (refusal.isPresent()) {
-					throw refusal.get();
-				}
-				return call.proceed();
-			}));
-		}
+		Object own = handlerOf(target);
+		new DirectFieldAccessor(target).setPropertyValue(FIELD,
+				around(type, Objects.requireNonNullElseGet(own, Object::new), (call) -> {
+					Throwable failure = argument(call, Throwable.class).orElse(null);
+					if (failure != null && CallAdmission.isRefusal(failure)) {
+						onRefusal.accept(failure);
+						return null;
+					}
+					if (failure != null && own == null) {
+						throw failure;
+					}
+					return call.proceed();
+				}));
+	}
+
+	private static @Nullable Object handlerOf(@Nullable Object target) {
+		DirectFieldAccessor fields = (target != null) ? new DirectFieldAccessor(target) : null;
+		return (fields != null && fields.isReadableProperty(FIELD)) ? fields.getPropertyValue(FIELD) : null;
 	}
 
 	/** A proxy, since the handlers' interfaces differ between versions. */
@@ -48,12 +65,14 @@ final class Handlers {
 		return type.cast(proxy.getProxy(type.getClassLoader()));
 	}
 
-	static Optional<Throwable> refusalIn(MethodInvocation call) {
-		return argument(call, Throwable.class).filter(CallAdmission::isRefusal);
-	}
-
 	static <T> Optional<T> argument(MethodInvocation call, Class<T> type) {
 		return Stream.of(call.getArguments()).filter(type::isInstance).map(type::cast).findFirst();
+	}
+
+	interface OnRefusal {
+
+		void accept(Throwable refusal) throws Throwable;
+
 	}
 
 }

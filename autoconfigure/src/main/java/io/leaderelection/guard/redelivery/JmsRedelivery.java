@@ -7,7 +7,6 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
 import jakarta.jms.Session;
 
-import org.springframework.jms.config.JmsListenerEndpointRegistry;
 import org.springframework.jms.listener.AbstractMessageListenerContainer;
 import org.springframework.jms.listener.SessionAwareMessageListener;
 
@@ -15,13 +14,11 @@ import org.springframework.jms.listener.SessionAwareMessageListener;
  * Gives back a JMS message whose listener was refused. Without a transaction, it would be
  * acknowledged whatever its listener throws.
  */
-record JmsRedelivery(Redeliveries all) implements Redelivery {
+final class JmsRedelivery implements Redelivery {
 
 	@Override
 	public boolean keepRefused(Object component) {
-		if (component instanceof JmsListenerEndpointRegistry registry) {
-			registry.getListenerContainers().forEach(this.all::keepRefused);
-		}
+
 		if (!(component instanceof AbstractMessageListenerContainer container)) {
 			return false;
 		}

@@ -14,36 +14,41 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.kafka.KafkaException;
-import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.AfterRollbackProcessor;
 import org.springframework.kafka.listener.CommonErrorHandler;
 import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.listener.DelegatingMessageListener;
 import org.springframework.kafka.listener.MessageListenerContainer;
+import org.springframework.kafka.listener.adapter.AsyncRepliesAware;
 
 /**
  * Keeps a Kafka record whose listener was refused. An error handler or the processor of a
  * rollback would try a few times, and then commit past it.
  */
-record KafkaRedelivery(Redeliveries all) implements Redelivery {
+record KafkaRedelivery(CallAdmission admission) implements Redelivery {
 
 	private static final long PAUSE_MILLIS = 1000;
 
 	@Override
 	public boolean keepRefused(Object component) {
-		if (component instanceof KafkaListenerEndpointRegistry registry) {
-			registry.getListenerContainers().forEach(this.all::keepRefused);
-		}
+
 		if (!(component instanceof AbstractMessageListenerContainer<?, ?> container)) {
 			return false;
 		}
 		wrapHandlers(container);
 		Object listener = container.getContainerProperties().getMessageListener();
+		// As the container itself decides.
+		boolean endsLater = listener instanceof AsyncRepliesAware replies && replies.isAsyncReplies();
 		while (listener instanceof DelegatingMessageListener<?> wrapper) {
 			listener = wrapper.getDelegate();
 		}
-		Handlers.bypassIn(listener);
+		if (endsLater) {
+			Handlers.divertIn(listener, new HeldRecords(container, this.admission)::hold);
+		}
+		else {
+			Handlers.bypassIn(listener);
+		}
 		return true;
 	}
 
@@ -65,7 +70,7 @@ record KafkaRedelivery(Redeliveries all) implements Redelivery {
 	}
 
 	private static @Nullable Object handle(MethodInvocation call) throws Throwable {
-		Optional<Throwable> refusal = Handlers.refusalIn(call);
+		Optional<Throwable> refusal = Handlers.argument(call, Throwable.class).filter(CallAdmission::isRefusal);
 		if (refusal.isPresent()) {
 			return keep(call, refusal.get());
 		}

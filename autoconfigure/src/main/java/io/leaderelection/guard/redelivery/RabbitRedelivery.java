@@ -1,7 +1,6 @@
 package io.leaderelection.guard.redelivery;
 
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 
@@ -12,26 +11,32 @@ import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.amqp.ImmediateRequeueAmqpException;
+import org.springframework.amqp.core.AcknowledgeMode;
+import org.springframework.amqp.core.Address;
+import org.springframework.amqp.core.MessageListener;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
-import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.beans.DirectFieldAccessor;
 
 /**
  * Requeues a RabbitMQ message whose listener was refused, whatever becomes of bad ones.
  */
-record RabbitRedelivery(Redeliveries all) implements Redelivery {
+final class RabbitRedelivery implements Redelivery {
 
 	private static final String REFUSAL = RabbitRedelivery.class.getName();
 
 	@Override
 	public boolean keepRefused(Object component) {
-		if (component instanceof RabbitListenerEndpointRegistry registry) {
-			Collection<?> containers = registry.getListenerContainers();
-			containers.forEach(this.all::keepRefused);
-		}
+
 		if (!(component instanceof AbstractMessageListenerContainer container)) {
 			return false;
+		}
+		// The broker allows no acknowledgements for direct replies.
+		if (container.getAcknowledgeMode() == AcknowledgeMode.NONE
+				&& !List.of(container.getQueueNames()).contains(Address.AMQ_RABBITMQ_REPLY_TO)) {
+			container.setAcknowledgeMode(AcknowledgeMode.AUTO);
+			// A message that fails by itself still does not come back.
+			container.setDefaultRequeueRejected(false);
 		}
 		List<Advice> chain = new ArrayList<>(List.of((MethodInterceptor) RabbitRedelivery::requeue));
 		for (Advice own : (Advice[]) Objects
@@ -43,7 +48,16 @@ record RabbitRedelivery(Redeliveries all) implements Redelivery {
 		}
 		container.setAdviceChain(chain.toArray(Advice[]::new));
 		Handlers.bypassIn(container);
-		Handlers.bypassIn(container.getMessageListener());
+		MessageListener listener = container.getMessageListener();
+		if (listener != null && listener.isAsyncReplies()) {
+			// A future's failure passes no advice.
+			Handlers.divertIn(listener, (refusal) -> {
+				throw new ImmediateRequeueAmqpException(refusal);
+			});
+		}
+		else {
+			Handlers.bypassIn(listener);
+		}
 		if (!container.isRunning()) {
 			// It reads the chain again at the first start after a shutdown.
 			container.shutdown();

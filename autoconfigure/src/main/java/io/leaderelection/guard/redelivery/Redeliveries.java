@@ -8,7 +8,8 @@ import java.util.WeakHashMap;
 
 import io.leaderelection.guard.CallAdmission;
 
-import org.springframework.context.ApplicationContext;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.Lifecycle;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.util.ClassUtils;
@@ -16,11 +17,11 @@ import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Applies each {@link Redelivery} whose library the application has, if it guards a
- * method.
+ * method. It sees the containers that are beans or in a registry, whenever they are made.
  */
 public final class Redeliveries implements SmartLifecycle {
 
-	private final ApplicationContext context;
+	private final ConfigurableListableBeanFactory beans;
 
 	private final CallAdmission admission;
 
@@ -28,23 +29,35 @@ public final class Redeliveries implements SmartLifecycle {
 
 	private final Set<Object> prepared = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
+	private final BeanPostProcessor laterBeans = new BeanPostProcessor() {
+
+		@Override
+		public Object postProcessAfterInitialization(Object bean, String name) {
+			if (bean instanceof Lifecycle) {
+				keepRefused(bean);
+			}
+			return bean;
+		}
+
+	};
+
 	private volatile boolean running;
 
-	public Redeliveries(ApplicationContext context, CallAdmission admission) {
-		this.context = context;
+	public Redeliveries(ConfigurableListableBeanFactory beans, CallAdmission admission) {
+		this.beans = beans;
 		this.admission = admission;
 	}
 
 	private List<Redelivery> present() {
-		List<Redelivery> present = new ArrayList<>();
+		List<Redelivery> present = new ArrayList<>(List.of(new RegistryRedelivery(this)));
 		if (has("org.springframework.kafka.listener.MessageListenerContainer")) {
-			present.add(new KafkaRedelivery(this));
+			present.add(new KafkaRedelivery(this.admission));
 		}
 		if (has("org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry")) {
-			present.add(new RabbitRedelivery(this));
+			present.add(new RabbitRedelivery());
 		}
 		if (has("org.springframework.jms.listener.MessageListenerContainer") && has("jakarta.jms.Message")) {
-			present.add(new JmsRedelivery(this));
+			present.add(new JmsRedelivery());
 		}
 		if (has("org.springframework.integration.endpoint.AbstractEndpoint")) {
 			present.add(new EndpointRedelivery(this));
@@ -71,7 +84,8 @@ public final class Redeliveries implements SmartLifecycle {
 	public void start() {
 		this.running = true;
 		if (this.admission.isInUse()) {
-			this.context.getBeansOfType(Lifecycle.class, false, false).values().forEach(this::keepRefused);
+			this.beans.addBeanPostProcessor(this.laterBeans);
+			this.beans.getBeansOfType(Lifecycle.class, false, false).values().forEach(this::keepRefused);
 		}
 	}
 

@@ -1,6 +1,7 @@
 package io.leaderelection.brokers;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -9,6 +10,7 @@ import java.util.function.IntConsumer;
 import io.leaderelection.LeaderOnly;
 import io.leaderelection.NotLeaderException;
 import jakarta.jms.ConnectionFactory;
+import jakarta.jms.TextMessage;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,10 +24,13 @@ import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.jms.annotation.JmsListener;
 import org.springframework.jms.config.DefaultJmsListenerContainerFactory;
 import org.springframework.jms.config.SimpleJmsListenerContainerFactory;
+import org.springframework.jms.listener.DefaultMessageListenerContainer;
+import org.springframework.jms.listener.SessionAwareMessageListener;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.listener.AfterRollbackProcessor;
 import org.springframework.kafka.listener.CommonErrorHandler;
@@ -71,6 +76,7 @@ class RefusedMessageTests {
 			ConfigurableApplicationContext replica = startWith("a", (context) -> context.registerBean(Ledger.class),
 					properties);
 			Listener listener = replica.getBean(Listener.class);
+			listener.afterStartup(replica, this.queue);
 			listener.whenRefused = (count) -> {
 				if (count == this.refusals) {
 					roles(replica).grant();
@@ -119,6 +125,19 @@ class RefusedMessageTests {
 		}
 
 		@ParameterizedTest
+		@ValueSource(booleans = { true, false })
+		void soIsThatOfAListenerThatReturnsAFuture(boolean atOnce) throws Exception {
+			this.refusals = 1;
+			assertOutlastsRefusals(AsyncKafkaOrders.class, "at-once=" + atOnce);
+		}
+
+		@Test
+		void soIsThatOfAListenerThatComesAfterStartup() throws Exception {
+			this.refusals = 2;
+			assertOutlastsRefusals(LateKafkaOrders.class);
+		}
+
+		@ParameterizedTest
 		@ValueSource(ints = { 1, 2 })
 		void soIsThatOfABinding(int attempts) throws Exception {
 			assertABindingOutlastsRefusals("kafka", attempts);
@@ -145,6 +164,11 @@ class RefusedMessageTests {
 			assertOutlastsRefusals(JmsOrders.class, "factory=" + factory);
 		}
 
+		@Test
+		void soIsThatOfAContainerThatComesAfterStartup() throws Exception {
+			assertOutlastsRefusals(LateJmsOrders.class);
+		}
+
 		@Override
 		Broker broker() {
 			return ArtemisBroker.SHARED;
@@ -162,7 +186,8 @@ class RefusedMessageTests {
 
 		@ParameterizedTest
 		@ValueSource(strings = { "default=true", "listener-handler=swallowing",
-				"spring.rabbitmq.listener.simple.retry.enabled=true" })
+				"spring.rabbitmq.listener.simple.retry.enabled=true",
+				"spring.rabbitmq.listener.simple.acknowledge-mode=none" })
 		void aRefusedMessageIsDeliveredAgain(String setting) throws Exception {
 			assertOutlastsRefusals(RabbitOrders.class, setting,
 					"spring.rabbitmq.listener.simple.default-requeue-rejected=false",
@@ -175,6 +200,12 @@ class RefusedMessageTests {
 			String consumer = "spring.cloud.stream.rabbit.default.consumer.";
 			assertABindingOutlastsRefusals("rabbit", attempts, consumer + "queue-name-group-only=true",
 					consumer + "bind-queue=false", consumer + "declare-exchange=false");
+		}
+
+		@Test
+		void soIsThatOfAListenerThatReturnsAFuture() throws Exception {
+			assertOutlastsRefusals(AsyncRabbitOrders.class,
+					"spring.rabbitmq.listener.simple.default-requeue-rejected=false");
 		}
 
 		@Override
@@ -215,6 +246,9 @@ class RefusedMessageTests {
 
 		@Autowired
 		private Journal journal;
+
+		void afterStartup(ConfigurableApplicationContext replica, String queue) {
+		}
 
 		void giveUp(Throwable failure) {
 			if (NestedExceptionUtils.getMostSpecificCause(failure) instanceof NotLeaderException) {
@@ -262,6 +296,70 @@ class RefusedMessageTests {
 		@Bean
 		static KafkaListenerErrorHandler swallowing() {
 			return (message, failure) -> null;
+		}
+
+	}
+
+	static class AsyncKafkaOrders extends Listener {
+
+		@Value("${at-once}")
+		private boolean atOnce;
+
+		@KafkaListener(topics = "${queue}", groupId = "${queue}")
+		CompletableFuture<Void> take(String order) {
+			if (this.atOnce && !order.equals(Journal.BAD)) {
+				record(order);
+				return CompletableFuture.completedFuture(null);
+			}
+			return CompletableFuture.runAsync(() -> record(order));
+		}
+
+	}
+
+	static class LateKafkaOrders extends Listener {
+
+		@Override
+		void afterStartup(ConfigurableApplicationContext replica, String queue) {
+			replica.getAutowireCapableBeanFactory().initializeBean(new Late(), "late");
+		}
+
+		@Bean
+		CommonErrorHandler handler() {
+			return new DefaultErrorHandler((record, failure) -> giveUp(failure), new FixedBackOff(0, 0));
+		}
+
+		class Late {
+
+			@KafkaListener(topics = "${queue}", groupId = "${queue}")
+			void take(String order) {
+				record(order);
+			}
+
+		}
+
+	}
+
+	static class LateJmsOrders extends Listener {
+
+		@Override
+		void afterStartup(ConfigurableApplicationContext replica, String queue) {
+			DefaultMessageListenerContainer container = new DefaultMessageListenerContainer();
+			container.setConnectionFactory(replica.getBean(ConnectionFactory.class));
+			container.setDestinationName(queue);
+			container.setReceiveTimeout(50);
+			container.setMessageListener(
+					(SessionAwareMessageListener<TextMessage>) (order, session) -> record(order.getText()));
+			((GenericApplicationContext) replica).registerBean(DefaultMessageListenerContainer.class, () -> container);
+			replica.getBean(DefaultMessageListenerContainer.class).start();
+		}
+
+	}
+
+	static class AsyncRabbitOrders extends Listener {
+
+		@RabbitListener(queues = "${queue}")
+		CompletableFuture<Void> take(String order) {
+			return CompletableFuture.runAsync(() -> record(order));
 		}
 
 	}

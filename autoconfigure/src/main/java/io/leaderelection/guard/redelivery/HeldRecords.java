@@ -1,0 +1,62 @@
+package io.leaderelection.guard.redelivery;
+
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+
+import io.leaderelection.NotLeaderException;
+import io.leaderelection.election.concurrent.Threads;
+import io.leaderelection.guard.CallAdmission;
+
+import org.springframework.context.Lifecycle;
+
+/**
+ * The refused records of a Kafka listener that returns a future or a {@code Mono}. Spring
+ * would acknowledge them, and cannot seek back to one. So they are left open, which
+ * pauses the consumer, and a restart fetches them again once this replica leads.
+ */
+final class HeldRecords {
+
+	private static final Duration PAUSE = Duration.ofSeconds(1);
+
+	private final Lifecycle container;
+
+	private final CallAdmission admission;
+
+	/** Those of the refused calls. An empty one stands for the leader's own work. */
+	private final Set<Optional<String>> keys = new HashSet<>();
+
+	HeldRecords(Lifecycle container, CallAdmission admission) {
+		this.container = container;
+		this.admission = admission;
+	}
+
+	synchronized void hold(Throwable failure) {
+		if (this.keys.isEmpty()) {
+			Threads.named("redelivery").newThread(this::fetchAgain).start();
+		}
+		this.keys.add(CallAdmission.refusalIn(failure).flatMap(NotLeaderException::key));
+	}
+
+	private void fetchAgain() {
+		do {
+			Threads.await(() -> !this.container.isRunning(), PAUSE);
+		}
+		while (!release());
+		if (this.container.isRunning()) {
+			this.container.stop();
+			this.container.start();
+		}
+	}
+
+	private synchronized boolean release() {
+		boolean due = !this.container.isRunning()
+				|| this.keys.stream().anyMatch((key) -> this.admission.admits(key.orElse(null)));
+		if (due) {
+			this.keys.clear();
+		}
+		return due;
+	}
+
+}
