@@ -33,8 +33,7 @@ public final class Coverage {
 				|| isLifecycleCallback(method) || hasAnnotation(method, CallerKind.EXCEPTION_HANDLER)) {
 			return false;
 		}
-		return !isHelper(method, type) || hasAnnotation(method, "org.springframework.scheduling.annotation.Scheduled",
-				"org.springframework.context.event.EventListener",
+		return !isHelper(method, type) || CallerKind.isCalledBySpring(method) || hasAnnotation(method,
 				"org.springframework.messaging.handler.annotation.MessageMapping", CallerKind.REQUEST_MAPPING);
 	}
 

@@ -173,6 +173,23 @@ class RefusedCallTests {
 	}
 
 	@Test
+	void aServicesTaskIsRefusedUnlessItsOwnTimerOrLoopWroteIt() {
+		ExecutorService pool = Executors.newSingleThreadExecutor();
+		this.runner.withBean(ExecutorService.class, () -> pool)
+			.withBean(Mixed.class)
+			.withBean(Orders.class)
+			.run((context) -> {
+				context.getBean(TestLeadership.class).revoke();
+				Mixed mixed = context.getBean(Mixed.class);
+				assertThat(List.of(mixed.byLambda(), context.getBean(Pooling.class).startNamed(pool)))
+					.allSatisfy((task) -> assertThatThrownBy(task::get).hasCauseInstanceOf(NotLeaderException.class));
+				assertThat(List.of(mixed.tick(), mixed.tickThroughAHelper(), mixed.loop()))
+					.allSatisfy((task) -> assertThat(task.get()).isNull());
+			});
+		pool.shutdown();
+	}
+
+	@Test
 	void onlyAnApplicationWithAGuardGetsReactorsHooks() {
 		Hooks.resetOnEachOperator(ReactorOrigins.class.getName());
 		Class<?> plain = Mono.create(MonoSink::success).getClass();
@@ -316,6 +333,15 @@ class RefusedCallTests {
 
 		@GetMapping("/status")
 		void status() {
+		}
+
+	}
+
+	@RestController
+	record Orders(Mixed mixed, Pooling pooling) {
+
+		@GetMapping("/orders")
+		void orders() {
 		}
 
 	}

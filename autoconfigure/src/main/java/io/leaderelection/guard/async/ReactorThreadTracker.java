@@ -50,8 +50,7 @@ public final class ReactorThreadTracker {
 		for (Visit visit = VISITS.get(); visit != null; visit = visit.earlier) {
 			// Any other task belongs to the running subscription that schedules it. One
 			// that is over claims none: a timer that it once started, such as a
-			// connection
-			// pool's, schedules itself again, and would count as leader work forever.
+			// connection pool's, schedules itself again, and would count forever.
 			if (!visit.inSubscriber && !visit.owner.isOver()) {
 				return GuardedSubscription.around(visit.owner).stream().filter((owner) -> !owner.isOver()).toList();
 			}

@@ -106,10 +106,8 @@ final class FollowerRunCheck {
 		if (code.owner().startsWith("java/") || ReflectionUtils.isObjectMethod(method)) {
 			return false;
 		}
-		boolean calledBySpring = Receivers.annotationsOn(method)
-			.stream()
-			.anyMatch((name) -> Receivers.isCaller(name) || name.startsWith("Schedule"));
-		if (code.is(Opcodes.ACC_PRIVATE | Opcodes.ACC_PROTECTED) && !calledBySpring) {
+
+		if (code.is(Opcodes.ACC_PRIVATE | Opcodes.ACC_PROTECTED) && Receivers.callersOf(method).isEmpty()) {
 			return code.is(Opcodes.ACC_PROTECTED) && !isCalledWithin(code);
 		}
 		// A final method runs on the proxy, so its calls pass the guard.

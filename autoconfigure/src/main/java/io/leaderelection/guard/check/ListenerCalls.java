@@ -33,10 +33,7 @@ public final class ListenerCalls implements SmartLifecycle {
 
 	/** None if the method is no listener, or if anything else calls it too. */
 	static List<String> idsOf(String bean, Class<?> type, Method method) {
-		List<String> callers = Receivers.annotationsOn(method)
-			.stream()
-			.filter((name) -> Receivers.isCaller(name) || name.startsWith("Schedule"))
-			.toList();
+		List<String> callers = Receivers.callersOf(method);
 		if (callers.isEmpty()) {
 			boolean bound = LostMessageCheck.isStreamFunction(type)
 					&& List.of("accept", "apply", "invoke").contains(method.getName());

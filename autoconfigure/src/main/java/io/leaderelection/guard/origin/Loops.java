@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.Predicate;
 
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,7 @@ import org.springframework.asm.MethodVisitor;
 import org.springframework.asm.SpringAsmInfo;
 
 /**
- * Finds a loop in a class's code. One over a collection does not count, since it ends.
+ * Finds a loop in a class's methods. One over a collection does not count, since it ends.
  */
 final class Loops extends MethodVisitor {
 
@@ -30,16 +31,16 @@ final class Loops extends MethodVisitor {
 		super(SpringAsmInfo.ASM_VERSION);
 	}
 
-	static boolean areIn(Class<?> type) {
+	static boolean areIn(Class<?> type, Predicate<String> methods) {
 		Loops loops = new Loops();
 		try (InputStream file = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
 			if (file != null) {
 				new ClassReader(file).accept(new ClassVisitor(SpringAsmInfo.ASM_VERSION) {
 
 					@Override
-					public MethodVisitor visitMethod(int access, String name, String descriptor,
+					public @Nullable MethodVisitor visitMethod(int access, String name, String descriptor,
 							@Nullable String generics, String @Nullable [] exceptions) {
-						return loops;
+						return methods.test(name) ? loops : null;
 					}
 
 				}, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);

@@ -3,6 +3,7 @@ package io.leaderelection.guard.origin;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import io.leaderelection.election.scan.AnnotatedMethods;
@@ -24,7 +25,9 @@ public final class Receivers {
 	private static final Set<String> HANDLERS = Set.of("RequestMapping", "HttpExchange", "MessageMapping",
 			"ServiceActivator");
 
-	private static final Set<String> STARTERS = Set.of("Scheduled", "Schedules", "PostConstruct", "EventListener");
+	private static final Set<String> TIMERS = Set.of("Scheduled", "Schedules");
+
+	private static final Set<String> STARTERS = Set.of("PostConstruct", "EventListener");
 
 	private static final Set<String> OTHER_CALLERS = Set.of("PostConstruct", "PreDestroy", "EventListener", "Bean",
 			"Autowired", "ModelAttribute", "InboundChannelAdapter", "ManagedOperation", "ReadOperation",
@@ -46,16 +49,24 @@ public final class Receivers {
 		return receives(annotation) || OTHER_CALLERS.contains(annotation);
 	}
 
+	/** The annotations by which frameworks call it, timers included. */
+	public static List<String> callersOf(Method method) {
+		return annotationsOn(method).stream().filter((name) -> isCaller(name) || name.startsWith("Schedule")).toList();
+	}
+
 	static boolean isReceiver(Class<?> type) {
 		return annotationsIn(type).anyMatch(Receivers::receives);
 	}
 
 	static boolean startsItself(Class<?> type) {
-		return annotationsIn(type).anyMatch(STARTERS::contains);
+		return annotationsIn(type).anyMatch((name) -> TIMERS.contains(name) || STARTERS.contains(name));
 	}
 
-	static boolean hasTimer(Class<?> type) {
-		return annotationsIn(type).anyMatch((name) -> name.startsWith("Schedule"));
+	static boolean hasTimer(Class<?> type, Predicate<String> methods) {
+		return AnnotatedMethods.all(type)
+			.filter((method) -> methods.test(method.getName()))
+			.flatMap((method) -> annotationsOn(method).stream())
+			.anyMatch(TIMERS::contains);
 	}
 
 	private static boolean receives(String annotation) {

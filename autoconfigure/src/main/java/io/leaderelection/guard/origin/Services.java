@@ -15,8 +15,7 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.util.ClassUtils;
 
 /**
- * Knows the beans that requests and messages can reach. What such a bean hands to another
- * thread is taken to serve one, unless the bean has a timer.
+ * Knows the beans that requests and messages can reach.
  */
 public final class Services {
 
@@ -46,7 +45,7 @@ public final class Services {
 	}
 
 	static boolean includes(Class<?> type) {
-		return REACHED.contains(type) && !Receivers.hasTimer(type);
+		return REACHED.contains(type);
 	}
 
 }
