@@ -18,6 +18,8 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.integration.config.MessagingAnnotationBeanPostProcessor;
+import org.springframework.integration.endpoint.AbstractEndpoint;
 import org.springframework.integration.leader.Candidate;
 import org.springframework.integration.support.SmartLifecycleRoleController;
 
@@ -48,12 +50,18 @@ class SpringIntegrationConfiguration {
 	@Bean
 	SmartInitializingSingleton leaderElectionRoleEndpoints(ElectionPlan plan, ConfigurableApplicationContext context) {
 		return () -> {
+			// Spring would make these endpoints later in its startup.
+			context.getBeansOfType(MessagingAnnotationBeanPostProcessor.class, false, false)
+				.values()
+				.forEach(MessagingAnnotationBeanPostProcessor::afterSingletonsInstantiated);
+			context.getBeansOfType(AbstractEndpoint.class, false, false);
 			Set<String> roles = new HashSet<>(Set.of(plan.role()));
 			candidatesIn(context).values().forEach((candidate) -> roles.add(candidate.get().getRole()));
 			for (SmartLifecycleRoleController controller : context.getBeansOfType(SmartLifecycleRoleController.class)
 				.values()) {
 				roles.forEach((role) -> RoleFlow.tasksOf(role, controller)
 					.forEach(context.getBeanFactory()::registerSingleton));
+				context.getBeanFactory().addBeanPostProcessor(new LateRoleCheck(roles, controller));
 			}
 		};
 	}

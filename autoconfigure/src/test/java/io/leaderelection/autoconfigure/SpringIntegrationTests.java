@@ -7,6 +7,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 
 import io.leaderelection.Leadership;
 import io.leaderelection.Term;
@@ -20,15 +22,26 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.autoconfigure.integration.IntegrationAutoConfiguration;
+import org.springframework.boot.autoconfigure.task.TaskSchedulingAutoConfiguration;
 import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.Lifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.integration.annotation.InboundChannelAdapter;
+import org.springframework.integration.annotation.Role;
 import org.springframework.integration.channel.ExecutorChannel;
 import org.springframework.integration.config.EnableIntegration;
 import org.springframework.integration.dsl.IntegrationFlow;
 import org.springframework.integration.dsl.IntegrationFlowBuilder;
 import org.springframework.integration.dsl.Pollers;
+import org.springframework.integration.dsl.context.IntegrationFlowContext;
+import org.springframework.integration.endpoint.SourcePollingChannelAdapter;
 import org.springframework.integration.leader.AbstractCandidate;
 import org.springframework.integration.leader.Candidate;
 import org.springframework.integration.leader.Context;
@@ -38,8 +51,10 @@ import org.springframework.integration.leader.event.OnGrantedEvent;
 import org.springframework.integration.leader.event.OnRevokedEvent;
 import org.springframework.integration.support.leader.LockRegistryLeaderInitiator;
 import org.springframework.integration.support.locks.DefaultLockRegistry;
+import org.springframework.messaging.support.GenericMessage;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.BDDMockito.given;
@@ -167,9 +182,12 @@ class SpringIntegrationTests {
 
 	@ParameterizedTest
 	@CsvSource({ "executor, hands messages to other threads", "routed, hands messages to other threads",
-			"delayer, sends messages on from a timer", "aggregator, releases groups from a timer" })
+			"delayer, sends messages on from a timer", "aggregator, releases groups from a timer",
+			"tap, hands messages to other threads", "gateway, hands messages to other threads",
+			"enricher, hands messages to other threads", "dynamic, can name any channel",
+			"async, replies from another thread" })
 	void aHandOffInAnotherFlowStopsStartup(String kind, String why) {
-		Contexts.off().withUserConfiguration(Flow.class).withBean("next", IntegrationFlow.class, () -> {
+		Contexts.off().withUserConfiguration(Flow.class, Aside.class).withBean("next", IntegrationFlow.class, () -> {
 			IntegrationFlowBuilder next = IntegrationFlow.from("next.in").bridge();
 			return switch (kind) {
 				case "executor" -> next.channel(new ExecutorChannel(Runnable::run)).nullChannel();
@@ -177,9 +195,78 @@ class SpringIntegrationTests {
 					.recipientFlow((flow) -> flow.bridge().channel(new ExecutorChannel(Runnable::run)).nullChannel()))
 					.get();
 				case "delayer" -> next.delay((delayer) -> delayer.messageGroupId("late").defaultDelay(1)).nullChannel();
+				case "tap" -> next.wireTap("aside").nullChannel();
+				case "gateway" -> next.gateway("aside").nullChannel();
+				case "enricher" -> next.enrich((enricher) -> enricher.requestChannel("aside")).nullChannel();
+				case "dynamic" -> next.route("headers.next").get();
+				case "async" -> next.handle(String.class, (order, headers) -> new CompletableFuture<>(),
+						(handler) -> handler.async(true))
+					.nullChannel();
 				default -> next.aggregate((aggregator) -> aggregator.groupTimeout(1)).nullChannel();
 			};
 		}).run((context) -> assertThat(context).getFailure().hasStackTraceContaining(why));
+	}
+
+	@Test
+	void aRouterThatCannotReachAHandOffIsAccepted() {
+		ApplicationContextRunner runner = Contexts.off().withUserConfiguration(Flow.class);
+		runner
+			.withBean("next", IntegrationFlow.class, () -> IntegrationFlow.from("next.in").route("'nullChannel'").get())
+			.run((context) -> assertThat(context).hasNotFailed().satisfies(SpringIntegrationTests::letGo));
+		runner.withUserConfiguration(Aside.class)
+			.withBean("next", IntegrationFlow.class,
+					() -> IntegrationFlow.from("next.in")
+						.route("payload", (router) -> router.channelMapping("order", "nullChannel"))
+						.get())
+			.run((context) -> assertThat(context).hasNotFailed().satisfies(SpringIntegrationTests::letGo));
+	}
+
+	private static void letGo(ApplicationContext context) {
+		context.getBean(Flow.class).letGo.complete(false);
+	}
+
+	@Test
+	void aRolesEndpointIsRefusedAfterStartup() {
+		Contexts.off().withUserConfiguration(Aside.class).run((context) -> {
+			IntegrationFlowContext flows = context.getBean(IntegrationFlowContext.class);
+			Function<String, IntegrationFlow> withRole = (
+					role) -> IntegrationFlow.from(role + ".in").bridge((bridge) -> bridge.role(role)).nullChannel();
+			assertThatThrownBy(() -> flows.registration(withRole.apply("leader")).register())
+				.hasStackTraceContaining("has the role 'leader', and was made after startup");
+			assertThat(flows.registration(withRole.apply("other"))
+				.register()
+				.getInputChannel()
+				.send(new GenericMessage<>("order"))).isTrue();
+		});
+	}
+
+	@Test
+	void aRolesLazyEndpointRunsAsATask() {
+		CompletableFuture<Optional<Term>> term = new CompletableFuture<>();
+		Contexts.off()
+			.withUserConfiguration(Aside.class)
+			.withInitializer((context) -> ((GenericApplicationContext) context)
+				.registerBean(SourcePollingChannelAdapter.class, () -> {
+					SourcePollingChannelAdapter poller = new SourcePollingChannelAdapter();
+					poller.setSource(() -> new GenericMessage<>("order"));
+					poller.setOutputChannel((message, timeout) -> {
+						term.complete(context.getBean(Leadership.class).termOfCall());
+						return true;
+					});
+					poller.setMaxMessagesPerPoll(1);
+					poller.setRole("leader");
+					return poller;
+				}, (definition) -> definition.setLazyInit(true)))
+			.run((context) -> assertThat(term.get(10, TimeUnit.SECONDS)).isPresent());
+	}
+
+	@Test
+	void soDoesOneThatAnAnnotationMakes() {
+		Contexts.off()
+			.withConfiguration(
+					AutoConfigurations.of(IntegrationAutoConfiguration.class, TaskSchedulingAutoConfiguration.class))
+			.withBean(Annotated.class)
+			.run((context) -> assertThat(context.getBean(Annotated.class).term.get(10, TimeUnit.SECONDS)).isPresent());
 	}
 
 	@Test
@@ -188,6 +275,33 @@ class SpringIntegrationTests {
 			.withClassLoader(new FilteredClassLoader("org.springframework.integration", "org.springframework.cloud"))
 			.run((context) -> assertThat(context).hasSingleBean(Leadership.class)
 				.doesNotHaveBean(IntegrationBridge.class));
+	}
+
+	static class Annotated {
+
+		final CompletableFuture<Optional<Term>> term = new CompletableFuture<>();
+
+		@Autowired
+		private Leadership leadership;
+
+		@Role("leader")
+		@InboundChannelAdapter(channel = "nullChannel", autoStartup = "false")
+		String poll() {
+			this.term.complete(this.leadership.termOfCall());
+			return null;
+		}
+
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@EnableIntegration
+	static class Aside {
+
+		@Bean
+		ExecutorChannel aside() {
+			return new ExecutorChannel(Runnable::run);
+		}
+
 	}
 
 	@Configuration(proxyBeanMethods = false)

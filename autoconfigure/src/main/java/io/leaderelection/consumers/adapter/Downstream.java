@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 import org.jspecify.annotations.Nullable;
 
@@ -17,25 +19,33 @@ import org.springframework.integration.channel.PartitionedChannel;
 import org.springframework.integration.channel.PublishSubscribeChannel;
 import org.springframework.integration.channel.QueueChannel;
 import org.springframework.integration.channel.ReactiveStreamsSubscribableChannel;
+import org.springframework.integration.channel.interceptor.WireTap;
 import org.springframework.integration.context.IntegrationObjectSupport;
 import org.springframework.integration.endpoint.AbstractEndpoint;
 import org.springframework.integration.endpoint.IntegrationConsumer;
 import org.springframework.integration.endpoint.MessageProducerSupport;
 import org.springframework.integration.endpoint.SourcePollingChannelAdapter;
+import org.springframework.integration.gateway.MessagingGatewaySupport;
+import org.springframework.integration.handler.AbstractMessageProducingHandler;
 import org.springframework.integration.handler.DelayHandler;
-import org.springframework.integration.handler.DiscardingMessageHandler;
 import org.springframework.integration.handler.MessageHandlerChain;
-import org.springframework.integration.support.management.MappingMessageRouterManagement;
 import org.springframework.integration.router.RecipientListRouter;
 import org.springframework.integration.store.MessageGroupQueue;
+import org.springframework.integration.support.management.MappingMessageRouterManagement;
 import org.springframework.messaging.MessageChannel;
 import org.springframework.messaging.PollableChannel;
+import org.springframework.messaging.support.InterceptableChannel;
 
 /**
  * Follows an endpoint's messages through the channels and handlers that they can reach on
  * its thread, and finds where they would leave that thread.
  */
 final class Downstream {
+
+	/**
+	 * The fields by which wire taps, gateways, enrichers and filters send to the side.
+	 */
+	private static final Pattern SIDE_CHANNEL = Pattern.compile("(channel|(request|scatter|discard)Channel)(Name)?");
 
 	private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
 
@@ -54,6 +64,9 @@ final class Downstream {
 		}
 		else if (endpoint instanceof SourcePollingChannelAdapter poller) {
 			downstream.channel(poller.getOutputChannel());
+		}
+		else if (endpoint instanceof MessagingGatewaySupport gateway) {
+			downstream.channel(gateway.getRequestChannel());
 		}
 		else if (endpoint instanceof IntegrationConsumer consumer) {
 			downstream.consumer(consumer);
@@ -80,6 +93,9 @@ final class Downstream {
 		boolean queuesInMemory = channel instanceof QueueChannel
 				&& !(Fields.read(channel, QueueChannel.class, "queue").orElse(null) instanceof MessageGroupQueue);
 		this.handOffs.addAll(queuesInMemory ? List.of(handOff(channel)) : handOffs(channel));
+		if (channel instanceof InterceptableChannel tapped) {
+			tapped.getInterceptors().stream().filter(WireTap.class::isInstance).forEach(this::sideChannels);
+		}
 		// Whoever polls a stored queue does work of its own.
 		if (!(channel instanceof PollableChannel) && this.beans instanceof ListableBeanFactory all) {
 			all.getBeansOfType(IntegrationConsumer.class, false, false)
@@ -106,25 +122,59 @@ final class Downstream {
 			this.handOffs.add(new Unseen("its aggregator " + handler + " releases groups from a timer",
 					"Remove the group's timeout."));
 		}
+		if (handler instanceof AbstractMessageProducingHandler
+				&& Fields.<Boolean>read(handler, AbstractMessageProducingHandler.class, "async").orElseThrow()) {
+			this.handOffs
+				.add(new Unseen("its handler " + handler + " replies from another thread", "Turn its async off."));
+		}
 		if (handler instanceof MessageHandlerChain chain) {
 			chain.getHandlers().forEach(this::handler);
 		}
-		if (handler instanceof DiscardingMessageHandler filter) {
-			channel(filter.getDiscardChannel());
+		if (handler instanceof IntegrationObjectSupport) {
+			sideChannels(handler);
 		}
 		if (handler instanceof RecipientListRouter router) {
 			router.getRecipients().forEach((recipient) -> channel(recipient.getChannel()));
 		}
 		if (handler instanceof MappingMessageRouterManagement router) {
-			router.getChannelMappings().values().forEach(this::channelNamed);
+			routes(router);
 		}
 	}
 
-	private void channelNamed(String name) {
-		if (this.beans != null && this.beans.containsBean(name)
-				&& this.beans.getBean(name) instanceof MessageChannel channel) {
-			channel(channel);
+	private void sideChannels(Object sender) {
+		for (Object side : Fields.named(sender, SIDE_CHANNEL)) {
+			if (side instanceof MessageChannel channel) {
+				channel(channel);
+			}
+			else if (side instanceof String name) {
+				channelNamed(name).ifPresent(this::channel);
+			}
 		}
+	}
+
+	private void routes(MappingMessageRouterManagement router) {
+		List<Optional<MessageChannel>> mapped = router.getChannelMappings()
+			.values()
+			.stream()
+			.map(this::channelNamed)
+			.toList();
+		mapped.forEach((channel) -> channel.ifPresent(this::channel));
+		if (mapped.stream().noneMatch(Optional::isPresent) && this.beans instanceof ListableBeanFactory all) {
+			int known = this.handOffs.size();
+			all.getBeansOfType(MessageChannel.class, false, false).values().forEach(this::channel);
+			if (this.handOffs.size() > known) {
+				// First, since the others would not say how they are reached.
+				this.handOffs.add(known,
+						new Unseen("its router " + router + " can name any channel, and some lead to other threads",
+								"Give the router a mapping for each of its channels."));
+			}
+		}
+	}
+
+	private Optional<MessageChannel> channelNamed(String name) {
+		return (this.beans != null && this.beans.containsBean(name)
+				&& this.beans.getBean(name) instanceof MessageChannel channel) ? Optional.of(channel)
+						: Optional.empty();
 	}
 
 }

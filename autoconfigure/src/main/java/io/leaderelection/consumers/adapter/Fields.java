@@ -5,6 +5,7 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 import org.springframework.util.ReflectionUtils;
 
@@ -39,10 +40,17 @@ final class Fields {
 
 	/** The different objects of this type that the target's fields hold. */
 	static <T> List<T> ofType(Object target, Class<T> type) {
-		List<T> found = new ArrayList<>();
-		ReflectionUtils.doWithFields(target.getClass(),
-				(field) -> value(field, target).map(type::cast).ifPresent(found::add),
-				(field) -> !Modifier.isStatic(field.getModifiers()) && type.isAssignableFrom(field.getType()));
+		return matching(target, (field) -> type.isAssignableFrom(field.getType())).stream().map(type::cast).toList();
+	}
+
+	static List<Object> named(Object target, Pattern names) {
+		return matching(target, (field) -> names.matcher(field.getName()).matches());
+	}
+
+	private static List<Object> matching(Object target, ReflectionUtils.FieldFilter filter) {
+		List<Object> found = new ArrayList<>();
+		ReflectionUtils.doWithFields(target.getClass(), (field) -> value(field, target).ifPresent(found::add),
+				filter.and((field) -> !Modifier.isStatic(field.getModifiers())));
 		return found.stream().distinct().toList();
 	}
 
