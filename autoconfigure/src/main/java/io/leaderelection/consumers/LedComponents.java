@@ -31,7 +31,7 @@ final class LedComponents {
 	}
 
 	/** Refuses a task that runs another one's component. */
-	public void add(String name, LeaderTask task, ListableBeanFactory beans) {
+	void add(String name, LeaderTask task, ListableBeanFactory beans) {
 		ComponentTask.bind(task, beans)
 			.ifPresent((found) -> found.components()
 				.forEach((component) -> add(new Led(name, Proxies.target(component), found.allowsOverlap()))));
@@ -51,7 +51,7 @@ final class LedComponents {
 	}
 
 	/** Catches what was started behind Spring's back, before the election begins. */
-	public void checkStopped() {
+	void checkStopped() {
 		for (Led led : this.components) {
 			if (led.component().isRunning()
 					|| partsOf(led.component()).anyMatch((part) -> ((Lifecycle) part).isRunning())) {
@@ -64,7 +64,7 @@ final class LedComponents {
 	}
 
 	/** Refuses what would lose or overlap work, and frees what the rest hold already. */
-	public void takeOver() {
+	void takeOver() {
 		for (Led led : this.components) {
 			for (Adapter adapter : Component.adaptersOf(led.component())) {
 				adapter.flaw().ifPresent((flaw) -> {

@@ -1,24 +1,35 @@
 package io.leaderelection.consumers;
 
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import io.leaderelection.consumers.adapter.Frameworks;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.context.Lifecycle;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /**
  * Finds what runs a listener, which is no bean but an entry of a registry, or a binding.
  */
 final class Listeners {
+
+	/** They have the same methods, but share no interface. */
+	static final List<String> REGISTRIES = List.of("org.springframework.kafka.config.KafkaListenerEndpointRegistry",
+			"org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry",
+			"org.springframework.jms.config.JmsListenerEndpointRegistry");
 
 	private Listeners() {
 	}
@@ -50,9 +61,10 @@ final class Listeners {
 	static List<Lifecycle> partsOrSelf(Lifecycle component, @Nullable ListableBeanFactory beans) {
 		Lifecycle target = Proxies.target(component);
 		List<Lifecycle> standIns = (beans != null) ? Frameworks.standIns(target, beans) : List.of();
-		return Frameworks.containers(target)
-			.map((containers) -> notLeftStopped(List.copyOf(containers.values())))
-			.orElse(standIns.isEmpty() ? List.of(component) : standIns);
+		if (isRegistry(target)) {
+			return notLeftStopped(List.copyOf(containers(target).values()));
+		}
+		return standIns.isEmpty() ? List.of(component) : standIns;
 	}
 
 	// If auto-startup is off for all, that is only meant to keep them from followers.
@@ -63,7 +75,21 @@ final class Listeners {
 
 	/** By id, and empty unless the bean is a registry. */
 	static Map<String, Lifecycle> containers(Object bean) {
-		return Frameworks.containers(bean).orElse(Map.of());
+		if (!isRegistry(bean)) {
+			return Map.of();
+		}
+		Method byId = ClassUtils.getMethod(bean.getClass(), "getListenerContainer", String.class);
+		ReflectionUtils.makeAccessible(byId);
+		Set<?> ids = (Set<?>) new BeanWrapperImpl(bean).getPropertyValue("listenerContainerIds");
+		return Objects.requireNonNull(ids)
+			.stream()
+			.collect(Collectors.toMap(String::valueOf,
+					(id) -> (Lifecycle) ReflectionUtils.invokeMethod(byId, bean, id)));
+	}
+
+	private static boolean isRegistry(Object bean) {
+		return Stream.<Class<?>>iterate(bean.getClass(), Objects::nonNull, Class::getSuperclass)
+			.anyMatch((type) -> REGISTRIES.contains(type.getName()));
 	}
 
 }

@@ -4,9 +4,9 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
-import io.leaderelection.consumers.adapter.Frameworks;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.context.Lifecycle;
 import org.springframework.context.SmartLifecycle;
 
@@ -47,10 +47,15 @@ final class SharedRegistry implements SmartLifecycle {
 		List<SmartLifecycle> held = containers().filter(this.led::contains)
 			.filter(SmartLifecycle::isAutoStartup)
 			.toList();
-		held.forEach((each) -> Frameworks.setAutoStartup(each, false));
+		held.forEach((each) -> setAutoStartup(each, false));
 		this.registry.start();
 		// A task goes by the switch, to tell which containers the application left off.
-		held.forEach((each) -> Frameworks.setAutoStartup(each, true));
+		held.forEach((each) -> setAutoStartup(each, true));
+	}
+
+	// Every container has this property, but not every library's interface.
+	private static void setAutoStartup(SmartLifecycle container, boolean on) {
+		new BeanWrapperImpl(container).setPropertyValue("autoStartup", on);
 	}
 
 	@Override

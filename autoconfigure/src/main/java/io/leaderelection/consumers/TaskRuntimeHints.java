@@ -18,10 +18,13 @@ final class TaskRuntimeHints implements RuntimeHintsRegistrar {
 
 	private static final List<String> READ_OR_CALLED = List.of("kafka.listener.AbstractMessageListenerContainer",
 			"kafka.retrytopic.DestinationTopic", "amqp.rabbit.listener.AbstractMessageListenerContainer",
-			"amqp.rabbit.listener.RabbitListenerEndpointRegistry", "jms.listener.AbstractJmsListeningContainer",
-			"jms.listener.SimpleMessageListenerContainer", "integration.channel.AbstractExecutorChannel",
-			"integration.channel.QueueChannel", "integration.context.IntegrationObjectSupport",
-			"integration.aggregator.AbstractCorrelatingMessageHandler", "integration.endpoint.AbstractPollingEndpoint",
+			"jms.listener.AbstractJmsListeningContainer", "jms.listener.SimpleMessageListenerContainer",
+			"integration.channel.AbstractExecutorChannel", "integration.channel.QueueChannel",
+			"integration.channel.interceptor.WireTap", "integration.gateway.GatewayMessageHandler",
+			"integration.transformer.ContentEnricher", "integration.scattergather.ScatterGatherHandler",
+			"integration.filter.MessageFilter", "integration.handler.AbstractMessageProducingHandler",
+			"integration.context.IntegrationObjectSupport", "integration.aggregator.AbstractCorrelatingMessageHandler",
+			"integration.endpoint.AbstractPollingEndpoint",
 			"integration.kafka.inbound.KafkaMessageDrivenChannelAdapter",
 			"integration.amqp.inbound.AmqpInboundChannelAdapter", "integration.jms.JmsMessageDrivenEndpoint",
 			"integration.jms.inbound.JmsMessageDrivenEndpoint", "cloud.stream.binder.DefaultBinding",
@@ -35,6 +38,8 @@ final class TaskRuntimeHints implements RuntimeHintsRegistrar {
 			.registerType(StandardTasks.class, MemberCategory.INVOKE_PUBLIC_CONSTRUCTORS)
 			.registerType(ShardState.class, MemberCategory.DECLARED_FIELDS)
 			.registerType(ConfigurableListableBeanFactory.class, MemberCategory.INVOKE_PUBLIC_METHODS);
+		Listeners.REGISTRIES.forEach((type) -> hints.reflection()
+			.registerTypeIfPresent(classLoader, type, MemberCategory.INVOKE_PUBLIC_METHODS));
 		for (String type : READ_OR_CALLED) {
 			hints.reflection()
 				.registerTypeIfPresent(classLoader, "org.springframework." + type, MemberCategory.DECLARED_FIELDS,

@@ -9,9 +9,12 @@ public interface Adapter {
 
 	/**
 	 * Called before each start. The hook that feeds the result is added the first time,
-	 * beside the application's own. It stays, to refuse calls that come after a term.
+	 * beside the application's own. It stays, to refuse calls that come after a term. One
+	 * that has no calls to count needs none.
 	 */
-	CallsInFlight hook();
+	default CallsInFlight hook() {
+		return new CallsInFlight();
+	}
 
 	/**
 	 * Stops it from taking more. Calls are still admitted meanwhile, and may outlast

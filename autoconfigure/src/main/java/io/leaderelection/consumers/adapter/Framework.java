@@ -1,8 +1,6 @@
 package io.leaderelection.consumers.adapter;
 
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.context.Lifecycle;
@@ -14,14 +12,6 @@ import org.springframework.context.Lifecycle;
 interface Framework {
 
 	List<Adapter> adapters(Object component);
-
-	/** The containers by id, if the bean is a listener registry. */
-	default Optional<Map<String, Lifecycle>> containers(Object bean) {
-		return Optional.empty();
-	}
-
-	default void setAutoStartup(Lifecycle container, boolean on) {
-	}
 
 	/** The ids of listeners that are in no registry. */
 	default List<String> otherIds(ListableBeanFactory beans) {

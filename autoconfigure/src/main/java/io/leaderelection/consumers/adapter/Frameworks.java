@@ -2,8 +2,6 @@ package io.leaderelection.consumers.adapter;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -50,14 +48,6 @@ public final class Frameworks {
 	/** In the order in which they must be stopped, and none for a plain component. */
 	public static List<Adapter> adapters(Object component) {
 		return all((framework) -> framework.adapters(component));
-	}
-
-	public static Optional<Map<String, Lifecycle>> containers(Object bean) {
-		return PRESENT.stream().flatMap((framework) -> framework.containers(bean).stream()).findFirst();
-	}
-
-	public static void setAutoStartup(Lifecycle container, boolean on) {
-		PRESENT.forEach((framework) -> framework.setAutoStartup(container, on));
 	}
 
 	public static List<String> otherIds(ListableBeanFactory beans) {

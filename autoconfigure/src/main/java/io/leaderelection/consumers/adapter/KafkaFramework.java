@@ -1,9 +1,6 @@
 package io.leaderelection.consumers.adapter;
 
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -26,23 +23,6 @@ final class KafkaFramework implements Framework {
 	public List<Adapter> adapters(Object component) {
 		return (component instanceof MessageListenerContainer container) ? List.of(new KafkaAdapter(container))
 				: List.of();
-	}
-
-	@Override
-	public Optional<Map<String, Lifecycle>> containers(Object bean) {
-		if (!(bean instanceof KafkaListenerEndpointRegistry registry)) {
-			return Optional.empty();
-		}
-		return Optional.of(registry.getListenerContainerIds()
-			.stream()
-			.collect(Collectors.toMap((id) -> id, registry::getListenerContainer)));
-	}
-
-	@Override
-	public void setAutoStartup(Lifecycle container, boolean on) {
-		if (container instanceof MessageListenerContainer kafka) {
-			kafka.setAutoStartup(on);
-		}
 	}
 
 	/** The containers of a listener's retry and dead-letter topics. */

@@ -65,7 +65,7 @@ record QuartzAdapter(SchedulerFactoryBean factory) implements Adapter {
 		if (!scheduler.isJobStoreClustered()
 				|| scheduler.getSchedulerInstanceId().equals(StdSchedulerFactory.DEFAULT_INSTANCE_ID)) {
 			return Optional.of(new Objection(
-					"Quartz frees a dead replica's triggers only in a cluster, " + "whose members have different ids",
+					"Quartz frees a dead replica's triggers only in a cluster, whose members have different ids",
 					"Set " + CLUSTERING));
 		}
 		return Optional.empty();

@@ -105,11 +105,6 @@ final class StreamInput implements StandIn {
 	private record Group(String binding, BindingService service) implements Adapter {
 
 		@Override
-		public CallsInFlight hook() {
-			return new CallsInFlight();
-		}
-
-		@Override
 		public Optional<Objection> flaw() {
 			return StringUtils.hasText(this.service.getBindingServiceProperties().getGroup(this.binding))
 					? Optional.empty() : Optional.of(new Objection("the binding " + this.binding + " has no group",

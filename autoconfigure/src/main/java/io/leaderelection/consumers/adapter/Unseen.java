@@ -20,11 +20,6 @@ record Unseen(Objection objection) implements Adapter {
 	}
 
 	@Override
-	public CallsInFlight hook() {
-		return new CallsInFlight();
-	}
-
-	@Override
 	public Optional<Objection> blindSpot() {
 		return Optional.of(this.objection);
 	}
