@@ -78,8 +78,7 @@ public class LeaderElectionActuatorAutoConfiguration {
 
 		@Bean
 		ElectionMetrics leaderElectionMetrics(Election election, ListableBeanFactory beans) {
-			return new ElectionMetrics(election,
-					List.copyOf(beans.getBeansOfType(ElectionMetrics.Part.class).values()));
+			return new ElectionMetrics(election, List.copyOf(beans.getBeansOfType(Feature.class).values()));
 		}
 
 	}

@@ -1,5 +1,6 @@
 package io.leaderelection.jobs;
 
+import java.util.List;
 import java.util.Optional;
 
 import io.leaderelection.election.context.ElectionStart;
@@ -18,6 +19,11 @@ record JobsFeature(ScheduleReport schedules) implements Feature {
 	@Override
 	public Optional<Report> report() {
 		return Optional.of(this.schedules);
+	}
+
+	@Override
+	public List<? extends Meters> meters() {
+		return this.schedules.jobs().stream().map((job) -> new ScheduleMetrics(this.schedules, job)).toList();
 	}
 
 }

@@ -1,6 +1,7 @@
 package io.leaderelection.queue;
 
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -26,6 +27,11 @@ record QueueFeature(Queues queues, ShardsFeature shards,
 	@Override
 	public Optional<Report> report() {
 		return Optional.of(this);
+	}
+
+	@Override
+	public List<? extends Meters> meters() {
+		return this.queues.drivers().stream().map((queue) -> new QueueMeters(queue)).toList();
 	}
 
 	@Override

@@ -3,6 +3,7 @@ package io.leaderelection.shards;
 import java.util.function.ToDoubleFunction;
 
 import io.leaderelection.election.actuate.ElectionMetrics;
+import io.leaderelection.election.context.Feature;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -11,7 +12,7 @@ import io.micrometer.core.instrument.Tags;
 /**
  * The meters of shards. None has a tag for a shard or a key, so their number is fixed.
  */
-record ShardMeters(ShardReport shards) implements ElectionMetrics.Part {
+record ShardMeters(ShardReport shards) implements Feature.Meters {
 
 	@Override
 	public void register(MeterRegistry registry, Tags tags) {

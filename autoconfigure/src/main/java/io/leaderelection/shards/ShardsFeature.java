@@ -1,5 +1,6 @@
 package io.leaderelection.shards;
 
+import java.util.List;
 import java.util.Optional;
 
 import io.leaderelection.election.config.ElectionPlan;
@@ -36,6 +37,11 @@ public final class ShardsFeature implements Feature, KeyedWork, KeyOwners {
 	@Override
 	public Optional<Report> report() {
 		return (this.host != null) ? Optional.of(this.host.report()) : Optional.empty();
+	}
+
+	@Override
+	public List<? extends Meters> meters() {
+		return (this.host != null) ? List.of(new ShardMeters(this.host.report())) : List.of();
 	}
 
 	@Override

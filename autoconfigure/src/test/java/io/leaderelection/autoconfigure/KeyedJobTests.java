@@ -32,10 +32,10 @@ import io.leaderelection.ShardState;
 import io.leaderelection.Shards;
 import io.leaderelection.Term;
 import io.leaderelection.TestLeadership;
+import io.leaderelection.election.actuate.ElectionMetrics;
 import io.leaderelection.election.driver.Election;
 import io.leaderelection.election.kubernetes.StubApiServer;
 import io.leaderelection.jobs.ScheduleEndpoint;
-import io.leaderelection.jobs.ScheduleMetrics;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.junit.jupiter.api.Test;
@@ -177,7 +177,7 @@ class KeyedJobTests {
 		};
 		MeterRegistry meters = new SimpleMeterRegistry();
 		off("leader-election.store-error-messages=false").run((context) -> {
-			context.getBean(ScheduleMetrics.class).bindTo(meters);
+			context.getBean(ElectionMetrics.class).bindTo(meters);
 			await().until(() -> overdue(meters) > 0.4);
 			assertThat(status(context).lastError()).isEqualTo("java.lang.IllegalStateException");
 			Instant began = status(context).nextRun();
@@ -276,7 +276,7 @@ class KeyedJobTests {
 		Instant due = Instant.parse("2020-02-29T02:00:00Z");
 		MeterRegistry meters = new SimpleMeterRegistry();
 		off("leader-election.shards=4").run((context) -> {
-			context.getBean(ScheduleMetrics.class).bindTo(meters);
+			context.getBean(ElectionMetrics.class).bindTo(meters);
 			ScheduleEndpoint endpoint = new ScheduleEndpoint(jobs(context));
 			jobs(context).rerun("billing", "acme", due).join();
 			await().until(() -> meters.get("leader.election.schedule.failed.keys").gauge().value() == 1);

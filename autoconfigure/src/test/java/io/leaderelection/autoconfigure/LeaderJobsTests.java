@@ -24,10 +24,10 @@ import io.leaderelection.LeaderJobs;
 import io.leaderelection.LeaderScheduled;
 import io.leaderelection.Term;
 import io.leaderelection.TestLeadership;
+import io.leaderelection.election.actuate.ElectionMetrics;
 import io.leaderelection.election.driver.Election;
 import io.leaderelection.election.kubernetes.StubApiServer;
 import io.leaderelection.jobs.ScheduleEndpoint;
-import io.leaderelection.jobs.ScheduleMetrics;
 import io.leaderelection.jobs.driver.OrderWriter;
 import io.leaderelection.jobs.rules.RunOrder;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -120,7 +120,7 @@ class LeaderJobsTests {
 		this.report.body = (term) -> workWhile(term::shouldContinue);
 		MeterRegistry meters = new SimpleMeterRegistry();
 		off("delay=1d", "retry-delay=1ms").run((context) -> {
-			context.getBean(ScheduleMetrics.class).bindTo(meters);
+			context.getBean(ElectionMetrics.class).bindTo(meters);
 			for (int i = 1; i <= 7; i++) {
 				awaitRuns(i);
 				assertThat(gauge(meters, "given.up.age")).isNaN();
@@ -220,7 +220,7 @@ class LeaderJobsTests {
 	void aPauseOutlivesTheElectionAndItsTimesAreNotMadeUp() {
 		MeterRegistry meters = new SimpleMeterRegistry();
 		off("cron=* * * * * *").run((context) -> {
-			context.getBean(ScheduleMetrics.class).bindTo(meters);
+			context.getBean(ElectionMetrics.class).bindTo(meters);
 			jobs(context).pause("report").join();
 			await().until(() -> context.getBean(Election.class).notes().toString().contains("held=true"));
 			int runs = this.report.dues.size();

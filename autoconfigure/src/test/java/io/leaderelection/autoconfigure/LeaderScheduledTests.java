@@ -16,13 +16,13 @@ import io.leaderelection.LeaderScheduled;
 import io.leaderelection.Leadership;
 import io.leaderelection.Term;
 import io.leaderelection.TestLeadership;
+import io.leaderelection.election.actuate.ElectionMetrics;
 import io.leaderelection.election.actuate.LeaderElectionEndpoint;
 import io.leaderelection.election.driver.Election;
 import io.leaderelection.election.kubernetes.StubApiServer;
 import io.leaderelection.election.memory.MemoryLeasePreparer;
 import io.leaderelection.election.rules.Request;
 import io.leaderelection.election.rules.Signature;
-import io.leaderelection.jobs.ScheduleMetrics;
 import io.leaderelection.jobs.ScheduleReport;
 import io.leaderelection.jobs.rules.Progress;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -248,8 +248,8 @@ class LeaderScheduledTests {
 				"job/removed", "next=" + Instant.now());
 		off("delay=1d")
 			.withBean(MemoryLeasePreparer.class,
-					() -> (store) -> store.execute(new Request(Request.Kind.RELEASE, null,
-							new Signature("former", 1, null, null), 0, 0, notes)))
+					() -> (store) -> store.execute(
+							new Request(Request.Kind.RELEASE, null, new Signature("former", 1, null), 0, 0, notes)))
 			.run((context) -> {
 				await().until(() -> this.report.dues.size() == 1);
 				assertThat(output).contains("The stored progress of job report is unreadable or lies in the future");
@@ -383,7 +383,7 @@ class LeaderScheduledTests {
 
 	static class Binder {
 
-		Binder(ScheduleMetrics metrics, MeterRegistry registry) {
+		Binder(ElectionMetrics metrics, MeterRegistry registry) {
 			metrics.bindTo(registry);
 		}
 

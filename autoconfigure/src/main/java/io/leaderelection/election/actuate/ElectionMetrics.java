@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 
 import io.leaderelection.LeadershipRevokedEvent.Reason;
 import io.leaderelection.Term;
+import io.leaderelection.election.context.Feature;
 import io.leaderelection.election.driver.Election;
 import io.leaderelection.election.driver.ElectionObserver;
 import io.leaderelection.election.rules.ElectionSettings;
@@ -35,7 +36,7 @@ public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 
 	private final Election election;
 
-	private final List<Part> parts;
+	private final List<Feature> features;
 
 	private final Map<MeterRegistry, Meters> bound = new ConcurrentHashMap<>();
 
@@ -44,8 +45,8 @@ public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 	/** Known once the election has started. */
 	private @Nullable String lease;
 
-	public ElectionMetrics(Election election, List<Part> parts) {
-		this.parts = parts;
+	public ElectionMetrics(Election election, List<Feature> features) {
+		this.features = features;
 		this.election = election;
 	}
 
@@ -92,7 +93,7 @@ public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 			.description("Tasks that have failed here, and have not run well since")
 			.tags(tags)
 			.register(registry);
-		this.parts.forEach((part) -> part.register(registry, tags));
+		this.features.forEach((feature) -> feature.meters().forEach((meters) -> meters.register(registry, tags)));
 		Map<String, Counter> transitions = new HashMap<>();
 		for (String reason : REASONS) {
 			transitions.put(reason,
@@ -138,15 +139,6 @@ public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 				meters.failures().increment();
 			}
 		}
-	}
-
-	/**
-	 * A feature's bean with more meters, which follow the Lease's name as these do.
-	 */
-	public interface Part {
-
-		void register(MeterRegistry registry, Tags tags);
-
 	}
 
 	private record Meters(Map<String, Counter> transitions, Timer latency, Counter failures) {

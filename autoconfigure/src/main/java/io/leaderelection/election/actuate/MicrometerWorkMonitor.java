@@ -5,6 +5,7 @@ import java.util.function.Supplier;
 import io.leaderelection.election.scope.WorkMonitor;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import org.jspecify.annotations.Nullable;
@@ -43,15 +44,15 @@ public final class MicrometerWorkMonitor implements WorkMonitor {
 	@Override
 	public void count(Incident incident, Kind kind, String name) {
 		if (this.meters != null) {
-			counter(this.meters, this.lease.get(), incident, kind, name).increment();
+			counter(this.meters, Tags.of("lease", this.lease.get()), incident, kind, name).increment();
 		}
 		if (incident == Incident.SKIP) {
 			SkippedSchedules.mark(this.observations.getCurrentObservation(), name);
 		}
 	}
 
-	public static Counter counter(MeterRegistry meters, String lease, Incident incident, Kind kind, String name) {
-		return counter(incident).tags("lease", lease, "kind", tag(kind), "name", name).register(meters);
+	public static Counter counter(MeterRegistry meters, Tags lease, Incident incident, Kind kind, String name) {
+		return counter(incident).tags(lease).tags("kind", tag(kind), "name", name).register(meters);
 	}
 
 	private static Counter.Builder counter(Incident incident) {

@@ -1,7 +1,11 @@
 package io.leaderelection.election.context;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 
 /**
  * The bean by which a feature plugs into the election, which knows none by name. A
@@ -17,6 +21,20 @@ public interface Feature {
 
 	default Optional<Report> report() {
 		return Optional.empty();
+	}
+
+	/** Asked once the election has started, and only if Micrometer is present. */
+	default List<? extends Meters> meters() {
+		return List.of();
+	}
+
+	/**
+	 * Meters that follow the Lease's name as the election's own do.
+	 */
+	interface Meters {
+
+		void register(MeterRegistry registry, Tags lease);
+
 	}
 
 	/**
