@@ -1,7 +1,6 @@
 package io.leaderelection.election.scope;
 
 import java.time.Duration;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 
 import io.leaderelection.LeaderTask;
@@ -166,33 +165,15 @@ public final class SupervisedTask {
 		return ((key != null) ? "for the key '" + LogText.of(key) + "'" : this.task.name()) + this.scope.ofShard();
 	}
 
-	private final class UntilClosed implements Term {
+	private final class UntilClosed extends TermView {
 
-		private final Term whole = SupervisedTask.this.work.term();
-
-		@Override
-		public long fencingToken() {
-			return this.whole.fencingToken();
-		}
-
-		@Override
-		public boolean isValid() {
-			return this.whole.isValid();
+		UntilClosed() {
+			super(SupervisedTask.this.work);
 		}
 
 		@Override
 		public boolean shouldContinue() {
-			return !SupervisedTask.this.closed && this.whole.shouldContinue();
-		}
-
-		@Override
-		public Executor executor(Executor threads) {
-			return new GivenWork(SupervisedTask.this.work, this).executor(threads);
-		}
-
-		@Override
-		public String toString() {
-			return this.whole.toString();
+			return !SupervisedTask.this.closed && this.term.shouldContinue();
 		}
 
 	}
