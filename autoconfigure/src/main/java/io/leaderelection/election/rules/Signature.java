@@ -19,10 +19,6 @@ public record Signature(String identity, long serial, @Nullable ContainerRef con
 		this(identity, serial, container, null, null, false);
 	}
 
-	public Signature(String identity, long serial, @Nullable ContainerRef container, @Nullable String address) {
-		this(identity, serial, container, address, null, false);
-	}
-
 	/** The same, of a holder that has shards and runs in this container. */
 	public Signature withShards(@Nullable ContainerRef runsIn) {
 		return new Signature(this.identity, this.serial, runsIn, this.address, this.secret, true);

@@ -11,6 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.leaderelection.election.kubernetes.http.ApiClient;
+import io.leaderelection.election.kubernetes.http.Connector;
 import io.leaderelection.election.rules.LeaseRecord;
 import io.leaderelection.election.rules.Request;
 import io.leaderelection.election.rules.Signature;
@@ -90,7 +91,8 @@ class WithoutErrorMessagesTests {
 		ObjectNode vacant = member(1, "", "a.Declined: 4111");
 		ObjectNode untouched = member(0, holder, holder.isEmpty() ? "a.Declined" : "a.Declined: 4111");
 		List<String> writes = new CopyOnWriteArrayList<>();
-		try (StubApiServer server = new StubApiServer(); ApiClient api = new ApiClient(server.config())) {
+		try (StubApiServer server = new StubApiServer();
+				ApiClient api = new ApiClient(new Connector(server.config()))) {
 			server.inject((exchange) -> {
 				if (exchange.getRequestMethod().equals("PUT")) {
 					writes.add(new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8));

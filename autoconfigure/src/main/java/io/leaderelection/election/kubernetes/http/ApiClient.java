@@ -14,7 +14,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
@@ -44,10 +43,6 @@ public final class ApiClient implements AutoCloseable {
 	private final ExecutorService attempts = Threads.parallel("http");
 
 	private final Set<WatchStream> watches = ConcurrentHashMap.newKeySet();
-
-	public ApiClient(Config config) {
-		this(new Connector(config));
-	}
 
 	public ApiClient(Connector connector) {
 		this.connector = connector;
