@@ -134,7 +134,7 @@ final class KeyedJobs {
 
 	private static Stream<long[]> lines(List<? extends Child> replicas, String mark) {
 		return replicas.stream()
-			.flatMap((replica) -> replica.output().lines())
+			.flatMap(Child::lines)
 			.filter((line) -> line.startsWith(mark))
 			.map((line) -> Stream.of(line.split(" ")).skip(1).mapToLong(Long::parseLong).toArray());
 	}

@@ -104,6 +104,11 @@ public class Child implements AutoCloseable {
 		return String.join("\n", List.copyOf(this.lines));
 	}
 
+	/** Cheaper than {@link #output}, which a measurement would feel after many lines. */
+	public Stream<String> lines() {
+		return List.copyOf(this.lines).stream();
+	}
+
 	public void awaitOutput(String text) {
 		Waits.await("the output '" + text + "'")
 			.failFast(() -> assertThat(!this.drained.isDone() || output().contains(text)).as(this::output).isTrue())
