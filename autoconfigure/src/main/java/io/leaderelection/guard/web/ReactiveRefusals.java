@@ -108,7 +108,7 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 		}
 		AtomicBoolean refused = new AtomicBoolean();
 		return this.thrown.watch(() -> usual.handle(exchange, method), refused)
-			.flatMap((result) -> (isFailure(result) && refused.get()) ? refuse(exchange)
+			.flatMap((result) -> (refused.get() && isFailure(result)) ? refuse(exchange)
 					: Mono.just(refusingLater(result, false, (failure) -> false)));
 	}
 
@@ -133,8 +133,8 @@ public final class ReactiveRefusals implements HandlerAdapter, DispatchException
 			});
 			return this.thrown.watch(() -> usual.handle(exchange, watched), refused)
 				.filter((result) -> !taken.get())
-				.flatMap((result) -> (!applicationAnswers && isFailure(result)
-						&& (refused.get() || (term != null && !term.shouldContinue()))) ? refuse(exchange)
+				.flatMap((result) -> (!applicationAnswers && (refused.get() || (term != null && !term.shouldContinue()))
+						&& isFailure(result)) ? refuse(exchange)
 								: Mono.just(refusingLater(result, applicationAnswers, takeOver)));
 		}).onErrorResume((failure) -> takeOver.test(failure) ? Mono.empty() : refuseOr(null, exchange, failure));
 	}
