@@ -25,7 +25,7 @@ final class ForwardingHop {
 		}
 		ProcessBuilder maven = new ProcessBuilder("mvn", "-B", "-q", "test", "-pl", "tests/guard", "-am",
 				"-Dcheckstyle.skip", "-Dtest=ForwardingThroughput", "-Dsurefire.failIfNoSpecifiedTests=false",
-				"-Drounds=" + Size.runs(5), "-Dwarming.seconds=" + (Size.isSmallest() ? 1 : 45))
+				"-Drounds=" + Size.runs(5), "-Dwarming.seconds=" + (Size.isSmallest() ? 1 : 60))
 			.directory(Project.ROOT.toFile());
 		assertThat(Waits.get(() -> maven.inheritIO().start().waitFor())).isZero();
 		for (String stack : List.of("SERVLET", "REACTIVE")) {

@@ -26,7 +26,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 class ForwardingThroughput {
 
-	private static final int WARMING_SECONDS = Integer.getInteger("warming.seconds", 45);
+	private static final int WARMING_SECONDS = Integer.getInteger("warming.seconds", 60);
 
 	private static final int ROUNDS = Integer.getInteger("rounds", 5);
 
@@ -42,6 +42,9 @@ class ForwardingThroughput {
 			int port = freePort();
 			Process nginx = startNginx(port, owner.address());
 			try {
+				// The owner compiles for both kinds of request, or it would start again
+				// later.
+				rate(owner.address(), 3);
 				rate(front.address(), WARMING_SECONDS);
 				rate(owner.address(), 3);
 				List<String> rounds = new ArrayList<>();
