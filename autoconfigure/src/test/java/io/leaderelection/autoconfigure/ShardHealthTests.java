@@ -35,6 +35,8 @@ class ShardHealthTests {
 	void ownershipShowsInTheMetersAndNotInTheProbes() {
 		Sharded.context().run((context) -> {
 			context.getBean(ElectionMetrics.class).bindTo(this.meters);
+			// A gauge turns to NaN once nothing else keeps what it reads.
+			System.gc();
 			context.getBean(TestLeadership.class).revoke(Sharded.key(1));
 			assertThat(Stream.of("count", "owned", "unowned", "members").map(this::gauge)).containsExactly(4, 3, 1, 1);
 			Contexts.await().until(() -> transitions("granted") == 4);

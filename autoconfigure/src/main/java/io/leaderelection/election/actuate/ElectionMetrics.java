@@ -93,7 +93,9 @@ public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 			.description("Tasks that have failed here, and have not run well since")
 			.tags(tags)
 			.register(registry);
-		this.features.forEach((feature) -> feature.meters().forEach((meters) -> meters.register(registry, tags)));
+		List<Feature.Meters> ofFeatures = this.features
+			.stream().<Feature.Meters>flatMap((feature) -> feature.meters().stream()).toList();
+		ofFeatures.forEach((meters) -> meters.register(registry, tags));
 		Map<String, Counter> transitions = new HashMap<>();
 		for (String reason : REASONS) {
 			transitions.put(reason,
@@ -112,7 +114,8 @@ public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 						Counter.builder("leader.election.renewal.failures")
 							.description("Renewal attempts that failed")
 							.tags(tags)
-							.register(registry)));
+							.register(registry),
+						ofFeatures));
 	}
 
 	@Override
@@ -141,7 +144,9 @@ public final class ElectionMetrics implements ElectionObserver, MeterBinder {
 		}
 	}
 
-	private record Meters(Map<String, Counter> transitions, Timer latency, Counter failures) {
+	/** Keeps the features' too, since a registry holds what a gauge reads only weakly. */
+	private record Meters(Map<String, Counter> transitions, Timer latency, Counter failures,
+			List<Feature.Meters> ofFeatures) {
 	}
 
 }
