@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,8 @@ final class PodLogs implements AutoCloseable {
 	private final ScheduledExecutorService reader = Executors.newSingleThreadScheduledExecutor();
 
 	private final StringBuffer text = new StringBuffer();
+
+	private final List<String> unreadable = new ArrayList<>();
 
 	private final List<Path> roots;
 
@@ -71,7 +74,7 @@ final class PodLogs implements AutoCloseable {
 		int end = read.lastIndexOf('\n') + 1;
 		this.unfinishedLines.put(log, read.substring(end));
 		read.substring(0, end).lines().forEach((line) -> {
-			this.ledger.accept(line);
+			accept(line);
 			if (!line.contains(Recorder.MARK + "work")) {
 				this.text.append(log.getParent().getParent().getFileName().toString().split("_")[1])
 					.append(' ')
@@ -79,6 +82,21 @@ final class PodLogs implements AutoCloseable {
 					.append('\n');
 			}
 		});
+	}
+
+	// A throw would end the reading in silence, and a test would wait for ever.
+	private void accept(String line) {
+		try {
+			this.ledger.accept(line);
+		}
+		catch (RuntimeException ex) {
+			this.unreadable.add(line);
+		}
+	}
+
+	/** The ledger's lines that it could not read. */
+	synchronized List<String> unreadable() {
+		return List.copyOf(this.unreadable);
 	}
 
 	/** Every line so far, each after its pod's name. */

@@ -12,6 +12,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.leaderelection.recorder.RecordedWrites;
 import org.awaitility.core.ConditionFactory;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 /**
  * The sample, installed by the chart in a namespace of its own that enforces the
  * restricted Pod Security level.
@@ -152,6 +154,7 @@ public final class Release implements AutoCloseable {
 		kubectl("delete", "pods", "--all", "--force", "--grace-period=0", "--ignore-not-found");
 		this.logs.close();
 		Waits.run(() -> Files.writeString(this.directory.resolve("pods.log"), logs()));
+		assertThat(this.logs.unreadable()).as("lines that the ledger could not read").isEmpty();
 		this.ledger.assertNoOverlap();
 	}
 

@@ -42,10 +42,14 @@ public class RecordedWork implements LeaderTask {
 	@Override
 	public void run(Term term) {
 		Recorder.work(this.leadership.identity(), term.fencingToken(), this.leadership::isLeader);
-		Thread.interrupted();
 		long drainedAt = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(this.drainMillis);
-		Recorder.work(this.leadership.identity(), term.fencingToken(),
-				() -> System.nanoTime() < drainedAt && term.isValid());
+		Recorder.work(this.leadership.identity(), term.fencingToken(), () -> {
+			// The interrupt can come late. If it stayed, the pauses would end at once,
+			// and
+			// the kubelet would rotate the flooded log.
+			Thread.interrupted();
+			return System.nanoTime() < drainedAt && term.isValid();
+		});
 	}
 
 }
