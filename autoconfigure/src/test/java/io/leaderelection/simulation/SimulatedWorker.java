@@ -200,6 +200,10 @@ final class SimulatedWorker implements Workers, JobListener {
 		boolean discards = this.afresh && (kind == Request.Kind.RENEW || kind == Request.Kind.RELEASE);
 		this.afresh &= !discards;
 		this.audit.stored(this.replica.simulation.server.notes(), discards);
+		if (kind == Request.Kind.ACQUIRE) {
+			// The next release is of this write, even if it never becomes a term.
+			this.ranIn = null;
+		}
 		if (kind == Request.Kind.RELEASE) {
 			this.audit.released(this.ranIn, this.lastFinished, this.ranIn != null && this.ranIn == term());
 			this.lastFinished = Instant.MIN;
