@@ -101,7 +101,7 @@ final class ApiServer {
 		this.version++;
 		this.restored = old;
 		this.stored = asCopy ? new Stored(++this.uids, this.version, old.spec(), old.signature(), old.notes(),
-				old.tenancy(), old.orders()) : old;
+				old.tenancy(), old.transitions(), old.orders()) : old;
 		this.world.note("someone", "restored", this.stored);
 		announce();
 	}
@@ -121,9 +121,19 @@ final class ApiServer {
 			this.tenancy++;
 		}
 		this.stored = new Stored((this.stored != null) ? this.stored.uid() : ++this.uids, ++this.version, spec,
-				signature, notes, this.tenancy, (this.stored != null) ? this.stored.orders() : Map.of());
+				signature, notes, this.tenancy, transitionsAfter(spec),
+				(this.stored != null) ? this.stored.orders() : Map.of());
 		this.world.note(author, "wrote", this.stored);
 		return announce();
+	}
+
+	private long transitionsAfter(Spec spec) {
+		boolean wiped = spec.duration() == 0;
+		if (this.stored == null || wiped) {
+			return 0;
+		}
+		boolean newHolder = !spec.holder().isEmpty() && !spec.holder().equals(this.stored.spec().holder());
+		return this.stored.transitions() + (newHolder ? 1 : 0);
 	}
 
 	/** Changes an order if the Lease is still {@code base}, which is no renewal. */
@@ -132,7 +142,7 @@ final class ApiServer {
 			return new Failure(Failure.Kind.CONFLICT, "409");
 		}
 		this.stored = new Stored(base.uid(), ++this.version, base.spec(), base.signature(), base.notes(),
-				base.tenancy(), Map.of(key, value));
+				base.tenancy(), base.transitions(), Map.of(key, value));
 		this.world.note(writer, "ordered", value);
 		return announce();
 	}
@@ -190,12 +200,14 @@ final class ApiServer {
 	 * A version of the Lease.
 	 *
 	 * @param tenancy counts how often the Lease has got a new holder or a new duration
+	 * @param transitions the Lease's own count of holders, which alone tells two releases
+	 * apart on a stuck clock
 	 */
 	record Stored(long uid, long version, Spec spec, Signature signature, Map<String, String> notes, long tenancy,
-			Map<String, String> orders) {
+			long transitions, Map<String, String> orders) {
 
 		Stored(long uid, long version, Spec spec, Signature signature, Map<String, String> notes, long tenancy) {
-			this(uid, version, spec, signature, notes, tenancy, Map.of());
+			this(uid, version, spec, signature, notes, tenancy, 0, Map.of());
 		}
 
 		static Stored of(LeaseRecord lease) {
@@ -204,7 +216,8 @@ final class ApiServer {
 
 		LeaseRecord asRecord() {
 			return new LeaseRecord(this.spec.holder(), this.spec.duration(), this.signature, this.notes, this.orders,
-					Map.of(), this.version, new Fingerprint(this.uid, this.spec, this.signature), this);
+					Map.of(), this.version, new Fingerprint(this.uid, this.spec, this.transitions, this.signature),
+					this);
 		}
 
 		@Override
@@ -217,7 +230,7 @@ final class ApiServer {
 
 	}
 
-	private record Fingerprint(long uid, Spec spec, Signature signature) {
+	private record Fingerprint(long uid, Spec spec, long transitions, Signature signature) {
 	}
 
 }

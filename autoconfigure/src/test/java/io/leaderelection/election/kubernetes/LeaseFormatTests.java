@@ -77,6 +77,17 @@ class LeaseFormatTests {
 			.isNotEqualTo(original);
 	}
 
+	@Test
+	void twoReleasesDifferOnAStuckClock() throws Exception {
+		JsonNode first = heldAndReleased(this.json.readTree(STORED));
+		JsonNode second = heldAndReleased(first);
+		assertThat(this.format.decode(second).fingerprint()).isNotEqualTo(this.format.decode(first).fingerprint());
+	}
+
+	private JsonNode heldAndReleased(JsonNode lease) {
+		return encode(Request.Kind.RELEASE, encode(Request.Kind.ACQUIRE, lease, Instant.EPOCH), Instant.EPOCH);
+	}
+
 	private JsonNode encode(Request.Kind kind, JsonNode base, Instant now) {
 		return this.format.encode(new Request(kind, this.format.decode(base), SIGNATURE, 0, 0), now);
 	}
