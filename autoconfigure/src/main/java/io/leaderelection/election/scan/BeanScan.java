@@ -31,7 +31,7 @@ public final class BeanScan
 
 	@Override
 	public void afterSingletonsInstantiated() {
-		Map<String, Class<?>> types = typesIn(this.context);
+		Map<String, Class<?>> types = typesIn(this.context.getBeanFactory());
 		for (StartupCheck check : checks()) {
 			check.checkOwn(types);
 			checkAncestors(this.context, check);
@@ -42,7 +42,7 @@ public final class BeanScan
 	public static void checkAncestors(ApplicationContext context, StartupCheck check) {
 		if (context.getParent() instanceof ConfigurableApplicationContext parent
 				&& parent.getBeanNamesForType(check.getClass(), true, false).length == 0) {
-			check.checkRelative(parent, typesIn(parent));
+			check.checkRelative(parent, typesIn(parent.getBeanFactory()));
 			checkAncestors(parent, check);
 		}
 	}
@@ -54,7 +54,7 @@ public final class BeanScan
 			checks().forEach(StartupCheck::checkStarted);
 		}
 		else if (event.getApplicationContext() instanceof ConfigurableApplicationContext child) {
-			Map<String, Class<?>> types = typesIn(child);
+			Map<String, Class<?>> types = typesIn(child.getBeanFactory());
 			checks().stream()
 				.filter((check) -> child.getBean(check.getClass()) == check)
 				.forEach((check) -> check.checkRelative(child, types));
@@ -77,8 +77,7 @@ public final class BeanScan
 		return this.context.getBeansOfType(StartupCheck.class, false, false).values();
 	}
 
-	private static Map<String, Class<?>> typesIn(ConfigurableApplicationContext context) {
-		ConfigurableListableBeanFactory beans = context.getBeanFactory();
+	public static Map<String, Class<?>> typesIn(ConfigurableListableBeanFactory beans) {
 		Map<String, Class<?>> types = new LinkedHashMap<>();
 		for (String name : beans.getBeanNamesForType(Object.class, true, false)) {
 			Object bean = beans.isCurrentlyInCreation(name) ? null : beans.getSingleton(name);

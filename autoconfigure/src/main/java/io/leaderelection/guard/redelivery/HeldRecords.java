@@ -9,7 +9,8 @@ import io.leaderelection.NotLeaderException;
 import io.leaderelection.election.concurrent.Threads;
 import io.leaderelection.guard.CallAdmission;
 
-import org.springframework.context.Lifecycle;
+import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
+import org.springframework.kafka.listener.MessageListenerContainer;
 
 /**
  * The refused records of a Kafka listener that returns a future or a {@code Mono}. Spring
@@ -18,16 +19,16 @@ import org.springframework.context.Lifecycle;
  */
 final class HeldRecords {
 
-	private static final Duration PAUSE = Duration.ofSeconds(1);
+	private static final long PAUSE_MILLIS = 1000;
 
-	private final Lifecycle container;
+	private final MessageListenerContainer container;
 
 	private final CallAdmission admission;
 
 	/** Those of the refused calls. An empty one stands for the leader's own work. */
 	private final Set<Optional<String>> keys = new HashSet<>();
 
-	HeldRecords(Lifecycle container, CallAdmission admission) {
+	HeldRecords(MessageListenerContainer container, CallAdmission admission) {
 		this.container = container;
 		this.admission = admission;
 	}
@@ -41,12 +42,26 @@ final class HeldRecords {
 
 	private void fetchAgain() {
 		do {
-			Threads.await(() -> !this.container.isRunning(), PAUSE);
+			Threads.await(() -> !this.container.isRunning(), Duration.ofMillis(PAUSE_MILLIS));
 		}
 		while (!release());
-		if (this.container.isRunning()) {
+		if (this.container instanceof ConcurrentMessageListenerContainer<?, ?> parent) {
+			// A stopped parent would ignore the application's own stop().
+			parent.getContainers().forEach((child) -> restart(child, parent));
+		}
+		else if (this.container.isRunning()) {
 			this.container.stop();
 			this.container.start();
+		}
+	}
+
+	private static void restart(MessageListenerContainer child, MessageListenerContainer parent) {
+		child.stop();
+		if (parent.isRunning()) {
+			child.start();
+		}
+		if (!parent.isRunning()) {
+			child.stop();
 		}
 	}
 

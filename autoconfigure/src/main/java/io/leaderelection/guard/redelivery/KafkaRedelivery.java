@@ -20,31 +20,28 @@ import org.springframework.kafka.listener.CommonErrorHandler;
 import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.listener.DelegatingMessageListener;
 import org.springframework.kafka.listener.MessageListenerContainer;
-import org.springframework.kafka.listener.adapter.AsyncRepliesAware;
+import org.springframework.kafka.listener.adapter.MessagingMessageListenerAdapter;
 
 /**
  * Keeps a Kafka record whose listener was refused. An error handler or the processor of a
  * rollback would try a few times, and then commit past it.
  */
-record KafkaRedelivery(CallAdmission admission) implements Redelivery {
+record KafkaRedelivery(KafkaFutures futures) implements Redelivery {
 
 	private static final long PAUSE_MILLIS = 1000;
 
 	@Override
 	public boolean keepRefused(Object component) {
-
 		if (!(component instanceof AbstractMessageListenerContainer<?, ?> container)) {
 			return false;
 		}
 		wrapHandlers(container);
 		Object listener = container.getContainerProperties().getMessageListener();
-		// As the container itself decides.
-		boolean endsLater = listener instanceof AsyncRepliesAware replies && replies.isAsyncReplies();
 		while (listener instanceof DelegatingMessageListener<?> wrapper) {
 			listener = wrapper.getDelegate();
 		}
-		if (endsLater) {
-			Handlers.divertIn(listener, new HeldRecords(container, this.admission)::hold);
+		if (listener instanceof MessagingMessageListenerAdapter<?, ?> adapter && adapter.isAsyncReplies()) {
+			this.futures.keepRefused(container, adapter);
 		}
 		else {
 			Handlers.bypassIn(listener);

@@ -51,7 +51,7 @@ public final class Redeliveries implements SmartLifecycle {
 	private List<Redelivery> present() {
 		List<Redelivery> present = new ArrayList<>(List.of(new RegistryRedelivery(this)));
 		if (has("org.springframework.kafka.listener.MessageListenerContainer")) {
-			present.add(new KafkaRedelivery(this.admission));
+			present.add(new KafkaRedelivery(new KafkaFutures(this.beans, this.admission)));
 		}
 		if (has("org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry")) {
 			present.add(new RabbitRedelivery());

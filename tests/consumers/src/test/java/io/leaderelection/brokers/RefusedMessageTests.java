@@ -11,6 +11,7 @@ import io.leaderelection.LeaderOnly;
 import io.leaderelection.NotLeaderException;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.TextMessage;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,6 +22,7 @@ import org.springframework.amqp.rabbit.listener.api.RabbitListenerErrorHandler;
 import org.springframework.amqp.rabbit.retry.MessageRecoverer;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Value;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -32,16 +34,26 @@ import org.springframework.jms.config.SimpleJmsListenerContainerFactory;
 import org.springframework.jms.listener.DefaultMessageListenerContainer;
 import org.springframework.jms.listener.SessionAwareMessageListener;
 import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.annotation.RetryableTopic;
+import org.springframework.kafka.annotation.TopicPartition;
+import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
+import org.springframework.kafka.event.ContainerStoppedEvent;
 import org.springframework.kafka.listener.AfterRollbackProcessor;
 import org.springframework.kafka.listener.CommonErrorHandler;
 import org.springframework.kafka.listener.DefaultAfterRollbackProcessor;
 import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.listener.KafkaListenerErrorHandler;
+import org.springframework.kafka.listener.MessageListenerContainer;
+import org.springframework.kafka.listener.adapter.RecordFilterStrategy;
+import org.springframework.kafka.retrytopic.DltStrategy;
 import org.springframework.messaging.support.ErrorMessage;
+import org.springframework.scheduling.TaskScheduler;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.util.StringUtils;
 import org.springframework.util.backoff.FixedBackOff;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /**
  * A listener on every replica calls a guarded service. A follower must not acknowledge.
@@ -55,7 +67,7 @@ class RefusedMessageTests {
 		/** As many as any retry here makes. */
 		int refusals = 3;
 
-		private Class<? extends Listener> application;
+		private Class<? extends Application> application;
 
 		abstract Broker broker();
 
@@ -69,12 +81,16 @@ class RefusedMessageTests {
 			return this.application;
 		}
 
-		/** A message that fails by itself is still given up. */
-		void assertOutlastsRefusals(Class<? extends Listener> application, String... properties) throws Exception {
+		ConfigurableApplicationContext startListener(Class<? extends Application> application, String... properties)
+				throws Exception {
 			this.application = application;
 			broker().create(this.queue);
-			ConfigurableApplicationContext replica = startWith("a", (context) -> context.registerBean(Ledger.class),
-					properties);
+			return startWith("a", (context) -> context.registerBean(Ledger.class), properties);
+		}
+
+		/** A message that fails by itself is still given up. */
+		void assertOutlastsRefusals(Class<? extends Listener> application, String... properties) throws Exception {
+			ConfigurableApplicationContext replica = startListener(application, properties);
 			Listener listener = replica.getBean(Listener.class);
 			listener.afterStartup(replica, this.queue);
 			listener.whenRefused = (count) -> {
@@ -125,10 +141,72 @@ class RefusedMessageTests {
 		}
 
 		@ParameterizedTest
-		@ValueSource(booleans = { true, false })
-		void soIsThatOfAListenerThatReturnsAFuture(boolean atOnce) throws Exception {
+		@ValueSource(strings = { "at-once=true", "at-once=false", "batch=true", "batch=true at-once=true",
+				"filter=none spring.kafka.listener.async-acks=true" })
+		void soIsThatOfAListenerThatReturnsAFuture(String settings) throws Exception {
 			this.refusals = 1;
-			assertOutlastsRefusals(AsyncKafkaOrders.class, "at-once=" + atOnce);
+			assertOutlastsRefusals(AsyncKafkaOrders.class, settings.split(" "));
+		}
+
+		@Test
+		void aFutureBehindAFilterKeepsItsRecordOrStopsStartup() throws Throwable {
+			assertKeptOnlyBySpringKafka4(AsyncKafkaOrders.class, "filter=none");
+		}
+
+		@Test
+		void soDoesOneWithRetryTopics() throws Throwable {
+			assertKeptOnlyBySpringKafka4(RetriedKafkaOrders.class);
+		}
+
+		private void assertKeptOnlyBySpringKafka4(Class<? extends Listener> application, String... properties)
+				throws Throwable {
+			this.refusals = 1;
+			ThrowingCallable story = () -> assertOutlastsRefusals(application, properties);
+			if (SpringBootVersion.getVersion().startsWith("3.")) {
+				assertThatThrownBy(story).rootCause()
+					.hasMessageContaining(application.getName())
+					.hasMessageContaining("would lose a refused record, since it is acknowledged before");
+			}
+			else {
+				story.call();
+			}
+		}
+
+		@Test
+		void aFutureWithAssignedPartitionsStopsStartup() {
+			assertThatThrownBy(() -> startListener(AssignedKafkaOrders.class)).rootCause()
+				.hasMessageContaining("would lose a refused record, since its partitions are assigned");
+		}
+
+		@Test
+		void butNotIfItUsesNoGuardedBean() throws Exception {
+			ConfigurableApplicationContext replica = startListener(Bystander.class);
+			roles(replica).revoke();
+			broker().send(this.queue, "order");
+			awaitBegun("a order");
+		}
+
+		@Test
+		void aListenerThatIsStoppedWhileItFetchesAgainStaysStopped() throws Exception {
+			ConfigurableApplicationContext replica = startListener(AsyncKafkaOrders.class);
+			KafkaListenerEndpointRegistry registry = replica.getBean(KafkaListenerEndpointRegistry.class);
+			// Spring waits this out if the consumer is already closing.
+			registry.getListenerContainers()
+				.forEach((each) -> each.getContainerProperties().setShutdownTimeout(IMPATIENT));
+			CompletableFuture<Thread> restarting = new CompletableFuture<>();
+			replica.addApplicationListener((event) -> {
+				if (event instanceof ContainerStoppedEvent && Thread.currentThread().getName().contains("redelivery")
+						&& restarting.complete(Thread.currentThread())) {
+					registry.stop();
+				}
+			});
+			replica.getBean(Listener.class).whenRefused = (count) -> roles(replica).grant();
+			roles(replica).revoke();
+			broker().send(this.queue, "order");
+			restarting.get().join();
+			assertThat(registry.getListenerContainers()).singleElement()
+				.returns(false, MessageListenerContainer::isRunning)
+				.returns(false, MessageListenerContainer::isChildRunning);
 		}
 
 		@Test
@@ -302,16 +380,55 @@ class RefusedMessageTests {
 
 	static class AsyncKafkaOrders extends Listener {
 
-		@Value("${at-once}")
+		@Value("${at-once:false}")
 		private boolean atOnce;
 
-		@KafkaListener(topics = "${queue}", groupId = "${queue}")
-		CompletableFuture<Void> take(String order) {
-			if (this.atOnce && !order.equals(Journal.BAD)) {
-				record(order);
+		@KafkaListener(topics = "${queue}", groupId = "${queue}", batch = "${batch:false}", filter = "${filter:}")
+		CompletableFuture<Void> take(List<String> orders) {
+			if (this.atOnce && !orders.contains(Journal.BAD)) {
+				orders.forEach(this::record);
 				return CompletableFuture.completedFuture(null);
 			}
+			return CompletableFuture.runAsync(() -> orders.forEach(this::record));
+		}
+
+		@Bean
+		@ConditionalOnProperty("filter")
+		static RecordFilterStrategy<Object, Object> none() {
+			return (record) -> false;
+		}
+
+	}
+
+	static class RetriedKafkaOrders extends Listener {
+
+		@RetryableTopic(attempts = "1", dltStrategy = DltStrategy.NO_DLT)
+		@KafkaListener(topics = "${queue}", groupId = "${queue}")
+		CompletableFuture<Void> take(String order) {
 			return CompletableFuture.runAsync(() -> record(order));
+		}
+
+		@Bean
+		static TaskScheduler scheduler() {
+			return new ThreadPoolTaskScheduler();
+		}
+
+	}
+
+	static class AssignedKafkaOrders extends Listener {
+
+		@KafkaListener(groupId = "${queue}", topicPartitions = @TopicPartition(topic = "${queue}", partitions = "0"))
+		CompletableFuture<Void> take(String order) {
+			return CompletableFuture.runAsync(() -> record(order));
+		}
+
+	}
+
+	static class Bystander extends Application {
+
+		@KafkaListener(groupId = "${queue}", topicPartitions = @TopicPartition(topic = "${queue}", partitions = "0"))
+		CompletableFuture<Void> take(String order) {
+			return CompletableFuture.runAsync(() -> handle(order));
 		}
 
 	}
