@@ -19,6 +19,8 @@ import org.springframework.core.Ordered;
 import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.http.server.reactive.HttpHandlerDecoratorFactory;
 import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
@@ -31,6 +33,9 @@ import org.springframework.web.server.WebFilterChain;
  * the filters, since an exchange reads forms from the request that it was made with.
  */
 final class ReactiveForwarding implements HttpHandlerDecoratorFactory, WebFilter, Ordered {
+
+	private static final boolean NETTY_PRESENT = ClassUtils.isPresent("reactor.netty.http.server.HttpServerRequest",
+			ReactiveForwarding.class.getClassLoader());
 
 	private final Forwarder forwarder;
 
@@ -54,20 +59,26 @@ final class ReactiveForwarding implements HttpHandlerDecoratorFactory, WebFilter
 	@Override
 	public HttpHandler apply(HttpHandler handler) {
 		return (request, response) -> {
-			ReactiveRelay relay = ReactiveRelay.of(response);
 			String seal = request.getHeaders().getFirst(Marks.SEAL);
-			Receipt receipt = (seal != null) ? this.forwarder.reception().receive(seal) : null;
-			if (receipt instanceof Reply reply) {
-				return relay.relay(reply.answer());
-			}
-			if (seal == null && this.forwarder.reception().sendsClientsAway()) {
-				response.beforeCommit(() -> Mono.fromRunnable(() -> response.getHeaders().set("Connection", "close")));
-			}
-			Visit visit = new Visit(request, relay, (Arrival) receipt);
-			return handler.handle(visit.request, relay)
-				.doFinally((signal) -> visit.end())
-				.contextWrite((context) -> context.put(Visit.class, visit));
+			Mono<Void> handling = handle(handler, request, response, seal);
+			return (seal != null && NETTY_PRESENT) ? NettyReads.resumeAfter(handling, request) : handling;
 		};
+	}
+
+	private Mono<Void> handle(HttpHandler handler, ServerHttpRequest request, ServerHttpResponse response,
+			@Nullable String seal) {
+		ReactiveRelay relay = ReactiveRelay.of(response);
+		Receipt receipt = (seal != null) ? this.forwarder.reception().receive(seal) : null;
+		if (receipt instanceof Reply reply) {
+			return relay.relay(reply.answer());
+		}
+		if (seal == null && this.forwarder.reception().sendsClientsAway()) {
+			response.beforeCommit(() -> Mono.fromRunnable(() -> response.getHeaders().set("Connection", "close")));
+		}
+		Visit visit = new Visit(request, relay, (Arrival) receipt);
+		return handler.handle(visit.request, relay)
+			.doFinally((signal) -> visit.end())
+			.contextWrite((context) -> context.put(Visit.class, visit));
 	}
 
 	@Override
