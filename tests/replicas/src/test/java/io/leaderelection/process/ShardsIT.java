@@ -84,6 +84,7 @@ class ShardsIT {
 
 	@Test
 	void aJoinAndTheLeadersLeaveMoveOnlyTheShardsThatTheyMust() {
+		forgetEarlierDeaths();
 		long joined = System.nanoTime();
 		Replica joiner = this.arena.start(application(this.count));
 		Spread withFour = awaitEvenAndAtWork();
@@ -114,6 +115,7 @@ class ShardsIT {
 
 	@Test
 	void aKilledLeadersShardsMoveAndTheOthersCarryOn() {
+		forgetEarlierDeaths();
 		Replica leader = this.arena.leader();
 		long killed = System.nanoTime();
 		leader.kill();
@@ -231,6 +233,17 @@ class ShardsIT {
 			.withSource(RecordedShardWork.class)
 			.with(Arena.QUICK)
 			.with("--leader-election.shards=" + shards, "--recorder.stuck=" + this.stuck);
+	}
+
+	/**
+	 * Replicas that saw a member die young in another test put newcomers on probation,
+	 * and then move more shards when that ends.
+	 */
+	private void forgetEarlierDeaths() {
+		List<Replica> witnesses = this.arena.running();
+		witnesses.forEach(Replica::terminate);
+		witnesses.forEach(Replica::awaitExit);
+		haveThreeReplicas();
 	}
 
 	private Replica follower() {
