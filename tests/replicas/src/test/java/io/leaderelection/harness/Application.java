@@ -29,6 +29,12 @@ public record Application(String classpath, String mainClass, List<String> jvmOp
 	/** Boot 3.5 has the probes' groups only in a pod, or with this variable. */
 	public static final String PROBES = "MANAGEMENT_ENDPOINT_HEALTH_PROBES_ENABLED";
 
+	/**
+	 * Boot 3.5's Reactor Netty can stop reading from a connection that is reused at once,
+	 * with or without the starter.
+	 */
+	public static final String NO_NETTY_KEEP_ALIVE = "--server.netty.max-keep-alive-requests=1";
+
 	private static final List<String> QUICK_START = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m");
 
 	private static final Path SOURCES = Project.ROOT.resolve("tests/replicas/src/test/java");

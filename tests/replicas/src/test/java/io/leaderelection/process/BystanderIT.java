@@ -113,7 +113,8 @@ class BystanderIT {
 		Application application = new Application(Dependencies.classpath(classes, jars.get(project)),
 				"bystander.Bystander", List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m"),
 				List.of("--spring.main.keep-alive=true", "--spring.kafka.bootstrap-servers=127.0.0.1:1",
-						"--management.endpoints.web.exposure.include=health,metrics,mappings"));
+						"--management.endpoints.web.exposure.include=health,metrics,mappings",
+						Application.NO_NETTY_KEEP_ALIVE));
 		String name = project.equals(kind.with()) ? "with" : "without";
 		ProcessBuilder process = application.process(arena.environment(name, null));
 		process.environment().remove(Application.PROBES);

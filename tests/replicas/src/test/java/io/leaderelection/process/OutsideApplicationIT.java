@@ -36,7 +36,7 @@ class OutsideApplicationIT extends ArenaSuite {
 			""")
 	void theInstalledStarterWorks(String boot, String profiles) {
 		Application application = Application.outside(ConsumerApplication.class, boot, profiles)
-			.with(Application.RECORDERS, "--leader-election.followers-ready=false",
+			.with(Application.RECORDERS, Application.NO_NETTY_KEEP_ALIVE, "--leader-election.followers-ready=false",
 					"--management.endpoints.web.exposure.include=*", "--consumer.keyed=true",
 					"--management.endpoint.leaderjobs.access=unrestricted",
 					"--management.endpoint.health.probes.add-additional-paths=true");
